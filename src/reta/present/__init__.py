@@ -1,0 +1,1 @@
+"""Numbers become R-style text, prose, worked steps, plots and documents."""
