@@ -54,7 +54,7 @@ def grid(row_names: Iterable[str], headings: Iterable[str], columns: Iterable[li
     used = margin
     for (heading, size), cells in zip(map(_label, headings), columns, strict=True):
         width = 1 + max(size, max(map(len, cells), default=0))
-        if used + width > WIDTH and len(blocks[-1]) > 1:
+        if used + width >= WIDTH and len(blocks[-1]) > 1:
             blocks.append([stub])
             used = margin
         used += width

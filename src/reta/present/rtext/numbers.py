@@ -123,7 +123,7 @@ def _notation(values: list[float], digits: int) -> str:
     fixed_width = whole + (decimals + 1 if decimals else 0)
     scientific_width = sign + significant + (significant > 1) + exponent_width
     if fixed_width <= scientific_width:
-        return f"%.{decimals}f"
+        return f"%{fixed_width}.{decimals}f"
     return f"%{scientific_width}.{significant - 1}e"
 
 
@@ -135,4 +135,4 @@ def _bound(digits: int, width: int) -> str:
         tight = digits == 1 and width <= 6
     else:
         tight = digits == 1
-    return f"<{'' if tight else ' '}{EPSILON:.{digits - 1}e}"
+    return f"<{'' if tight else ' '}{format_number(EPSILON, digits)}"

@@ -17,7 +17,7 @@ from reta.present.rtext.numbers import (
 
 LEGEND = "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 _ANOVA_DIGITS = 5
-_STATISTICS = ("F value", "Cp", "Chisq")
+_STATISTICS = ("F", "F value")
 
 
 def coefficient_table(
@@ -38,7 +38,7 @@ def coefficient_table(
     columns = [
         both[:count],
         both[count:],
-        _statistic_cells(floats(t), digits),
+        _statistic_cells(floats(t), digits, nan="NaN"),
         format_pvalues(p_values, digits - 1, nan="NaN"),
     ]
     for row, value in enumerate(estimates):
@@ -62,12 +62,10 @@ def anova_table(row_names: Iterable[str], columns: Mapping[str, Iterable[float]]
         if heading.startswith("Pr("):
             p_values = values
             cells = format_pvalues(values, _ANOVA_DIGITS - 1)
-        elif heading in _STATISTICS or heading.endswith("Df"):
+        elif heading in _STATISTICS:
             cells = _statistic_cells(values, _ANOVA_DIGITS)
-        elif heading.startswith(("Sum ", "Mean ")):
-            cells = format_numbers(zap_small(values, _ANOVA_DIGITS), _ANOVA_DIGITS)
         else:
-            cells = format_numbers(values, _ANOVA_DIGITS)
+            cells = format_numbers(zap_small(values, _ANOVA_DIGITS), _ANOVA_DIGITS)
         for row, value in enumerate(values):
             if isnan(value):
                 cells[row] = "NaN" if _is_undefined(table, heading, row, names[row]) else ""
@@ -79,7 +77,7 @@ def _is_undefined(table: dict[str, list[float]], heading: str, row: int, name: s
     """Whether a missing cell was computed as 0/0, as against not applying to its row."""
     if heading == "Mean Sq":
         return True
-    is_test = heading in ("F", "F value") or heading.startswith("Pr(")
+    is_test = heading in _STATISTICS or heading.startswith("Pr(")
     if not is_test or name == "Residuals" or "Df" not in table or not abs(table["Df"][row]) > 0:
         return False
     # Between models, a test is also left out when the larger model fits worse.
@@ -93,8 +91,8 @@ def _estimate_cells(values: list[float], digits: int) -> list[str]:
     return format_numbers([round_to(x, decimals) for x in values], digits, nan="NaN")
 
 
-def _statistic_cells(values: list[float], digits: int) -> list[str]:
-    return format_numbers([round_to(x, digits - 1) for x in values], digits, nan="NaN")
+def _statistic_cells(values: list[float], digits: int, nan: str = "NA") -> list[str]:
+    return format_numbers([round_to(x, digits - 1) for x in values], digits, nan=nan)
 
 
 def _starred(
