@@ -21,11 +21,18 @@ def matrix(
     column_names: Iterable[str],
     rows: Iterable[Iterable[float]],
     digits: int = 7,
+    *,
+    nan: str = "NA",
 ) -> str:
-    """R's print() of a numeric matrix: each column has its own format."""
+    """R's print() of a numeric matrix: each column has its own format.
+
+    R shows NaN, not NA, for the intervals of a model with no residual degrees of freedom.
+    """
     headings = list(column_names)
     columns = list(zip(*rows, strict=True)) or [()] * len(headings)
-    return grid(row_names, headings, [format_numbers(column, digits) for column in columns])
+    return grid(
+        row_names, headings, [format_numbers(column, digits, nan=nan) for column in columns]
+    )
 
 
 def named_cells(names: Iterable[str], cells: Sequence[str], gap: int = 1) -> str:

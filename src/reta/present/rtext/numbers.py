@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from fractions import Fraction
+from functools import cache
 from math import ceil, floor, frexp, isfinite, isnan, log10
 
 EPSILON = sys.float_info.epsilon
@@ -74,16 +76,27 @@ def round_to(value: float, decimals: int) -> float:
     if not isfinite(value) or value == 0:
         return value
     size = abs(value)
-    if decimals + (frexp(size)[1] - 0.5) * _LOG10_2 > 15:
+    if decimals > 323 or decimals + (frexp(size)[1] - 0.5) * _LOG10_2 > 15:
         return value
-    if decimals > 308:
-        return round(value, decimals)
-    scale = float(10**decimals)
-    units = floor(size * scale)
-    below, above = units / scale, ceil(size * scale) / scale
+    # Past 1e308 the scale would overflow, so it is applied in two steps.
+    scale, rest = _power_of_ten(min(decimals, 308)), _power_of_ten(max(decimals - 308, 0))
+    scaled = size * scale * rest
+    units = floor(scaled)
+    below, above = units / scale / rest, ceil(scaled) / scale / rest
     down, up = size - below, above - size
     nearest = below if down < up or (down == up and units % 2 == 0) else above
     return nearest if value > 0 else -nearest
+
+
+def signif(value: float, digits: int) -> float:
+    """R's signif(): scale, round to even and scale back."""
+    if not isfinite(value) or value == 0:
+        return value
+    decimals = digits - 1 - floor(log10(abs(value)))
+    if decimals > 308:
+        return round(value, decimals)
+    scale = _power_of_ten(abs(decimals))
+    return round(value * scale) / scale if decimals > 0 else round(value / scale) * scale
 
 
 def zap_small(values: list[float], digits: int) -> list[float]:
@@ -91,6 +104,17 @@ def zap_small(values: list[float], digits: int) -> list[float]:
     largest = max((abs(x) for x in values if not isnan(x)), default=0.0)
     decimals = floor(max(0.0, digits - log10(largest)) + 0.5) if largest else digits
     return [round_to(x, decimals) for x in values]
+
+
+@cache
+def _power_of_ten(exponent: int) -> float:
+    """By repeated squaring: past 1e22 its last bits differ from 10.0**n, and they decide ties."""
+    power, square = 1.0, 10.0
+    for bit in reversed(f"{exponent:b}"):
+        if bit == "1":
+            power *= square
+        square *= square
+    return power
 
 
 def _not_finite(value: float, nan: str) -> str:
@@ -103,13 +127,18 @@ def _notation(values: list[float], digits: int) -> str:
     significant, decimals, whole, sign, exponent_width = 1, 0, 1, 0, 4
     for x in filter(isfinite, values):
         negative = x < 0
-        mantissa, _, power = (probe % abs(x)).partition("e")
+        size = abs(x)
+        text = probe % size
+        # A tie changes the count only where one way of breaking it leaves a trailing zero.
+        if text[digits] in "019." and f"{size:.14e}"[digits + 1 : 16].rstrip("0") == "5":
+            text = _round_tie(size, digits)
+        mantissa, _, power = text.partition("e")
         exponent = int(power)
         needed = len(mantissa.rstrip("0")) - 1
         left = exponent + 1 if exponent > 0 else 1
         # 99997 is 1e+05 to four digits, yet takes only five places in fixed notation.
         if exponent >= digits and mantissa[0] == "1" and needed == 1:
-            left = len(f"{abs(x):.0f}")
+            left = len(f"{size:.0f}")
         if needed > significant:
             significant = needed
         if needed - exponent - 1 > decimals:
@@ -125,6 +154,25 @@ def _notation(values: list[float], digits: int) -> str:
     if fixed_width <= scientific_width:
         return f"%{fixed_width}.{decimals}f"
     return f"%{scientific_width}.{significant - 1}e"
+
+
+def _round_tie(size: float, digits: int) -> str:
+    """A decimal tie such as 25.951905, in e-notation, broken as R breaks it to count digits.
+
+    R's answers on x86-64 are those of scaling in 80-bit arithmetic and then rounding to even.
+    """
+    power = int(f"{size:.14e}".partition("e")[2]) - digits + 1
+    if abs(power) < 28:
+        scale = Fraction(float(10 ** abs(power))) ** (1 if power > 0 else -1)
+    else:
+        scale = _to_64_bits(Fraction(10) ** power)
+    units = round(_to_64_bits(Fraction(size) / scale))
+    return f"{float(f'{units}e{power}'):#.{digits - 1}e}"
+
+
+def _to_64_bits(value: Fraction) -> Fraction:
+    unit = Fraction(2) ** (frexp(value)[1] - 64)
+    return round(value / unit) * unit
 
 
 def _bound(digits: int, width: int) -> str:

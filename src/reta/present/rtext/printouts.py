@@ -12,6 +12,7 @@ from reta.present.rtext.numbers import (
     format_number,
     format_numbers,
     format_pvalues,
+    signif,
     zap_small,
 )
 from reta.present.rtext.tables import coefficient_table
@@ -68,7 +69,7 @@ def summary_text(
         lines += ["", f"Coefficients:{note}", coefficient_table(names, estimates, se, t, p)]
     else:
         lines += ["", "No Coefficients"]
-    spread = format_number(_signif(sigma, _DIGITS), nan="NaN")
+    spread = format_number(signif(sigma, _DIGITS), nan="NaN")
     lines += ["", f"Residual standard error: {spread} on {df_residual} degrees of freedom"]
     if n_missing:
         rows = "observation" if n_missing == 1 else "observations"
@@ -98,8 +99,9 @@ def htest(
 
     `alternative` is the whole phrase, such as "true correlation is not equal to 0".
     """
+    nan = "NA" if estimates and any(map(isnan, estimates.values())) else "NaN"
     results = [
-        f"{name} = {format_number(value, 5, nan='NaN')}"
+        f"{name} = {format_number(value, 5, nan=nan)}"
         for name, value in (*statistics.items(), *parameters.items())
     ]
     p = format_pvalues([p_value], _DIGITS)[0]
@@ -118,10 +120,6 @@ def htest(
 
 def _residuals(labels: Iterable[str], values: Iterable[float]) -> str:
     return named_cells(labels, format_numbers(values, _DIGITS, nan="NaN"))
-
-
-def _signif(value: float, digits: int) -> float:
-    return float(f"{value:.{digits - 1}e}")
 
 
 def _general(value: float) -> str:

@@ -88,7 +88,8 @@ def _estimate_cells(values: list[float], digits: int) -> list[str]:
     """Estimates and standard errors share the decimals that the smallest of them needs."""
     smallest = min((abs(x) for x in values if x and isfinite(x)), default=1.0)
     decimals = max(1, digits - 1 - floor(log10(smallest)))
-    return format_numbers([round_to(x, decimals) for x in values], digits, nan="NaN")
+    cells = format_numbers([round_to(x, decimals) for x in values], digits)
+    return ["NaN" if isnan(x) else cell for x, cell in zip(values, cells, strict=True)]
 
 
 def _statistic_cells(values: list[float], digits: int, nan: str = "NA") -> list[str]:

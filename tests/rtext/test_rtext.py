@@ -1,0 +1,119 @@
+import json
+import os
+import shutil
+import subprocess
+from math import inf, nan
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from reta.present import rtext
+
+HERE = Path(__file__).parent
+
+
+def read_cases(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def printed(case):
+    return getattr(rtext, case["name"])(**case["arguments"])
+
+
+CASES = read_cases(HERE / "answers.jsonl")
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
+def test_text_is_what_r_printed(case):
+    assert printed(case) == case["text"]
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_text_is_what_live_r_prints(tmp_path):
+    packages = "library(car); library(lmtest); library(jsonlite)"
+    if subprocess.run(["Rscript", "-e", packages], capture_output=True).returncode:
+        pytest.skip("R lacks car, lmtest or jsonlite")
+    path = tmp_path / "answers.jsonl"
+    command = ["Rscript", HERE / "answers.R", path, "100", "2"]
+    subprocess.run(command, check=True, env=os.environ | {"LC_ALL": "C.UTF-8"})
+    cases = read_cases(path)
+    assert len(cases) > 1000
+    for case in cases:
+        assert printed(case) == case["text"]
+
+
+@pytest.mark.parametrize(
+    ("value", "digits", "text"),
+    [
+        (100000, 7, "1e+05"),
+        (123456, 4, "123456"),
+        (99997, 4, "99997"),
+        (0.0001, 7, "1e-04"),
+        (-0.0, 7, "0"),
+        (-inf, 7, "-Inf"),
+        (5e-324, 7, "4.940656e-324"),
+        (1.7976931348623157e308, 4, "1.798e+308"),
+        # Ties that exact decimal rounding would break the other way.
+        (25.951905, 7, "25.9519"),
+        (0.000797195, 5, "0.0007972"),
+        (2.0000005e-17, 7, "2e-17"),
+        (1.0795e39, 4, "1.08e+39"),
+    ],
+)
+def test_edges_of_one_number(value, digits, text):
+    assert rtext.format_number(value, digits) == text
+
+
+def test_stars_include_their_upper_limit():
+    p_values = [0, 0.001, 0.0011, 0.01, 0.05, 0.1, 0.11, nan]
+    assert [rtext.stars(p) for p in p_values] == ["***", "***", "**", "**", "*", ".", "", ""]
+
+
+def test_arrays_print_as_lists_do():
+    rows = np.array([[0.6232639, 1.750636], [1.0802683, 1.114634]])
+    assert rtext.matrix(np.array(["(Intercept)", "CL"]), ["2.5 %", "97.5 %"], rows) == (
+        "                2.5 %   97.5 %\n"
+        "(Intercept) 0.6232639 1.750636\n"
+        "CL          1.0802683 1.114634"
+    )
+
+
+def test_undefined_intervals_show_nan():
+    text = rtext.matrix(["x"], ["2.5 %", "97.5 %"], [[nan, nan]], nan="NaN")
+    assert text == "  2.5 % 97.5 %\nx   NaN    NaN"
+
+
+def test_anova_without_residual_degrees_of_freedom_tells_nan_from_blank():
+    columns = {
+        "Df": [1, 0],
+        "Sum Sq": [2, 0],
+        "Mean Sq": [2, nan],
+        "F value": [nan, nan],
+        "Pr(>F)": [nan, nan],
+    }
+    assert rtext.anova_table(["x", "Residuals"], columns) == (
+        "          Df Sum Sq Mean Sq F value Pr(>F)\n"
+        "x          1      2       2     NaN    NaN\n"
+        "Residuals  0      0     NaN               "
+    )
+
+
+def test_undefined_errors_do_not_take_the_width_of_the_estimates():
+    text = rtext.coefficient_table(["x"], [-3.877e-293], [nan], [nan], [nan])
+    assert text.splitlines()[0] == "     Estimate Std. Error t value Pr(>|t|)"
+
+
+def test_a_table_of_a_step():
+    columns = {
+        "Df": [nan, 1, 1],
+        "Sum of Sq": [nan, 85.72, 275.686],
+        "RSS": [183.52, 269.24, 459.21],
+        "AIC": [63.891, 74.156, 91.241],
+    }
+    assert rtext.anova_table(["<none>", "- qsec", "- wt"], columns) == (
+        "       Df Sum of Sq    RSS    AIC\n"
+        "<none>              183.52 63.891\n"
+        "- qsec  1     85.72 269.24 74.156\n"
+        "- wt    1    275.69 459.21 91.241"
+    )
