@@ -1,0 +1,33 @@
+"""Characters that no format can be handed as they are."""
+
+import re
+import unicodedata
+
+# Controls drive terminals and are illegal in XML, direction overrides reorder the text around
+# them, and the lone surrogates of an undecodable file name cannot be encoded.
+_UNPRINTABLE = "[\0-\b\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+
+
+def printable(text: str) -> str:
+    """`text` with its lines kept and each unprintable character spelt out, as in `\\x1b`."""
+    return re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    """Printable text in which line breaks and tabs have become spaces."""
+    return text if text.isprintable() else printable(re.sub(r"[\t\n\r]+", " ", text))
+
+
+def width(text: str) -> int:
+    """The terminal columns `text` takes: none for an accent, two for an ideograph."""
+    if text.isascii():
+        return len(text)
+    letters = (letter for letter in text if not unicodedata.combining(letter))
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in letters)
+
+
+def padded(text: str, columns: int, align: str = "l") -> str:
+    """`text` filled with spaces to `columns`, aligned `l`eft, `c`entre or `r`ight."""
+    spare = columns - width(text)
+    before = {"l": 0, "c": spare // 2, "r": spare}[align]
+    return " " * before + text + " " * (spare - before)

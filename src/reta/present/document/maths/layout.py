@@ -1,0 +1,100 @@
+"""Where a displayed equation breaks into lines."""
+
+from collections.abc import Callable, Sequence
+
+from reta.present.document.characters import width
+from reta.present.document.maths.tree import (
+    OPERATORS,
+    Accent,
+    Atom,
+    Fenced,
+    Fraction,
+    Math,
+    Matrix,
+    Operand,
+    Root,
+    Row,
+    Script,
+    Sum,
+    formula,
+    is_kind,
+    items_of,
+    starts_term,
+)
+
+PAGE = 72
+"""The digits that fit across a printed page."""
+
+
+def extent(math: Math | None) -> float:
+    """Roughly how wide `math` is once typeset, in digits."""
+    match math:
+        case Atom("relation" | "binary", text):
+            return 1.5 if text == "·" else 2.6
+        case Atom(_, text):
+            return width(text) + 0.4 * sum(map(str.isupper, text))
+        case Row(items):
+            return sum(map(extent, items))
+        case Fraction(top, bottom):
+            return max(extent(top), extent(bottom)) + 0.5
+        case Root(body) | Fenced(body):
+            return extent(body) + 2
+        case Script(base, below, above):
+            return extent(base) + 0.75 * max(extent(below), extent(above))
+        case Accent(base):
+            return extent(base)
+        case Sum(body):
+            return extent(body) + 3.3
+        case Matrix(rows):
+            return sum(max(map(extent, column)) + 2 for column in zip(*rows, strict=True)) + 1
+    return 0
+
+
+def chain(sides: Sequence[Operand]) -> tuple[Math, list[Row]]:
+    """An equation's left side, and each later side with its relation in front."""
+    left, *others = map(formula, sides)
+    steps = [
+        Row(items if is_kind(items[0], "relation") else (OPERATORS["="], *items))
+        for items in map(items_of, others)
+    ]
+    items = items_of(left)
+    for index, item in enumerate(items):
+        if index and is_kind(item, "relation"):
+            return Row(items[:index]), [Row(items[index:]), *steps]
+    return left, steps
+
+
+def terms(math: Math) -> list[Row]:
+    """`math` cut before each relation, + and −, which is where a line may break."""
+    groups: list[list[Math]] = []
+    for item in items_of(math):
+        if not groups or starts_term(item):
+            groups.append([])
+        groups[-1].append(item)
+    return [Row(tuple(group)) for group in groups]
+
+
+def lines(
+    sides: Sequence[Operand], limit: float = PAGE, measure: Callable[[Math], float] = extent
+) -> list[tuple[Row, Row]]:
+    """Lines about `limit` wide at most, each as what goes before and after the alignment point."""
+    left, steps = chain(sides)
+    before, nothing = Row(items_of(left)), Row(())
+    whole = Row(tuple(item for step in steps for item in step.items))
+    if measure(before) + measure(whole) <= limit:
+        return [(before, whole)]
+    if not steps or measure(before) > limit / 3:
+        before, steps = nothing, [before, *steps]
+    broken: list[Row] = []
+    for step in steps:
+        for index, term in enumerate(terms(step)):
+            if index and measure(before) + measure(broken[-1]) + measure(term) + 4 <= limit:
+                broken[-1] = Row(broken[-1].items + term.items)
+            else:
+                broken.append(term)
+    return [(nothing if index else before, line) for index, line in enumerate(broken)]
+
+
+def continues(line: Row) -> bool:
+    """Whether `line` carries on the side above it, and so is indented."""
+    return any(is_kind(item, "binary") for item in line.items[:1])

@@ -1,0 +1,41 @@
+"""A Figure block as a PNG, whose size does not grow with the number of points."""
+
+import io
+from base64 import b64encode
+from dataclasses import dataclass
+
+from reta.present.document.blocks import Figure
+
+_TEXT_INCHES = 6.3
+_DOTS_PER_INCH = 200
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    inches: float
+    aspect: float
+
+    @property
+    def uri(self) -> str:
+        return "data:image/png;base64," + b64encode(self.png).decode("ascii")
+
+
+def picture(block: Figure) -> Picture:
+    """Draw the figure once, off screen, at the resolution it needs on the page."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image
+
+    figure = block.draw()
+    wide, high = map(float, figure.get_size_inches())
+    inches = min(wide, _TEXT_INCHES)
+    # savefig would lay the figure out twice and compress an alpha channel nobody needs.
+    canvas = FigureCanvasAgg(figure)
+    figure.set_dpi(round(_DOTS_PER_INCH * inches / wide))
+    pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
+    drawn = Image.frombuffer("RGBA", size, pixels)
+    page = Image.new("RGB", size, "white")
+    page.paste(drawn, mask=drawn)
+    png = io.BytesIO()
+    page.save(png, "PNG", compress_level=3)
+    return Picture(png.getvalue(), inches, high / wide)

@@ -1,0 +1,73 @@
+"""The Document, and the base class of everything that shows itself as one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from reta.messages import current_language
+from reta.present.document.blocks import Block
+
+
+class Shown(ABC):
+    """Define `document()`, and get plain text in a terminal and rich output in a notebook.
+
+    Override `__str__` where the terminal should show something else, such as R's layout.
+    """
+
+    @abstractmethod
+    def document(self) -> "Document":
+        """What to show."""
+
+    def __init_subclass__(cls) -> None:
+        # @dataclass writes its own __repr__ unless the class itself has one.
+        if "__repr__" not in vars(cls):
+            cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
+
+    def __str__(self) -> str:
+        from reta.present.document.formats import text
+
+        return text.render(self.document())
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def to_html(self) -> str:
+        """An HTML fragment with its own scoped style, for light and dark pages alike."""
+        from reta.present.document.formats import html
+
+        return html.fragment(self.document())
+
+    def to_markdown(self) -> str:
+        """Markdown with pipe tables and `$` maths; any figure is embedded."""
+        from reta.present.document.formats import markdown
+
+        return markdown.fragment(self.document())
+
+    def to_latex(self) -> str:
+        """LaTeX to paste into a document that loads amsmath and booktabs, without figures."""
+        from reta.present.document.formats import latex
+
+        return latex.fragment(self.document())
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def _repr_markdown_(self) -> str:
+        """What Quarto uses when it renders to PDF or Word."""
+        return self.to_markdown()
+
+
+@dataclass(frozen=True)
+class Document(Shown):
+    """Blocks in reading order. To nest a document in another, splice in its `blocks`.
+
+    `lang` is the language current when the document is made.
+    """
+
+    blocks: Sequence[Block]
+    title: str = ""
+    author: str = ""
+    lang: str = field(default_factory=current_language)
+
+    def document(self) -> "Document":
+        return self

@@ -1,0 +1,157 @@
+"""Documents that the tests of every format share."""
+
+import numpy as np
+import polars as pl
+
+from reta.messages import language, number
+from reta.present import document as d
+from reta.present.document.maths import bar, hat, matrix, name, num, parens, row, sqrt, sym, total
+
+X = np.array([12, 14, 13, 8, 7, 9, 6, 5, 9, 2, 4, 3, 4, 4, 3, 2, 6, 7, 4, 2, 2, 6, 5, 3, 5.0])
+Y = np.round(7.5 - 0.29 * X + np.random.default_rng(5).normal(0, 1.6, len(X)), 1)
+SLOPE, INTERCEPT = np.polyfit(X, Y, 1)
+
+AWKWARD = [
+    "<script>alert(1)</script>",
+    "</script></style><img src=x onerror=alert(1)>",
+    "a \"b\" 'c'",
+    "`code` ``` `{python} 6*7`",
+    '#panic("x") # b',
+    "R$ por US$ 5",
+    "_a_ b_c **d** ~e~ ^f^",
+    r"\input{x} \\ \(y\) \end{verbatim}",
+    "a|b & 5% &amp;",
+    "{x} }{ {{< meta title >}}",
+    "[a](b) ![c](d) @ref <b>",
+    "=1+1",
+    "- item -- x // y /* z",
+    "1. one",
+    "::: div",
+    "two\nlines\n\n```{python}\n6*7\n```",
+    "bell\a esc\x1b[31m nul\0",
+    "ação β ≤ m²",
+]
+
+
+def scatter():
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6.3, 3.8), layout="constrained")
+    axes = figure.subplots()
+    axes.scatter(X, Y)
+    axes.axline((0, INTERCEPT), slope=SLOPE, color="#D55E00")
+    axes.set(xlabel="faltas", ylabel="notas")
+    return figure
+
+
+def everywhere(text):
+    """`text` in every place that takes text."""
+    return d.Document(
+        [
+            d.Heading(text),
+            d.Paragraph(text),
+            d.Paragraph([d.Strong(text), " ", d.Code(text), " ", name(text) ** 2]),
+            d.Bullets([text]),
+            d.Callout(text, "warning", title=text),
+            d.Equation([hat(name(text)), num(1.5) * name(text) / sym("x")[name(text)]]),
+            d.Table([text, "n"], [[d.Code(text), name(text)]], caption=text, note=text),
+            d.Preformatted(text),
+            d.CodeBlock(text, "r"),
+        ],
+        title=text,
+        author=text,
+    )
+
+
+@language("pt")
+def report():
+    x, y, n, big_x = sym("x")["i"], sym("y")["i"], sym("n"), sym("X", bold=True)
+    b0, b1, span = hat("β")[0], hat("β")[1], (row("i", "=", 1), n)
+    sx, sy, sxy, sxx = (num(value, 7) for value in (X.sum(), Y.sum(), X @ Y, X @ X))
+    coefficients = pl.DataFrame(
+        {
+            "term": ["(Intercept)", "faltas"],
+            "estimate": [INTERCEPT, SLOPE],
+            "se": [0.90612, 0.13471],
+            "t": [8.3447, -2.1171],
+            "p": [2e-8, 0.04527],
+        }
+    )
+    columns = (X, Y, X * Y, X * X)
+    long_sum = num(-1250.75, 7)
+    for value, term in enumerate(["metragem", "loc [centro]", "loc [praia]", "ano", "garagem"] * 2):
+        long_sum += num(31.4159 * (value + 1), 6) * name(term)
+    conclusion = [
+        ["Há uma relação ", d.Strong("negativa"), " (", row("p", "=", 0.045), ")."],
+        d.fill("A reta explica {r2} da variação de {y}.", r2="16%", y=d.Code("notas")),
+    ]
+    blocks = [
+        d.Live("import math"),
+        d.Callout([d.Bullets(conclusion)], title="Conclusão"),
+        d.Heading("O modelo ajustado"),
+        d.Paragraph(
+            d.fill(
+                "Quem não falta tem nota média {b0}. Cada falta a mais vem acompanhada, em média, "
+                "de uma nota menor, o que descreve uma associação e não prova uma causa; {r2}.",
+                b0=row(b0, "=", INTERCEPT),
+                r2=row(sym("R") ** 2, "=", 0.163),
+            )
+        ),
+        d.Equation([hat(name("notas")), num(INTERCEPT) - num(-SLOPE) * name("faltas")]),
+        d.Live("math.sqrt(1764)", [d.Figure(scatter, "Notas contra faltas.", "A reta ajustada.")]),
+        d.table_of(
+            coefficients,
+            header={"term": "Termo", "estimate": "Estimativa", "se": "Erro padrão", "t": sym("t")},
+            caption="Coeficientes do modelo",
+            note="Testes bilaterais, com 23 graus de liberdade.",
+        ),
+        d.LineFinder(X, Y, "faltas", "notas", INTERCEPT, SLOPE),
+        d.Heading("Os resíduos"),
+        d.Callout("Os resíduos são compatíveis com a distribuição normal.", "ok", "Normalidade"),
+        d.Callout(
+            "Sem qualquer uma de 16 linhas, a relação deixa de ser significativa.", "warning"
+        ),
+        d.Table(
+            ["Suposição", "Leitura", "p"],
+            [["Variância constante", "A dispersão é parecida ao longo da reta. " * 3, "0,4120"]],
+            "llr",
+        ),
+        d.Heading("As contas, à mão"),
+        d.Heading("As somas", 2),
+        d.Table(
+            [sym("i"), x, y, x @ y, x**2],
+            [[str(i + 1), *(number(column[i]) for column in columns)] for i in range(4)],
+            total=["Soma", *(number(column.sum(), 6) for column in columns)],
+        ),
+        d.Heading(["O coeficiente angular, ", b1], 2),
+        d.Equation(
+            [
+                b1,
+                (total(x @ y, *span) - total(x) @ total(y) / n) / (total(x**2) - total(x) ** 2 / n),
+                (sxy - sx * sy / 25) / (sxx - sx**2 / 25),
+                row("≈", num(SLOPE, 6)),
+            ]
+        ),
+        d.Equation([b0, bar("y") - b1 @ bar("x"), Y.mean() - num(SLOPE) * X.mean(), INTERCEPT]),
+        d.Equation([hat("σ"), sqrt(total((y - hat("y")["i"]) ** 2, *span) / (n - 2)), 2.2e-8]),
+        d.Equation([parens(sym("t"), pair="||"), (sym("a") / 2) ** 2 + bar(name("notas"))]),
+        d.Heading("Em forma de matriz", 3),
+        d.Equation(
+            [
+                hat(sym("β", bold=True)),
+                (big_x ** name("T") @ big_x) ** -1 @ big_x ** name("T") @ sym("y", bold=True),
+                matrix([[25, sx], [sx, sxx]]) ** -1 @ matrix([[sy], [sxy]]),
+                matrix([[INTERCEPT], [SLOPE]]),
+            ]
+        ),
+        d.Equation([hat(name("aluguel")), long_sum]),
+        d.Equation([big_x, matrix([[num(-1234.5678 * j, 8) for j in range(1, 10)]] * 3)]),
+        d.Heading("Para reproduzir"),
+        d.CodeBlock('import reta\n\nm = reta.lm("notas ~ faltas", "notas.csv")\nm.summary()'),
+        d.Preformatted(
+            "            Estimate Std. Error t value Pr(>|t|)\n"
+            "faltas       -0.2852     0.1347  -2.117   0.0453 *\n---\n"
+            "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
+        ),
+    ]
+    return d.Document(blocks, title="Regressão linear: notas e faltas", author="Turma de 2025")
