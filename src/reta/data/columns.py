@@ -1,0 +1,79 @@
+"""What a column is once it has left its frame: floats with NaN, or codes with levels."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, slots=True)
+class Factor:
+    """Categories as positions in `levels`, with -1 for missing.
+
+    `levels` may differ from batch to batch and hold unused ones. `order` says how to sort their
+    union, and `reference` names a level to put first after that.
+    """
+
+    codes: Ints
+    levels: tuple[str, ...]
+    order: Literal["text", "number", "declared"] = "text"
+    role: Literal["text", "logical", "factor", "ordered"] = "text"
+    reference: str | None = None
+
+    def __getitem__(self, rows: slice | Ints) -> "Factor":
+        return Factor(self.codes[rows], self.levels, self.order, self.role, self.reference)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def lookup(self, by_level: "Floats | list[float] | list[bool]") -> Floats:
+        """Each row's entry of `by_level`, and NaN where the row is missing."""
+        return np.append(np.asarray(by_level, np.float64), np.nan)[self.codes]
+
+    def positions(self, levels: tuple[str, ...]) -> Ints:
+        """The codes against another list of levels: -1 where missing or not in that list."""
+        if levels == self.levels:
+            return self.codes
+        place = {level: i for i, level in enumerate(levels)}
+        return np.array([*(place.get(level, -1) for level in self.levels), -1], np.intp)[self.codes]
+
+
+Column: TypeAlias = Floats | Factor
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Consecutive rows of a source. `start` is the 0-based number of the first."""
+
+    start: int
+    size: int
+    columns: dict[str, Column]
+
+
+def logical(truth: Mask, missing: Mask | None = None) -> Factor:
+    codes = np.asarray(truth).astype(np.intp)
+    if missing is not None:
+        codes = np.where(missing, -1, codes)
+    return Factor(codes, ("FALSE", "TRUE"), "declared", "logical")
+
+
+def is_missing(column: Column) -> Mask:
+    return column.codes < 0 if isinstance(column, Factor) else np.isnan(column)
+
+
+def as_character(value: float, digits: int = 15) -> str:
+    """A number as R writes it in a name: its shortest form, fixed unless scientific is shorter."""
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
+    mantissa, exponent = f"{value + 0.0:.{digits - 1}e}".split("e")
+    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
+    significant = sum(character.isdigit() for character in mantissa)
+    fixed = f"{value + 0.0:.{max(0, significant - 1 - int(exponent))}f}"
+    scientific = f"{mantissa}e{exponent}"
+    return fixed if len(fixed) <= len(scientific) else scientific

@@ -1,0 +1,128 @@
+"""One column of any library's frame, made ready to be cut into batches.
+
+Numbers are not copied: they stay the caller's array or polars series until a batch needs them.
+"""
+
+import sys
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reta.data.columns import Column, Factor, logical
+from reta.messages import DataError, _
+
+Stored: TypeAlias = NDArray[Any] | pl.Series | Factor
+_MICROSECONDS_A_DAY = 86_400e6
+
+
+def to_series(name: str, values: Any) -> pl.Series:
+    """A list, array, or pandas or Arrow column as a polars series, declared categories in order."""
+    if isinstance(values, pl.Series):
+        return values.alias(name)
+    pandas, arrow = sys.modules.get("pandas"), sys.modules.get("pyarrow")
+    if pandas and isinstance(values, pandas.Series | pandas.Index | pandas.Categorical):
+        return _from_pandas(name, pandas.Series(values))
+    if arrow and isinstance(values, arrow.Array | arrow.ChunkedArray):
+        if not arrow.types.is_dictionary(values.type):
+            return pl.Series(values).alias(name)
+        whole = values.combine_chunks() if isinstance(values, arrow.ChunkedArray) else values
+        return _categories(name, pl.Series(whole.indices), whole.dictionary.to_pylist())
+    if isinstance(values, np.ma.MaskedArray):
+        return _from_objects(name, values.tolist())
+    if isinstance(values, np.ndarray) and values.dtype.kind in "mM":
+        return pl.Series(name, values.astype(f"{values.dtype.kind}8[us]"))
+    if isinstance(values, np.ndarray) and values.dtype.kind in "fiub":
+        return pl.Series(name, values.astype(values.dtype.newbyteorder("="), copy=False))
+    return _from_objects(name, values.tolist() if isinstance(values, np.ndarray) else list(values))
+
+
+def _from_pandas(name: str, series: Any) -> pl.Series:
+    if series.dtype == "category":
+        codes = pl.Series(series.cat.codes.to_numpy()).replace(-1, None)
+        return _categories(name, codes, series.cat.categories.tolist())
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind != "O":
+        return to_series(name, series.to_numpy())
+    if series.dtype.kind in "fiu":
+        return pl.Series(name, series.to_numpy(np.float64, na_value=np.nan), nan_to_null=True)
+    # Converting only the distinct values is quick, and needs no pyarrow.
+    codes, distinct = series.factorize()
+    return _from_objects(name, distinct.tolist()).gather(pl.Series(codes).replace(-1, None))
+
+
+def _categories(name: str, codes: pl.Series, categories: list[Any]) -> pl.Series:
+    labels = [f"{c:.15g}" if isinstance(c, float) else str(c) for c in categories]
+    return pl.Series(name, labels, pl.Enum(dict.fromkeys(labels))).gather(codes)
+
+
+def _from_objects(name: str, values: list[Any]) -> pl.Series:
+    kinds = set(map(type, values))
+    if len(kinds - {type(None)}) > 1:  # NaN stands for missing among text, dates and booleans too
+        values = [None if value != value else value for value in values]
+    if any(issubclass(kind, np.generic) for kind in kinds):
+        values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    return pl.Series(name, values, strict=False)
+
+
+def store(name: str, values: Any) -> Stored:
+    """Numbers as they are, dates as days since 1970, and text and booleans as a Factor."""
+    dtype = getattr(values, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and not np.ma.isMaskedArray(values):
+        return np.asarray(values)
+    series = values if isinstance(values, pl.Series) else to_series(name, values)
+    kind = series.dtype
+    if kind.is_float() or kind.is_integer():
+        return series
+    if kind.is_decimal() or kind == pl.Null:
+        return series.cast(pl.Float64)
+    if kind == pl.Boolean:
+        return logical(series.fill_null(False).to_numpy(), series.is_null().to_numpy())
+    if kind == pl.Date:
+        return series.to_physical()
+    if kind == pl.Datetime:
+        return series.dt.replace_time_zone(None).dt.epoch("us") / _MICROSECONDS_A_DAY
+    if kind in (pl.Duration, pl.Time):
+        return series.cast(pl.Duration("us")).to_physical() / _MICROSECONDS_A_DAY
+    if isinstance(kind, pl.Enum):
+        return replace(_coded(series, kind.categories), order="declared", role="factor")
+    if kind in (pl.String, pl.Categorical):
+        if series.null_count() == len(series):
+            return np.full(len(series), np.nan)
+        return _encode(series)
+    message = _("Column {name} holds {kind} values. A model can use numbers, dates and text.")
+    raise DataError(message.format(name=name, kind=kind))
+
+
+def _encode(series: pl.Series) -> Factor:
+    if series.dtype == pl.Categorical:
+        distinct = series.unique().drop_nulls()
+        stored = distinct.to_physical().to_numpy()
+        place = np.full(stored.max() + 2, -1, np.int32)
+        place[stored] = np.arange(len(stored))
+        return Factor(place[_coded(series, distinct).codes], tuple(distinct))
+    if len(series) < 500:
+        values = series.to_list()
+        levels = tuple(level for level in dict.fromkeys(values) if level is not None)
+        position = {level: i for i, level in enumerate(levels)}
+        return Factor(np.array([position.get(value, -1) for value in values], np.intp), levels)
+    # Categories of its own keep this column's codes small, and out of polars' global list.
+    return _encode(series.cast(pl.Categorical(pl.Categories.random())))
+
+
+def _coded(series: pl.Series, levels: pl.Series) -> Factor:
+    codes = series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+    return Factor(codes, tuple(levels))
+
+
+def cut(stored: Stored, start: int, stop: int) -> Column:
+    """Rows `start` to `stop`, as contiguous float64 or as a Factor."""
+    if isinstance(stored, Factor):
+        return stored[start:stop]
+    if isinstance(stored, pl.Series):
+        part = stored if stop - start == len(stored) else stored.slice(start, stop - start)
+        if part.has_nulls() or part.dtype == pl.Int128:
+            part = part.cast(pl.Float64)
+        return np.ascontiguousarray(part.to_numpy(), np.float64)
+    return np.ascontiguousarray(stored[start:stop], np.float64)

@@ -1,0 +1,125 @@
+"""A table held in memory: a polars, pandas or Arrow frame, or a dict of columns."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import polars as pl
+from xxhash import xxh3_64_intdigest
+
+from reta.data.columns import Batch, Column, Factor
+from reta.data.convert import Stored, cut, store, to_series
+from reta.data.source import BATCH_ROWS, Source, changed
+from reta.data.threads import ordered_map, single_threaded_blas
+
+if TYPE_CHECKING:
+    from reta.data.files import Reading
+
+T = TypeVar("T")
+COPIED_ROWS = 8192  # up to here, a private copy of a column costs next to nothing
+
+
+class MemorySource(Source):
+    """Large numeric columns stay the caller's, so each batch is checked against its first digest.
+
+    `private` says that no one else can reach the columns, as when reta read the file itself.
+    """
+
+    nrows: int
+
+    def __init__(
+        self,
+        table: pl.DataFrame | Mapping[str, Any],
+        nrows: int,
+        reading: "Reading | None" = None,
+        private: bool = False,
+    ) -> None:
+        self.names = tuple(table.columns if isinstance(table, pl.DataFrame) else table)
+        self.nrows = nrows
+        self.reading = reading
+        self._table = table
+        self._shared = not private and nrows > COPIED_ROWS
+        self._stored: dict[str, Stored] = {}
+        self._digests: dict[str, dict[tuple[int, int], int]] = {}
+
+    def with_column(self, name: str, values: Any) -> "MemorySource":
+        table = {other: self._table[other] for other in self.names} | {name: values}
+        wider = MemorySource(table, self.nrows, self.reading, not self._shared)
+        wider._stored = {key: value for key, value in self._stored.items() if key != name}
+        wider._digests = {key: value for key, value in self._digests.items() if key != name}
+        return wider
+
+    def _column(self, name: str) -> Stored:
+        if (stored := self._stored.get(name)) is None:
+            stored = store(name, self._table[name])
+            if not isinstance(stored, Factor):
+                if self.nrows <= COPIED_ROWS:
+                    stored = np.array(cut(stored, 0, self.nrows))
+                elif isinstance(stored, pl.Series) and _is_one_array(stored):
+                    stored = stored.to_numpy()  # slicing a view is quicker than slicing a series
+            self._stored[name] = stored
+        return stored
+
+    def _checked(self, name: str, start: int, stop: int) -> Column:
+        column = cut(self._column(name), start, stop)
+        if self._shared and not isinstance(column, Factor):
+            digest = xxh3_64_intdigest(column.data)
+            if self._digests.setdefault(name, {}).setdefault((start, stop), digest) != digest:
+                raise changed(name)
+        return column
+
+    def _verify(self, name: str) -> None:
+        for start, stop in list(self._digests.get(name, ())):
+            self._checked(name, start, stop)
+
+    def batches(
+        self, columns: Sequence[str], rows: int, offset: int = 0
+    ) -> list[Callable[[], Batch]]:
+        """Each batch as a call that cuts it, so that the cutting is threaded too."""
+
+        def batch(start: int) -> Batch:
+            stop = min(start + rows, self.nrows)
+            values = {name: self._checked(name, start, stop) for name in columns}
+            return Batch(offset + start, stop - start, values)
+
+        for name in columns:
+            self._column(name)
+            if name in self._digests and (0, min(rows, self.nrows)) not in self._digests[name]:
+                self._verify(name)  # batches of a new size have no digests of their own yet
+        return [partial(batch, start) for start in range(0, max(self.nrows, 1), rows)]
+
+    def map(
+        self, columns: Sequence[str], task: Callable[[Batch], T], rows: int = BATCH_ROWS
+    ) -> Iterator[T]:
+        batches = self.batches(columns, rows)
+        if len(batches) > 1:
+            return ordered_map(lambda batch: task(batch()), batches)
+        if self.nrows <= COPIED_ROWS:
+            return iter([task(batches[0]())])
+        with single_threaded_blas():
+            return iter([task(batches[0]())])
+
+    def head(self, columns: Sequence[str]) -> Batch:
+        size = min(self.nrows, 2048)
+        return Batch(0, size, {name: cut(self._column(name), 0, size) for name in columns})
+
+    def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        yield pl.DataFrame([self._series(name) for name in columns or self.names])
+
+    def _series(self, name: str) -> pl.Series:
+        self._verify(name)
+        series, kept = to_series(name, self._table[name]), self._stored.get(name)
+        if self.nrows <= COPIED_ROWS and isinstance(kept, np.ndarray) and series.dtype.is_numeric():
+            now = series.cast(pl.Float64).to_numpy()
+            if not np.array_equal(now, kept, equal_nan=True):  # a polars frame over a NumPy array
+                series = pl.Series(name, kept)
+        return series.fill_nan(None) if series.dtype.is_float() else series
+
+    def dtype(self, name: str) -> pl.DataType:
+        values = self._table[name]
+        return values.dtype if isinstance(values, pl.Series) else to_series(name, values).dtype
+
+
+def _is_one_array(series: pl.Series) -> bool:
+    return series.n_chunks() == 1 and not series.has_nulls() and series.dtype != pl.Int128

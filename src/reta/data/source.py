@@ -1,0 +1,67 @@
+"""A table that can be visited in batches, wherever it lives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+import polars as pl
+
+from reta.data.columns import Batch
+from reta.data.threads import merge_pairwise
+from reta.messages import DataError, _
+
+if TYPE_CHECKING:
+    from reta.data.files import Reading
+
+T = TypeVar("T")
+BATCH_ROWS = 65_536
+
+
+class Source(ABC):
+    """Every pass over a source sees the same rows in the same order, or fails.
+
+    There is always at least one batch, which may be empty. A task may run in any thread or on
+    another machine, so it should hold no source of its own.
+    """
+
+    names: tuple[str, ...]
+    reading: "Reading | None" = None  # how the file was read, if there was one
+    nrows: int | None = None  # unknown for a stream until it has been read to its end
+
+    @abstractmethod
+    def map(
+        self, columns: Sequence[str], task: Callable[[Batch], T], rows: int = BATCH_ROWS
+    ) -> Iterator[T]:
+        """`task` of each batch of at most `rows` rows, in order."""
+
+    @abstractmethod
+    def head(self, columns: Sequence[str]) -> Batch:
+        """The first rows, cheaply: enough to see what kind of values each column holds."""
+
+    @abstractmethod
+    def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        """The rows as polars frames with their own types, in order."""
+
+    @abstractmethod
+    def dtype(self, name: str) -> pl.DataType: ...
+
+    def reduce(
+        self,
+        columns: Sequence[str],
+        task: Callable[[Batch], T],
+        merge: Callable[[T, T], T],
+        rows: int = BATCH_ROWS,
+    ) -> T:
+        """The results of `map`, merged. `merge` always gets the earlier rows first."""
+        return merge_pairwise(self.map(columns, task, rows), merge)
+
+    def collect(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        return pl.concat(self.frames(columns), how="vertical_relaxed")
+
+
+def changed(name: str) -> DataError:
+    message = _(
+        "Column {name} has changed since reta first read it, so the answer would mix two versions"
+        " of the data. Fit the model again."
+    )
+    return DataError(message.format(name=name))

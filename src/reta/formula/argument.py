@@ -1,0 +1,131 @@
+"""What a function may ask about its first argument, over all the rows of the data.
+
+As in R, that is before `subset` and before rows with other missing values are dropped.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from reta.data.collation import collation_key
+from reta.data.columns import Batch, Factor, Floats
+from reta.data.quantiles import quantiles
+from reta.data.source import Source
+from reta.formula.terms import MAX_COLUMNS
+from reta.formula.values import Misuse, Value, as_factor, as_number
+from reta.messages import _, listing
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The levels seen so far, with how many rows hold each. Merges across batches."""
+
+    counts: dict[str, int]
+    kind: Factor  # without rows: says how the levels are ordered
+
+    @classmethod
+    def of(cls, factor: Factor) -> "Levels":
+        counts = np.bincount(factor.codes + 1, minlength=len(factor.levels) + 1)[1:]
+        seen = np.flatnonzero(counts)[: MAX_COLUMNS + 1].tolist()
+        declared = factor.levels if factor.order == "declared" else ()
+        kind = Factor(np.empty(0, np.intp), declared, factor.order, factor.role, factor.reference)
+        return cls({factor.levels[i]: int(counts[i]) for i in seen}, kind)
+
+    def merge(self, other: "Levels") -> "Levels":
+        if not other.counts or len(self.counts) > MAX_COLUMNS:  # already too many to fit
+            return self
+        counts = dict(self.counts)
+        for level, count in other.counts.items():
+            counts[level] = counts.get(level, 0) + count
+        if not self.counts or self.kind.levels == other.kind.levels:
+            return Levels(counts, other.kind)
+        # Batches that declare different orders declare none.
+        kind = self.kind
+        return Levels(counts, Factor(kind.codes, (), "text", kind.role, kind.reference))
+
+    def in_order(self, keep_unused: bool = False) -> tuple[str, ...]:
+        kind = self.kind
+        levels: Iterable[str]
+        if kind.order == "declared":
+            levels = [level for level in kind.levels if keep_unused or level in self.counts]
+        else:
+            levels = sorted(self.counts, key=float if kind.order == "number" else collation_key)
+        if kind.reference is not None and kind.reference not in (*self.counts, *kind.levels):
+            message = _('There is no level "{level}" to put first. The levels are {levels}.')
+            raise Misuse(message.format(level=kind.reference, levels=listing(levels)))
+        return tuple(sorted(levels, key=lambda level: level != kind.reference))
+
+
+@dataclass(frozen=True)
+class Argument:
+    source: Source
+    columns: tuple[str, ...]
+    value: Callable[[Batch], Value]
+
+    def peek(self) -> Value:
+        return self.value(self.source.head(self.columns))
+
+    def scan(self, task: Callable[[Floats], T], merge: Callable[[T, T], T], /) -> T:
+        """One pass over the finite values."""
+        value = self.value
+
+        def each(batch: Batch) -> T:
+            x = np.broadcast_to(as_number(value(batch)), batch.size)
+            finite = np.isfinite(x)
+            return task(x if finite.all() else x[finite])
+
+        return self.source.reduce(self.columns, each, merge)
+
+    def levels(self) -> Levels:
+        value = self.value
+        return self.source.reduce(
+            self.columns, lambda batch: Levels.of(as_factor(value(batch))), Levels.merge
+        )
+
+    def range(self) -> tuple[float, float]:
+        low, high = self.scan(
+            lambda x: (float(x.min(initial=np.inf)), float(x.max(initial=-np.inf))),
+            lambda a, b: (min(a[0], b[0]), max(a[1], b[1])),
+        )
+        if low > high:
+            raise Misuse(_("All its values are missing."))
+        return low, high
+
+    def moments(self) -> tuple[int, float, float]:
+        """The count, the mean, and the root of the sum of squares about the mean."""
+        count, mean, spread = self.scan(_moments, _pool)
+        if not count:
+            raise Misuse(_("All its values are missing."))
+        return count, mean, spread
+
+    def quantiles(
+        self, probabilities: Sequence[float], within: tuple[float, float] = (-np.inf, np.inf)
+    ) -> Floats:
+        def inside(task: Callable[[Floats], T], merge: Callable[[T, T], T], /) -> T:
+            return self.scan(lambda x: task(x[(x >= within[0]) & (x <= within[1])]), merge)
+
+        return quantiles(inside, probabilities, self.source.nrows)
+
+
+def _moments(x: Floats) -> tuple[int, float, float]:
+    if not len(x):
+        return 0, 0.0, 0.0
+    mean = x.mean()
+    mean += (x - mean).mean()
+    deviations = x - mean
+    unit = float(np.abs(deviations).max()) or 1.0
+    return len(x), float(mean), unit * float(np.linalg.norm(deviations / unit))
+
+
+def _pool(a: tuple[int, float, float], b: tuple[int, float, float]) -> tuple[int, float, float]:
+    """Chan, Golub and LeVeque (1979)."""
+    if not (a[0] and b[0]):
+        return a if a[0] else b
+    count, gap = a[0] + b[0], b[1] - a[1]
+    between = gap * math.sqrt(a[0] * b[0] / count)
+    return count, a[1] + gap * b[0] / count, math.hypot(a[2], b[2], between)

@@ -1,0 +1,206 @@
+"""The algebra of Wilkinson and Rogers (1973): a tree becomes terms, in R's order."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from reta.data.names import find_column
+from reta.formula.parser import parse_expression, parse_formula
+from reta.formula.syntax import (
+    DOT,
+    Call,
+    Chain,
+    Constant,
+    Expr,
+    Name,
+    Number,
+    Parens,
+    Unary,
+    columns_of,
+    substitute,
+)
+from reta.messages import FormulaError, _
+
+MAX_COLUMNS = 10_000
+_MAX_PRODUCTS = 2_000_000  # pairs of terms one operator may try, most of which may be repeats
+
+Term = tuple[Expr, ...]  # the variables that are multiplied together
+_Terms = dict[frozenset[int], None]  # an ordered set of terms, each a set of variable numbers
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A formula whose names are columns of the data, and whose dot and operators are expanded."""
+
+    text: str  # as typed, in R's spacing
+    response: Expr
+    terms: tuple[Term, ...]
+    intercept: bool
+    offsets: tuple[Expr, ...] = ()
+    variables: tuple[Expr, ...] = ()  # all on the right side, those of removed terms included
+    crossed_alone: tuple[tuple[Expr, int], ...] = field(default=(), repr=False)  # each bare x^2
+    repeats_response: bool = field(default=False, repr=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(":".join(map(str, term)) for term in self.terms)
+
+    @cached_property
+    def predictors(self) -> tuple[Expr, ...]:
+        """The variables that some term uses, in the order they were typed."""
+        used = {variable for term in self.terms for variable in term}
+        return tuple(variable for variable in self.variables if variable in used)
+
+    def spelled(self, labels: Iterable[str] | None = None) -> str:
+        """The formula term by term, as R's `update` writes it; with other terms if given."""
+        right = " + ".join([*(self.labels if labels is None else labels), *map(str, self.offsets)])
+        return f"{self.response} ~ {right or 1}{'' if self.intercept else ' - 1'}"
+
+
+def too_wide() -> FormulaError:
+    message = _(
+        "The model would have more than {limit} columns, which is the limit. Use fewer"
+        " interactions, or factors with fewer levels."
+    )
+    return FormulaError(message.format(limit=MAX_COLUMNS))
+
+
+class _Expansion:
+    def __init__(self, response: Expr, others: Sequence[str]) -> None:
+        self.numbers: dict[Expr, int] = {response: 0}
+        self.others = others
+        self.intercept = True
+        self.crossed_alone: list[tuple[Expr, int]] = []
+
+    def expand(self, expr: Expr, adding: bool = True) -> _Terms:
+        match expr:
+            case Parens(inner) | Unary("+", inner):
+                return self.expand(inner, adding)
+            case Unary("-", inner):
+                self.expand(inner, not adding)
+                return {}
+            case Number(value) if value in (0, 1):
+                self.intercept = adding == bool(value)
+                return {}
+            case Name("."):
+                return {self.single(Name(name)): None for name in self.others}
+            case Chain((base, exponent), ("^",)):
+                return self.power(expr, self.expand(base, adding), exponent)
+            case Chain(operands, operators) if {*operators} <= {"+", "-", "*", "/", ":", "%in%"}:
+                terms = self.expand(operands[0], adding)
+                for operator, operand in zip(operators, operands[1:], strict=True):
+                    right = self.expand(operand, adding != (operator == "-"))
+                    terms = _combine(operator, terms, right)
+                return terms
+        if not columns_of(expr):
+            message = _(
+                "{term} cannot be a term. Arithmetic goes inside I(), as in I(2 * x), and a column"
+                " with such a name goes in backticks."
+            )
+            raise FormulaError(message.format(term=expr))
+        if isinstance(expr, Chain) and expr.operators[0] == "|":
+            message = _(
+                "reta has no random or absorbed effects, so | cannot join terms in {term}. Add a"
+                " grouping column with +, or write I({term}) for a logical or."
+            )
+            raise FormulaError(message.format(term=expr))
+        return {self.single(expr): None}
+
+    def single(self, variable: Expr) -> frozenset[int]:
+        return frozenset([self.numbers.setdefault(variable, len(self.numbers))])
+
+    def power(self, whole: Expr, base: _Terms, exponent: Expr) -> _Terms:
+        if not isinstance(exponent, Number) or exponent.value < 1 or exponent.value % 1:
+            message = _("Outside I(), ^ crosses terms. For a power, write I({term}).")
+            raise FormulaError(message.format(term=whole))
+        if len(base) == 1 and exponent.value > 1:
+            variables = list(self.numbers)
+            self.crossed_alone += [(variables[i], int(exponent.value)) for i in next(iter(base))]
+        terms = base
+        for _step in range(min(int(exponent.value), len(base)) - 1):
+            terms = _cross(base, terms)
+        return terms
+
+
+def _cross(left: _Terms, right: _Terms) -> _Terms:
+    if len(left) * len(right) > _MAX_PRODUCTS:
+        raise too_wide()
+    terms: _Terms = {}
+    for a in left:
+        terms.update((a | b, None) for b in right)
+        if len(terms) > MAX_COLUMNS:
+            raise too_wide()
+    return terms
+
+
+def _combine(operator: str, left: _Terms, right: _Terms) -> _Terms:
+    if operator == ":":
+        return _cross(left, right)
+    if operator == "%in%":
+        return _cross(left, {frozenset().union(*right): None})
+    if operator == "-":
+        return {term: None for term in left if term not in right}
+    if operator == "*":
+        right = right | _cross(left, right)
+    elif operator == "/":
+        right = _cross({frozenset().union(*left): None}, right)
+    left.update(right)  # in place, so that a long sum takes linear time
+    if len(left) > MAX_COLUMNS:
+        raise too_wide()
+    return left
+
+
+def resolve(expr: Expr, names: Sequence[str]) -> Expr:
+    """`expr` with each name spelled as its column is. A column hides a constant of its name."""
+
+    def column(node: Name) -> Expr:
+        if node == DOT:
+            return node
+        if node.name in ("pi", "T", "F") and node.name not in names:
+            return Constant(node.name)
+        return Name(find_column(node.name, names))
+
+    return substitute(expr, column)
+
+
+def expression(text: str, names: Sequence[str]) -> Expr:
+    """A column's name as it is, however odd, or an expression over the columns."""
+    return Name(text) if text in names else resolve(parse_expression(text), names)
+
+
+@lru_cache(256)
+def formula_of(text: str, names: tuple[str, ...], hidden: tuple[str, ...] = ()) -> Formula:
+    """Read `text` against the columns `names`. The dot leaves out the `hidden` ones."""
+    left, right = parse_formula(text)
+    if left is None or "." in columns_of(left):
+        raise FormulaError(_("The formula needs a response before the ~, as in y ~ x."))
+    response, right = resolve(left, names), resolve(right, names)
+    taken = {*columns_of(response), *hidden}
+    expansion = _Expansion(response, [name for name in names if name not in taken])
+    found = expansion.expand(right)
+    variables = list(expansion.numbers)
+    offsets = {i for i, v in enumerate(variables) if isinstance(v, Call) and v.function == "offset"}
+    kept = [term for term in found if term != {0} and not term & offsets]
+    terms = tuple(tuple(variables[i] for i in sorted(term)) for term in sorted(kept, key=len))
+    return Formula(
+        f"{response} ~ {right}",
+        response,
+        terms,
+        expansion.intercept,
+        tuple(variables[i] for i in sorted(offsets)),
+        tuple(variables if any(0 in term for term in kept) else variables[1:]),
+        tuple(expansion.crossed_alone),
+        frozenset([0]) in found,
+    )
+
+
+def updated(old: Formula, change: str, names: tuple[str, ...]) -> str:
+    """The formula that `. ~ . + z` makes of `old`."""
+    left, right = parse_formula(change)
+    previous = Parens(parse_formula(old.spelled())[1])
+    response = substitute(left or DOT, lambda node: old.response if node == DOT else node)
+    right = substitute(right, lambda node: previous if node == DOT else node)
+    return formula_of(f"{response} ~ {right}", names).spelled()
