@@ -155,3 +155,31 @@ def report():
         ),
     ]
     return d.Document(blocks, title="Regressão linear: notas e faltas", author="Turma de 2025")
+
+
+@language("en")
+def oversized():
+    """Everything that is too long or too wide for a page."""
+    long_name = "monthly_household_income_per_capita_in_constant_2015_reais_after_taxes"
+    rng = np.random.default_rng(1)
+    wide = {"term": ["(Intercept)", "area"], **{f"dfb.x{j}": rng.normal(size=2) for j in range(18)}}
+    long = pl.DataFrame({"row": range(1, 71), "fitted": rng.normal(50, 9, 70)})
+    blocks = [
+        d.Heading(["Long names: ", d.Code(long_name)]),
+        d.Paragraph(["Each unit of ", d.Code(long_name * 2), " goes with more rent, as follows:"]),
+        d.Equation([hat(name("rent")), 12.5 + 0.31 * name(long_name) - 2 * name(long_name)]),
+        d.Table(
+            ["Term", "Estimate", "Standard error", "Lower 95% limit", "Upper 95% limit", "p"],
+            [[d.Code(long_name), "-1234.567", "12.345", "-1300.123", "-1200.456", "< 0.0001"]] * 2,
+        ),
+        d.table_of(pl.DataFrame(wide), caption="A wide table", note="Its note."),
+        d.LineFinder(1.7e9 + X * 1e4, Y * 1e-6, long_name, long_name, *_line(1.7e9 + X * 1e4)),
+        d.Callout([d.Paragraph("In a callout:"), d.Equation([sym("r"), -0.4])], "ok", "Nested"),
+        d.table_of(long, caption="A long table"),
+        d.CodeBlock(f'm = reta.lm("rent ~ {long_name} + {long_name}", data)'),
+    ]
+    return d.Document(blocks, title=f"Linear regression of rent on {long_name}", author="Class")
+
+
+def _line(x):
+    return np.polyfit(x, Y * 1e-6, 1)[::-1]

@@ -170,6 +170,9 @@ Static: TypeAlias = (
 )
 Block: TypeAlias = Static | LineFinder | Live
 
+SECTIONS_FOR_CONTENTS = 4
+"""A page with this many sections gets a table of contents."""
+
 
 def unwrapped(blocks: Iterable[Block]) -> Iterator[Static | LineFinder]:
     """`blocks` with each Live replaced by what it shows."""
@@ -180,3 +183,8 @@ def unwrapped(blocks: Iterable[Block]) -> Iterator[Static | LineFinder]:
 def static(blocks: Iterable[Block]) -> list[Static]:
     """The blocks of a format that runs neither Python nor JavaScript."""
     return [block for block in unwrapped(blocks) if not isinstance(block, LineFinder)]
+
+
+def sections(blocks: Iterable[Block]) -> dict[int, Heading]:
+    """The top-level headings, by their position among `blocks`."""
+    return {i: h for i, h in enumerate(blocks) if isinstance(h, Heading) and h.level == 1}

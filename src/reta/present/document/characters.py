@@ -31,3 +31,12 @@ def padded(text: str, columns: int, align: str = "l") -> str:
     spare = columns - width(text)
     before = {"l": 0, "c": spare // 2, "r": spare}[align]
     return " " * before + text + " " * (spare - before)
+
+
+def breakable(text: str) -> list[str]:
+    """`text` cut where a word too long for a narrow column may break, best after a `_` or a dot."""
+    parts = [""]
+    for index, run in enumerate(re.split(r"(\S{19,})", text)):
+        first, *others = re.findall(r".{1,11}[_.:/]|.{1,12}", run) if index % 2 else [run]
+        parts[-1:] = [parts[-1] + first, *others]
+    return parts

@@ -3,11 +3,16 @@
 import io
 from base64 import b64encode
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from reta.present.document.blocks import Figure
 
-_TEXT_INCHES = 6.3
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+TEXT_INCHES = 6.3
 _DOTS_PER_INCH = 200
+_HEAVY_BYTES = 200_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ def picture(block: Figure) -> Picture:
 
     figure = block.draw()
     wide, high = map(float, figure.get_size_inches())
-    inches = min(wide, _TEXT_INCHES)
+    inches = min(wide, TEXT_INCHES)
     # savefig would lay the figure out twice and compress an alpha channel nobody needs.
     canvas = FigureCanvasAgg(figure)
     figure.set_dpi(round(_DOTS_PER_INCH * inches / wide))
@@ -36,6 +41,14 @@ def picture(block: Figure) -> Picture:
     drawn = Image.frombuffer("RGBA", size, pixels)
     page = Image.new("RGB", size, "white")
     page.paste(drawn, mask=drawn)
+    png = _encoded(page)
+    if len(png) > _HEAVY_BYTES:
+        # Thousands of translucent dots compress badly, and look the same in 256 colours.
+        png = _encoded(page.quantize(method=Image.Quantize.MAXCOVERAGE))
+    return Picture(png, inches, high / wide)
+
+
+def _encoded(image: "Image") -> bytes:
     png = io.BytesIO()
-    page.save(png, "PNG", compress_level=3)
-    return Picture(png.getvalue(), inches, high / wide)
+    image.save(png, "PNG", compress_level=3)
+    return png.getvalue()

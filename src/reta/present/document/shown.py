@@ -69,5 +69,10 @@ class Document(Shown):
     author: str = ""
     lang: str = field(default_factory=current_language)
 
+    @property
+    def locale(self) -> str:
+        """The language as the tag that browsers, Word and Quarto expect."""
+        return "pt-BR" if self.lang == "pt" else "en"
+
     def document(self) -> "Document":
         return self

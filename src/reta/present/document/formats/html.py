@@ -1,4 +1,4 @@
-"""A Document as HTML: a fragment for notebooks, or a whole page that needs no other file."""
+"""A Document as HTML: the fragment that notebooks show, and the blocks of the saved page."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -18,63 +18,60 @@ from reta.present.document.shown import Document
 def fragment(document: Document) -> str:
     # A notebook has its own title and sections, so the headings start lower than on a page.
     with language(document.lang):
-        body = _opening(document, "h3") + _blocks(b.static(document.blocks), depth=3)
+        body = opening(document, "h3") + _blocks(b.static(document.blocks), depth=3)
     # The ignore classes keep MathJax from typesetting text that lies between two dollar signs.
     return (
-        f'<div class="reta tex2jax_ignore mathjax_ignore" lang="{_tag(document)}">\n'
-        f"<style>{_style('blocks.css')}</style>\n{body}\n</div>"
+        f'<div class="reta tex2jax_ignore mathjax_ignore" lang="{document.locale}">\n'
+        f"<style>{style('blocks.css')}</style>\n{body}\n</div>"
     )
 
 
-def _tag(document: Document) -> str:
-    return "pt-BR" if document.lang == "pt" else "en"
-
-
-def _style(name: str) -> str:
+def style(name: str) -> str:
     return " ".join(re.sub(r"/\*.*?\*/", "", asset(name), flags=re.DOTALL).split())
 
 
-def _opening(document: Document, tag: str) -> str:
-    return _element(tag, document.title) + _element("p", document.author, "reta-author")
+def opening(document: Document, tag: str) -> str:
+    return element(tag, document.title) + element("p", document.author, "reta-author")
 
 
-def _inline(text: Text) -> str:
+def inline(text: Text) -> str:
     return "".join(
         escaped(one_line(piece))
         if isinstance(piece, str)
-        else f"<strong>{_inline(piece.text)}</strong>"
+        else f"<strong>{inline(piece.text)}</strong>"
         if isinstance(piece, Strong)
-        else f"<code>{_inline(piece.text)}</code>"
+        else f"<code>{inline(piece.text)}</code>"
         if isinstance(piece, Code)
         else mathml.inline(piece)
         for piece in pieces(text)
     )
 
 
-def _element(tag: str, text: Text, kind: str = "") -> str:
+def element(tag: str, text: Text, kind: str = "") -> str:
     """An element around `text`, or nothing when there is no text."""
-    inside, attribute = _inline(text), f' class="{kind}"' if kind else ""
+    inside, attribute = inline(text), f' class="{kind}"' if kind else ""
     return f"<{tag}{attribute}>{inside}</{tag}>" if inside else ""
 
 
 def _blocks(blocks: Iterable[b.Static], depth: int) -> str:
-    return "\n".join(_block(block, depth) for block in blocks)
+    return "\n".join(markup(block, depth) for block in blocks)
 
 
-def _block(block: b.Static, depth: int) -> str:
+def markup(block: b.Static, depth: int) -> str:
+    """`block` as HTML, with its headings `depth` levels down."""
     match block:
         case b.Heading(text, level):
-            return _element(f"h{depth + level}", text)
+            return element(f"h{depth + level}", text)
         case b.Paragraph(text):
-            return _element("p", text)
+            return element("p", text)
         case b.Bullets(items):
-            return f"<ul>{''.join(_element('li', item) for item in items)}</ul>"
+            return f"<ul>{''.join(element('li', item) for item in items)}</ul>"
         case b.Callout():
             label = {"ok": _("All is well"), "warning": _("Take care"), "neutral": _("Take note")}
             return (
                 f'<div class="reta-callout reta-{block.status}" role="note">'
                 f'<span class="reta-mark" role="img" aria-label="{label[block.status]}">'
-                f"{block.mark}</span><div>{_element('p', block.title, 'reta-title')}"
+                f"{block.mark}</span><div>{element('p', block.title, 'reta-title')}"
                 f"{_blocks(b.static(block.blocks), depth)}</div></div>"
             )
         case b.Equation(sides):
@@ -89,9 +86,9 @@ def _block(block: b.Static, depth: int) -> str:
             image = picture(block)
             pixels = round(image.inches * 110)
             return (
-                f'<figure><img src="{image.uri}" alt="{_inline(block.alt)}" width="{pixels}" '
+                f'<figure><img src="{image.uri}" alt="{inline(block.alt)}" width="{pixels}" '
                 f'height="{round(pixels * image.aspect)}">'
-                f"{_element('figcaption', block.caption)}</figure>"
+                f"{element('figcaption', block.caption)}</figure>"
             )
 
 
@@ -102,18 +99,18 @@ def _verbatim(text: str) -> str:
 def _table(table: b.Table) -> str:
     def row(cells: Sequence[Text], tag: str = "td", extra: str = "") -> str:
         inside = "".join(
-            f'<{tag}{extra} class="reta-{side}">{_inline(cell)}</{tag}>'
+            f'<{tag}{extra} class="reta-{side}">{inline(cell)}</{tag}>'
             for cell, side in zip(cells, table.align, strict=True)
         )
         return f"<tr>{inside}</tr>"
 
     header = row(table.header, "th", ' scope="col"')
     total = f"<tfoot>{row(table.total)}</tfoot>" if table.total else ""
-    label = f' aria-label="{_inline(plain(table.caption))}"' if table.caption else ""
+    label = f' aria-label="{inline(plain(table.caption))}"' if table.caption else ""
     # The caption stays outside the part that scrolls on a phone.
     return (
-        f'<figure class="reta-table">{_element("figcaption", table.caption)}'
+        f'<figure class="reta-table">{element("figcaption", table.caption)}'
         f'<div class="reta-scroll"><table data-quarto-disable-processing="true"{label}>'
         f"<thead>{header}</thead><tbody>{''.join(map(row, table.rows))}</tbody>{total}</table>"
-        f"</div>{_element('p', table.note, 'reta-note')}</figure>"
+        f"</div>{element('p', table.note, 'reta-note')}</figure>"
     )

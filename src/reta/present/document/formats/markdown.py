@@ -17,8 +17,12 @@ Link = Callable[[Picture], str]
 # \[ and $, Quarto for {{< and `{python}, and Jupyter for HTML.
 _ESCAPES = {
     **{mark: "\\" + mark for mark in "*_#|~^"},
-    **{mark: f"&#{ord(mark)};" for mark in "\\`[]{}@"},
-    **{"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": r"\$"},
+    **{mark: f"&#{ord(mark)};" for mark in "`[]{}@"},
+    "&": "&amp;",
+    "<": "&lt;",
+    ">": "&gt;",
+    # MathJax reads the page again once it is HTML, but never pairs delimiters across elements.
+    **{mark: f"<span>&#{ord(mark)};</span>" for mark in "$\\"},
 }
 _SPECIAL = re.compile(r"(?<![^\W_])_|_(?![^\W_])|<(?! )|(?<! )>|^>|&(?! )|[*#|~^\\`\[\]{}@$]")
 
@@ -41,7 +45,7 @@ def whole(document: Document, link: Link) -> str:
 
 
 def opening(document: Document) -> str:
-    return _joined([document.title and f"# {inline(document.title)}", _line(document.author)])
+    return _joined([document.title and f"# {inline(document.title)}", line(document.author)])
 
 
 def blocks(parts: Iterable[b.Block], link: Link) -> str:
@@ -91,11 +95,11 @@ def _piece(piece: Inline, cell: bool) -> str:
     return f"`{text}`"
 
 
-def _line(text: Text) -> str:
+def line(text: Text) -> str:
     """Text that opens a line, where it could be taken for a list, a rule or a div."""
-    line = inline(text).strip()
-    line = re.sub(r"^(\(?(?:\d+|[a-zA-Z]|[ivxlcIVXLC]+))([.)])(?= |$)", r"\1\\\2", line)
-    return re.sub(r"^[-+=:%]|^(Table)(:)", lambda m: f"{m[0][:-1]}&#{ord(m[0][-1])};", line)
+    words = inline(text).strip()
+    words = re.sub(r"^(\(?(?:\d+|[a-zA-Z]|[ivxlcIVXLC]+))([.)])(?= |$)", r"\1\\\2", words)
+    return re.sub(r"^[-+=:%]|^(Table)(:)", lambda m: f"{m[0][:-1]}&#{ord(m[0][-1])};", words)
 
 
 def _block(block: b.Static, link: Link) -> str:
@@ -103,9 +107,9 @@ def _block(block: b.Static, link: Link) -> str:
         case b.Heading(text, level):
             return f"{'#' * (level + 1)} {inline(text)}"
         case b.Paragraph(text):
-            return _line(text)
+            return line(text)
         case b.Bullets(items):
-            return "\n".join(f"- {_line(item)}" for item in items)
+            return "\n".join(f"- {line(item)}" for item in items)
         case b.Callout():
             mark = {"ok": "✓ ", "warning": "⚠ ", "neutral": ""}[block.status]
             inside = mark + _joined([inline(Strong(block.title)), blocks(block.blocks, link)])
@@ -113,15 +117,16 @@ def _block(block: b.Static, link: Link) -> str:
         case b.Equation(sides):
             return f"$$\n{latex.displayed(sides)}\n$$"
         case b.Table():
-            return _joined([_line(block.caption), _table(block), _line(block.note)])
+            return _joined([line(block.caption), _table(block), line(block.note)])
         case b.Preformatted(text):
             return _code(text, "text")
         case b.CodeBlock(text, name):
             return _code(text, name)
         case b.Figure():
             # The closing space keeps Pandoc from showing the alt text as a second caption.
-            image = f"![{_escaped(block.alt)}]({link(picture(block))})&#32;"
-            return _joined([image, _line(block.caption)])
+            alt = re.sub("</?span>", "", _escaped(block.alt))
+            image = f"![{alt}]({link(picture(block))})&#32;"
+            return _joined([image, line(block.caption)])
 
 
 def _code(text: str, name: str) -> str:

@@ -28,17 +28,41 @@ COMMANDS = {
         for letter in _GREEK
         for word in unicodedata.name(letter).split()[-1:]
     },
-    **{"ε": r"\varepsilon", "φ": r"\varphi", "∂": r"\partial", "∞": r"\infty"},
-    **{"…": r"\ldots", "⋯": r"\cdots", "⋮": r"\vdots", "⋱": r"\ddots"},
-    **{"≈": r"\approx", "≠": r"\neq", "≤": r"\leq", "≥": r"\geq", "∼": r"\sim"},
-    **{"⇒": r"\Rightarrow", "→": r"\to", "±": r"\pm", "·": r"\cdot", "×": r"\times", "−": "-"},
+    "ε": r"\varepsilon",
+    "φ": r"\varphi",
+    "∂": r"\partial",
+    "∞": r"\infty",
+    "…": r"\ldots",
+    "⋯": r"\cdots",
+    "⋮": r"\vdots",
+    "⋱": r"\ddots",
+    "≈": r"\approx",
+    "≠": r"\neq",
+    "≤": r"\leq",
+    "≥": r"\geq",
+    "∼": r"\sim",
+    "⇒": r"\Rightarrow",
+    "→": r"\to",
+    "±": r"\pm",
+    "·": r"\cdot",
+    "×": r"\times",
+    "−": "-",
 }
 # The engines disagree on escapes inside \text, so these characters are set outside it, in forms
 # that hold nothing a Markdown reader would take for the end of the formula, a cell or a tag.
 _OUTSIDE_TEXT = {
     **{letter: "\\" + letter for letter in "#$%&_{}"},
-    **{"\\": r"\backslash", "^": r"\wedge", "~": r"\sim", "|": r"\vert", "`": r"\grave{\,}"},
-    **{"<": "< ", ">": "> ", "[": r"\lbrack", "]": r"\rbrack", "*": r"\ast", '"': "''"},
+    "\\": r"\backslash",
+    "^": r"\wedge",
+    "~": r"\sim",
+    "|": r"\vert",
+    "`": r"\grave{\,}",
+    "<": r"\mathord< ",
+    ">": r"\mathord> ",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    "*": r"\ast",
+    '"': "''",
     **COMMANDS,
 }
 

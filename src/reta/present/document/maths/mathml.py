@@ -74,7 +74,7 @@ def _node(math: Math) -> str:
         case Accent(base) if is_kind(base, "symbol", "bold"):
             return f'<mover accent="true">{_node(base)}<mo stretchy="false">¯</mo></mover>'
         case Accent(base):
-            return f'<mrow style="border-top:1px solid;padding-top:.12em">{_node(base)}</mrow>'
+            return f'<mrow class="reta-bar">{_node(base)}</mrow>'
         case Sum(body, below, above):
             sign = _scripted('<mo lspace="0">∑</mo>', below, above, "under", "over")
             return f"<mrow>{sign}{_node(body)}</mrow>"

@@ -105,8 +105,9 @@ def _accented(text: str, mark: str) -> str:
 def _box(math: Math) -> list[str]:
     """`math` as lines of equal width; only a matrix needs more than one."""
     boxes = []
-    for tall, items in groupby(items_of(math), _is_matrix):
-        boxes += map(_matrix, items) if tall else [[linear(Row(tuple(items)))]]
+    for tall, run in groupby(items_of(math), _is_matrix):
+        items = tuple(run)
+        boxes += map(_matrix, items) if tall else [[linear(Row(items))]]
     return _beside(boxes) if boxes else [""]
 
 

@@ -1,0 +1,32 @@
+"""A Document as alternating prose and Python: what a .qmd and an .ipynb share."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from reta.present.document import blocks as b
+from reta.present.document.characters import printable
+
+
+def cells(blocks: Sequence[b.Block]) -> Iterator[str | list[b.Block]]:
+    """The code of each Live block, and the runs of blocks between, cut again at each heading."""
+    prose: list[b.Block] = []
+    for block in blocks:
+        if prose and isinstance(block, b.Live | b.Heading):
+            yield prose
+            prose = []
+        if isinstance(block, b.Live):
+            yield _inert(block.code)
+        else:
+            prose.append(block)
+    if prose:
+        yield prose
+
+
+def _inert(code: str) -> str:
+    """`code` with the same meaning to Python, and none to Quarto.
+
+    Quarto finds shortcodes, fences and inline code anywhere. In Python they can stand only inside a
+    string, where an escape spells the same character.
+    """
+    marks = r"(?<=\{\{)<|`(?=\s*\{|``|(?:r|python) )"
+    return re.sub(marks, lambda found: f"\\x{ord(found[0]):02x}", printable(code).strip("\n"))

@@ -1,0 +1,48 @@
+"""A Document as Quarto Markdown, with an executable cell for each Live block."""
+
+import json
+from collections.abc import Callable
+
+from reta.present.document import blocks as b
+from reta.present.document.formats import markdown
+from reta.present.document.formats.cells import cells
+from reta.present.document.shown import Document
+
+_CALLOUTS = {"ok": "tip", "warning": "warning", "neutral": "note"}
+
+
+def render(document: Document, attach: Callable[[bytes], str]) -> str:
+    parts = [_front_matter(document)]
+    for cell in cells(document.blocks):
+        if isinstance(cell, str):
+            parts.append(markdown.fenced(cell, "{python}"))
+        else:
+            parts += (_block(block, lambda image: attach(image.png)) for block in cell)
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _front_matter(document: Document) -> str:
+    # Quarto reads these values as Markdown, and a JSON string is also a YAML string.
+    names = {"title": document.title, "author": document.author}
+    contents = len(b.sections(document.blocks)) >= b.SECTIONS_FOR_CONTENTS
+    lines = [
+        *(
+            f"{key}: {json.dumps(markdown.line(text), ensure_ascii=False)}"
+            for key, text in names.items()
+            if text
+        ),
+        f"lang: {document.locale}",
+        f"toc: {str(contents).lower()}",
+        "jupyter: python3",
+        "format:\n  html:\n    embed-resources: true\n    html-math-method: mathml",
+    ]
+    return "\n".join(["---", *lines, "---"])
+
+
+def _block(block: b.Block, link: markdown.Link) -> str:
+    if not isinstance(block, b.Callout):
+        return markdown.blocks([block], link)
+    # Quarto takes a callout's title from the heading that opens it.
+    title = [b.Heading(block.title)] if block.title else []
+    inside = markdown.blocks([*title, *block.blocks], link)
+    return f'::: {{.callout-{_CALLOUTS[block.status]} appearance="simple"}}\n\n{inside}\n\n:::'

@@ -1,0 +1,94 @@
+"""Fitting wide things on a page that cannot scroll: what PDF, Word and LaTeX share.
+
+Widths are counted in digits of the body text.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from reta.present.document.blocks import Table
+from reta.present.document.characters import one_line, printable, width
+from reta.present.document.inline import Code, Strong, Text, pieces
+from reta.present.document.maths import Operand
+from reta.present.document.maths.layout import extent, lines
+
+LINE = 86
+"""The digits of a table that fit across the page."""
+GAP = 2.4
+"""The space between two columns."""
+_SMALLEST = 0.75
+_PROSE = 18
+_CODE_LINE = 84
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A table with its font `scale`, and each column's share of the page's width, gap included."""
+
+    table: Table
+    scale: float
+    shares: Sequence[float]
+    wrapped: Sequence[bool]
+
+
+def fitted(table: Table) -> Iterator[Fitted]:
+    """`table` made to fit: text wraps, then the font shrinks, then columns move to a further part.
+
+    Like R, each part repeats the first column.
+    """
+    natural, least = [], []
+    for side, title, *cells in zip(table.align, table.header, *table.body, strict=True):
+        body = max(map(_extent, cells), default=0)
+        heading = 1.1 * _extent(title)
+        word = 1.1 * _extent(title, longest_word=True)
+        natural.append(max(body, heading) + GAP)
+        unbroken = min(body, _PROSE) if side == "l" or body > 2 * _PROSE else body
+        least.append(max(unbroken, min(word, _PROSE)) + GAP)
+    groups: list[list[int]] = [[0]]
+    for column in range(1, len(least)):
+        if sum(least[index] for index in (*groups[-1], column)) > LINE / _SMALLEST:
+            groups.append([0])
+        groups[-1].append(column)
+    for group in groups if least else ():
+        needed, wanted = (sum(widths[index] for index in group) for widths in (least, natural))
+        room = max(LINE, needed)
+        given = min(1, (room - needed) / (wanted - needed)) if wanted > needed else 1
+        part = Table(
+            [table.header[index] for index in group],
+            [[row[index] for index in group] for row in table.rows],
+            "".join(table.align[index] for index in group),
+            table.caption if group is groups[0] else "",
+            [table.total[index] for index in group] if table.total else (),
+            table.note if group is groups[-1] else "",
+        )
+        shares = [(least[i] + given * (natural[i] - least[i])) / room for i in group]
+        yield Fitted(
+            part, LINE / room, shares, [given < 1 and natural[i] > least[i] for i in group]
+        )
+
+
+def equation_scale(sides: Sequence[Operand]) -> float:
+    """How much an equation must shrink where it cannot break, as in a wide matrix."""
+    before, after = (max(map(extent, parts)) for parts in zip(*lines(sides), strict=True))
+    return min(1, 78 / max(1, before + after))
+
+
+def verbatim(text: str) -> tuple[list[str], float]:
+    """The lines of code or console output, and the font scale that keeps most of them whole."""
+    rows = printable(text).strip("\n").expandtabs(4).split("\n")
+    return rows, max(_SMALLEST, _CODE_LINE / max(_CODE_LINE, *map(width, rows)))
+
+
+def _extent(text: Text, *, longest_word: bool = False) -> float:
+    sizes: list[float] = []
+    for piece in pieces(text):
+        if isinstance(piece, str):
+            words = one_line(piece).split() if longest_word else [one_line(piece)]
+            sizes += (width(word) + 0.4 * sum(map(str.isupper, word)) for word in words)
+        elif isinstance(piece, Strong):
+            sizes.append(1.1 * _extent(piece.text, longest_word=longest_word))
+        elif isinstance(piece, Code):
+            sizes.append(1.1 * width(one_line(piece.text)))
+        else:
+            sizes.append(extent(piece))
+    return max(sizes, default=0) if longest_word else sum(sizes)
