@@ -183,3 +183,14 @@ def oversized():
 
 def _line(x):
     return np.polyfit(x, Y * 1e-6, 1)[::-1]
+
+
+def awkward():
+    """Every awkward text in every place, each with a cell that has it in a string literal."""
+    blocks = [
+        block
+        for text in AWKWARD
+        for block in (*everywhere(text).blocks, d.Live(f"names.append({text!r})"))
+    ]
+    everything = " ".join(AWKWARD)
+    return d.Document([d.Live("names = []"), *blocks], title=everything, author=everything)

@@ -14,6 +14,11 @@ PathLike: TypeAlias = str | os.PathLike[str]
 _EDITED_BY_HAND = (".qmd", ".ipynb")
 
 
+def expanded(path: PathLike) -> Path:
+    """`path` with a leading ~ read as the home folder."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~draft")
+
+
 @contextmanager
 def writing(
     path: PathLike, *, force: bool = False, protect: Iterable[PathLike] = ()
@@ -27,7 +32,7 @@ def writing(
     An existing .qmd or .ipynb, which the user may have edited, is replaced only with `force`.
     The refusals come on entry, so slow work belongs inside the block.
     """
-    given = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~draft")
+    given = expanded(path)
     # A link is written through, as open() would, rather than replaced.
     target = Path(os.path.realpath(given))
     draft = target.with_name(f".reta-{os.urandom(6).hex()}.tmp") if target.name else target
@@ -76,7 +81,7 @@ def _refuse_loss(path: Path, force: bool, protect: Iterable[PathLike]) -> None:
 
 def _same_file(path: Path, source: PathLike) -> bool:
     try:
-        return path.samefile(os.path.expanduser(source))  # noqa: PTH111
+        return path.samefile(expanded(source))
     except OSError:
         return False
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias, cast
 
 from reta.present.document.inline import Text
 from reta.present.document.maths import Operand
@@ -45,13 +45,13 @@ class Callout:
     def blocks(self) -> "list[Block]":
         parts = self.body if isinstance(self.body, list | tuple) else [self.body]
         blocks = [part for part in parts if isinstance(part, Block)]
-        text = [part for part in parts if not isinstance(part, Block)]
+        text = cast("list[Text]", [part for part in parts if not isinstance(part, Block)])
         return [Paragraph(text), *blocks] if any(text) else blocks
 
     @property
     def mark(self) -> str:
         """The sign that tells the status to a reader who sees no colour."""
-        return {"ok": "✓", "warning": "!", "neutral": "•"}[self.status]
+        return {"ok": "✓", "warning": "!", "neutral": "»"}[self.status]
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Table:
 
     def __post_init__(self) -> None:
         columns = len(self.header)
-        object.__setattr__(self, "align", self.align or "l".ljust(columns, "r"))
+        object.__setattr__(self, "align", self.align or "l".ljust(columns, "r")[:columns])
         if any(len(row) != columns for row in (self.align, *self.body)):
             raise ValueError(f"each row, and align, must have the header's {columns} columns")
 

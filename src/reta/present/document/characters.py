@@ -34,9 +34,14 @@ def padded(text: str, columns: int, align: str = "l") -> str:
 
 
 def breakable(text: str) -> list[str]:
-    """`text` cut where a word too long for a narrow column may break, best after a `_` or a dot."""
+    """`text` cut where a long name may break: after `_`, `.`, `:` or `/`, or else anywhere.
+
+    No word of either language is long enough to be cut.
+    """
     parts = [""]
     for index, run in enumerate(re.split(r"(\S{19,})", text)):
-        first, *others = re.findall(r".{1,11}[_.:/]|.{1,12}", run) if index % 2 else [run]
-        parts[-1:] = [parts[-1] + first, *others]
+        words = re.split(r"(?<=[_.:/])(?=[^\W\d_])", run) if index % 2 else [run]
+        if index % 2:
+            words = [cut for w in words for cut in (re.findall(".{1,12}", w) if w[26:] else [w])]
+        parts[-1:] = [parts[-1] + words[0], *words[1:]]
     return parts

@@ -3,18 +3,19 @@
 Widths are counted in digits of the body text.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reta.present.document.blocks import Table
-from reta.present.document.characters import one_line, printable, width
+from reta.present.document.characters import breakable, one_line, printable, width
 from reta.present.document.inline import Code, Strong, Text, pieces
 from reta.present.document.maths import Operand
 from reta.present.document.maths.layout import extent, lines
 
-LINE = 86
+_LINE = 86
 """The digits of a table that fit across the page."""
-GAP = 2.4
+_GAP = 2.4
 """The space between two columns."""
 _SMALLEST = 0.75
 _PROSE = 18
@@ -39,31 +40,31 @@ def fitted(table: Table) -> Iterator[Fitted]:
     natural, least = [], []
     for side, title, *cells in zip(table.align, table.header, *table.body, strict=True):
         body = max(map(_extent, cells), default=0)
-        heading = 1.1 * _extent(title)
-        word = 1.1 * _extent(title, longest_word=True)
-        natural.append(max(body, heading) + GAP)
+        heading = _extent(Strong(title))
+        word = max(_extent(cell, longest_word=True) for cell in (Strong(title), *cells))
+        natural.append(max(body, heading) + _GAP)
         unbroken = min(body, _PROSE) if side == "l" or body > 2 * _PROSE else body
-        least.append(max(unbroken, min(word, _PROSE)) + GAP)
+        least.append(max(unbroken, min(word, _LINE / 2)) + _GAP)
     groups: list[list[int]] = [[0]]
     for column in range(1, len(least)):
-        if sum(least[index] for index in (*groups[-1], column)) > LINE / _SMALLEST:
+        if sum(least[index] for index in (*groups[-1], column)) > _LINE / _SMALLEST:
             groups.append([0])
         groups[-1].append(column)
     for group in groups if least else ():
         needed, wanted = (sum(widths[index] for index in group) for widths in (least, natural))
-        room = max(LINE, needed)
+        room = max(_LINE, needed)
         given = min(1, (room - needed) / (wanted - needed)) if wanted > needed else 1
         part = Table(
             [table.header[index] for index in group],
-            [[row[index] for index in group] for row in table.rows],
+            [[_signed(row[index]) for index in group] for row in table.rows],
             "".join(table.align[index] for index in group),
             table.caption if group is groups[0] else "",
-            [table.total[index] for index in group] if table.total else (),
+            [_signed(table.total[index]) for index in group] if table.total else (),
             table.note if group is groups[-1] else "",
         )
         shares = [(least[i] + given * (natural[i] - least[i])) / room for i in group]
         yield Fitted(
-            part, LINE / room, shares, [given < 1 and natural[i] > least[i] for i in group]
+            part, _LINE / room, shares, [given < 1 and natural[i] > least[i] for i in group]
         )
 
 
@@ -79,16 +80,22 @@ def verbatim(text: str) -> tuple[list[str], float]:
     return rows, max(_SMALLEST, _CODE_LINE / max(_CODE_LINE, *map(width, rows)))
 
 
+def _signed(cell: Text) -> Text:
+    """A negative number with a true minus, which a printed hyphen is too faint to stand for."""
+    negative = isinstance(cell, str) and re.fullmatch(r"-[0-9][0-9.,]*(e[-+][0-9]+)?", cell)
+    return f"−{negative[0][1:]}" if negative else cell
+
+
 def _extent(text: Text, *, longest_word: bool = False) -> float:
     sizes: list[float] = []
     for piece in pieces(text):
         if isinstance(piece, str):
-            words = one_line(piece).split() if longest_word else [one_line(piece)]
+            words = (
+                " ".join(breakable(one_line(piece))).split() if longest_word else [one_line(piece)]
+            )
             sizes += (width(word) + 0.4 * sum(map(str.isupper, word)) for word in words)
-        elif isinstance(piece, Strong):
+        elif isinstance(piece, Strong) or isinstance(piece, Code):
             sizes.append(1.1 * _extent(piece.text, longest_word=longest_word))
-        elif isinstance(piece, Code):
-            sizes.append(1.1 * width(one_line(piece.text)))
         else:
             sizes.append(extent(piece))
     return max(sizes, default=0) if longest_word else sum(sizes)

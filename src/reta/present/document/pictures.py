@@ -2,6 +2,9 @@
 
 import io
 from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -26,8 +29,28 @@ class Picture:
         return "data:image/png;base64," + b64encode(self.png).decode("ascii")
 
 
+_drawn: ContextVar[dict[int, Picture]] = ContextVar("reta_pictures")
+
+
+@contextmanager
+def drawn_once() -> Iterator[None]:
+    """Share pictures between the formats in which one document is written inside the block."""
+    token = _drawn.set({})
+    try:
+        yield
+    finally:
+        _drawn.reset(token)
+
+
 def picture(block: Figure) -> Picture:
-    """Draw the figure once, off screen, at the resolution it needs on the page."""
+    """The figure drawn off screen, at the resolution it needs on the page."""
+    drawn = _drawn.get({})
+    if id(block) not in drawn:
+        drawn[id(block)] = _draw(block)
+    return drawn[id(block)]
+
+
+def _draw(block: Figure) -> Picture:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 

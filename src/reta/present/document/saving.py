@@ -1,14 +1,17 @@
 """Saving a Document in the format that its file name asks for."""
 
+import os
+import re
 from collections.abc import Iterable
 from contextlib import ExitStack
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from zlib import crc32
 
 from reta.messages import RetaError, _, language, listing
 from reta.present.document.shown import Document
-from reta.present.output import PathLike, writing
+from reta.present.output import PathLike, expanded, writing
 
 # Each of these modules has render(document, attach), which returns the file's contents and hands
 # any file that goes beside it to attach(contents), which returns its relative path.
@@ -29,18 +32,17 @@ def save(
 ) -> Path:
     """Write `document` as .html, .pdf, .docx, .md, .tex, .qmd or .ipynb, and return the path.
 
-    Figures go beside a .md or .tex, as `NAME-figure-1.png` and so on. Nothing is written over the
-    input files in `protect`, nor over an existing .qmd or .ipynb without `force`.
+    Figures go beside a .md as `NAME-figure-1.png` and so on, and beside a .tex or .qmd as
+    `NAME-tex-figure-1.png`. Nothing is written over the input files in `protect`, nor over an
+    existing .qmd or .ipynb without `force`.
     """
-    path, protect = Path(path), tuple(protect)
+    path, protect = expanded(path), tuple(protect)
     figures: list[str] = []
     with language(document.lang), ExitStack() as files:
         render = import_module(f"reta.present.document.formats.{_format(path)}").render
 
         def attach(png: bytes) -> str:
-            # Only characters that need no escaping in a Markdown link or in \includegraphics.
-            stem = "".join(c if c.isalnum() or c in "-_" else f"-{ord(c):x}-" for c in path.stem)
-            figures.append(f"{stem.replace('-20-', '-')}-figure-{len(figures) + 1}.png")
+            figures.append(f"{_figure_stem(path)}-figure-{len(figures) + 1}.png")
             files.enter_context(writing(path.with_name(figures[-1]), protect=protect)).write(png)
             return figures[-1]
 
@@ -48,6 +50,13 @@ def save(
         contents = render(document, attach)
         file.write(contents.encode("utf-8") if isinstance(contents, str) else contents)
     return path
+
+
+def _figure_stem(path: Path) -> str:
+    """A name that needs no escaping in a link, and that no other report in the folder shares."""
+    stem = re.sub(r"[^\w-]+", "-", path.stem)
+    mark = "" if stem == path.stem else f"-{crc32(os.fsencode(path.stem)):08x}"
+    return stem + mark + path.suffix.replace(".md", "").replace(".", "-")
 
 
 def _format(path: Path) -> str:

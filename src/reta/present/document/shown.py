@@ -52,9 +52,13 @@ class Shown(ABC):
     def _repr_html_(self) -> str:
         return self.to_html()
 
-    def _repr_markdown_(self) -> str:
-        """What Quarto uses when it renders to PDF or Word."""
-        return self.to_markdown()
+    def _repr_mimebundle_(self, **_kinds: object) -> dict[str, str]:
+        """HTML for Jupyter and Markdown for Quarto, with each figure drawn only once."""
+        from reta.present.document.pictures import drawn_once
+
+        document = self.document()
+        with drawn_once():
+            return {"text/html": document.to_html(), "text/markdown": document.to_markdown()}
 
 
 @dataclass(frozen=True)

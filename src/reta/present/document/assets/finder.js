@@ -48,7 +48,7 @@ for (const finder of document.querySelectorAll(".finder")) {
   }
 
   function draw() {
-    const aspect = plot.clientHeight / plot.clientWidth || 1;
+    const aspect = plot.clientWidth ? plot.clientHeight / plot.clientWidth : 1;
     const rising = line[1] > line[0];
     place(one(".finder-line"), { y1: 100 - line[0], y2: 100 - line[1] });
     for (const { x, y, square } of points) {
@@ -136,7 +136,7 @@ for (const finder of document.querySelectorAll(".finder")) {
   let attempt = line;
   addEventListener("beforeprint", () => { [attempt, line] = [line, facts.best]; draw(); });
   addEventListener("afterprint", () => { line = attempt; draw(); });
-  addEventListener("resize", draw);
+  new ResizeObserver(draw).observe(plot);
 
   finder.classList.add("finder-running");
   draw();

@@ -2,7 +2,7 @@
 #let faint = luma(85)
 #let hues = (ok: rgb(0, 140, 100), warning: rgb(205, 110, 0), neutral: rgb(70, 125, 190))
 
-#let report(title: "", author: "", lang: "en", body) = {
+#let report(title, author, lang, shown-title, shown-author, body) = {
   set document(title: if title != "" { title }, author: if author != "" { author } else { () })
   set page(paper: "a4", margin: (x: 2.5cm, y: 2.4cm), numbering: "1")
   set text(font: "Libertinus Serif", size: 11pt, lang: lang, hyphenate: false)
@@ -14,8 +14,8 @@
   show heading.where(level: 3): set text(size: 11pt, weight: "regular", style: "italic")
   if title != "" or author != "" {
     block(width: 100%, below: 1.4em, inset: (bottom: 0.9em), stroke: (bottom: 0.5pt + faint), {
-      if title != "" { par(leading: 0.45em, text(size: 20pt, weight: "bold", title)) }
-      if author != "" { par(text(fill: faint, author)) }
+      if title != "" { par(leading: 0.45em, text(size: 20pt, weight: "bold", shown-title)) }
+      if author != "" { par(text(fill: faint, shown-author)) }
     })
   }
   body
@@ -41,10 +41,11 @@
 )
 
 #let fitted(equation) = layout(page => {
-  set par(leading: 0.9em)
+  set par(leading: 0.8em)
+  show math.frac: math.display
   show math.equation: set block(breakable: true)
-  let wide = measure(equation).width
-  block(width: 100%, inset: (y: 0.25em), text(size: 1em * calc.min(1, page.width / (wide + 6pt)), equation))
+  let scale = calc.min(1, page.width / (measure(equation).width + 6pt))
+  block(width: 100%, inset: (y: 0.25em), text(size: scale * 1em, equation))
 })
 
 #let verbatim(size, body) = block(
@@ -56,14 +57,13 @@
   text(size: size * 10.5pt, body),
 )
 
-#let picture(path, width, alt, caption) = block(width: 100%, above: 1.3em, below: 1.3em, breakable: false, {
+#let picture(path, width, alt, caption) = block(width: 100%, spacing: 1.3em, breakable: false, {
   align(center, image(path, width: calc.min(width / 6.3in, 1) * 100%, alt: alt))
   if caption != none { aside(caption, above: 0.6em) }
 })
 
 #let ruled(size, columns, sides, caption, note, header, rows, total) = block(
-  above: 1.3em,
-  below: 1.3em,
+  spacing: 1.3em,
   breakable: rows.len() > 14,
   {
     if caption != none { aside(caption, sticky: true, below: 0.6em) }

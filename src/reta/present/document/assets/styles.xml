@@ -62,12 +62,12 @@
 </w:style>
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="Equation">
   <w:name w:val="Equation"/><w:basedOn w:val="Normal"/><w:qFormat/>
-  <w:pPr><w:spacing w:before="60" w:after="120" w:line="240" w:lineRule="auto"/></w:pPr>
+  <w:pPr><w:spacing w:before="120" w:after="160" w:line="240" w:lineRule="auto"/></w:pPr>
 </w:style>
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="SourceCode">
   <w:name w:val="Source Code"/><w:basedOn w:val="Normal"/><w:qFormat/>
   <w:pPr><w:keepLines/><w:shd w:val="clear" w:color="auto" w:fill="F5F5F5"/>
-    <w:spacing w:before="120" w:after="200" w:line="240" w:lineRule="auto"/></w:pPr>
+    <w:spacing w:before="120" w:after="0" w:line="240" w:lineRule="auto"/></w:pPr>
   <w:rPr><w:rFonts w:ascii="Courier New" w:hAnsi="Courier New" w:cs="Courier New"/><w:noProof/><w:sz w:val="17"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="Gap">

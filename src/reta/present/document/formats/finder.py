@@ -12,7 +12,7 @@ import numpy as np
 
 from reta.messages import _, localized, number
 from reta.present.document.blocks import LineFinder, Sums
-from reta.present.document.formats.html import element, inline
+from reta.present.document.formats.html import attribute, element, inline
 from reta.present.document.inline import Code, fill
 
 _MOST_POINTS = 300
@@ -31,7 +31,7 @@ class _Axis:
 
         high = self.low + self.span
         size = max(abs(self.low), abs(high))
-        locator = MaxNLocator(6 if 1e-2 < size < 1e5 else 4, steps=[1, 2, 5, 10])
+        locator = MaxNLocator(8 if 1e-2 < size < 1e5 else 4, steps=[1, 2, 5, 10])
         values = [float(value) for value in locator.tick_values(self.low, high)]
         step = values[1] - values[0]
         digits = 1 + max(1, math.ceil(math.log10(size / step)))
@@ -69,11 +69,11 @@ def markup(block: LineFinder) -> str:
     alt = _("Scatter plot of {y} against {x}, with a straight line through the points.")
     ticks = up.ticks()
     return (
-        f'<section class="finder" data-facts="{inline(json.dumps(facts))}">{_introduction()}'
+        f'<section class="finder" data-facts="{attribute(json.dumps(facts))}">{_introduction()}'
         f"{element('p', block.y_name, 'finder-y')}"
         f'<div class="finder-frame"><span class="finder-gutter" aria-hidden="true">'
         f'{max((label for _at, label in ticks), key=len)}</span><div class="finder-plot">'
-        f'<svg role="img" aria-label="{inline(fill(alt, x=block.x_name, y=block.y_name))}">'
+        f'<svg role="img" aria-label="{attribute(fill(alt, x=block.x_name, y=block.y_name))}">'
         f'{_grid(across.ticks(), ticks)}<svg><g class="finder-squares"></g>'
         f'<line class="finder-line" x1="0" x2="100%" y1="{left}" y2="{right}"/></svg>'
         f'<g class="finder-points">{points}</g></svg>{_handles()}</div></div>'

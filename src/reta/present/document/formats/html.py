@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from reta.messages import _, language
 from reta.present.document import blocks as b
-from reta.present.document.characters import one_line, printable
+from reta.present.document.characters import breakable, one_line, printable
 from reta.present.document.formats import asset
 from reta.present.document.formats.text import plain
 from reta.present.document.inline import Code, Strong, Text, pieces
@@ -34,9 +34,13 @@ def opening(document: Document, tag: str) -> str:
     return element(tag, document.title) + element("p", document.author, "reta-author")
 
 
+def attribute(text: Text) -> str:
+    return escaped(plain(text))
+
+
 def inline(text: Text) -> str:
-    return "".join(
-        escaped(one_line(piece))
+    written = "".join(
+        "<wbr>".join(map(escaped, breakable(one_line(piece))))
         if isinstance(piece, str)
         else f"<strong>{inline(piece.text)}</strong>"
         if isinstance(piece, Strong)
@@ -45,6 +49,10 @@ def inline(text: Text) -> str:
         else mathml.inline(piece)
         for piece in pieces(text)
     )
+    # Browsers would break a line between a formula and the punctuation that touches it.
+    formula = "<math>(?:(?!</math>).)*</math>"
+    touching = rf"\({formula}[).,;:%]*|{formula}[).,;:%]+"
+    return re.sub(touching, r'<span class="reta-tied">\g<0></span>', written)
 
 
 def element(tag: str, text: Text, kind: str = "") -> str:
@@ -86,7 +94,7 @@ def markup(block: b.Static, depth: int) -> str:
             image = picture(block)
             pixels = round(image.inches * 110)
             return (
-                f'<figure><img src="{image.uri}" alt="{inline(block.alt)}" width="{pixels}" '
+                f'<figure><img src="{image.uri}" alt="{attribute(block.alt)}" width="{pixels}" '
                 f'height="{round(pixels * image.aspect)}">'
                 f"{element('figcaption', block.caption)}</figure>"
             )
@@ -106,7 +114,7 @@ def _table(table: b.Table) -> str:
 
     header = row(table.header, "th", ' scope="col"')
     total = f"<tfoot>{row(table.total)}</tfoot>" if table.total else ""
-    label = f' aria-label="{inline(plain(table.caption))}"' if table.caption else ""
+    label = f' aria-label="{attribute(table.caption)}"' if table.caption else ""
     # The caption stays outside the part that scrolls on a phone.
     return (
         f'<figure class="reta-table">{element("figcaption", table.caption)}'

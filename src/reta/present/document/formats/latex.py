@@ -46,7 +46,8 @@ def fragment(document: Document) -> str:
 
 
 def render(document: Document, attach: Attach) -> str:
-    opening = rf"\title{{{_inline(document.title)}}}\author{{{_inline(document.author)}}}\date{{}}"
+    author = rf"\parbox{{0.9\linewidth}}{{\centering {_inline(document.author)}}}"
+    opening = rf"\title{{{_inline(document.title)}}}\author{{{author}}}\date{{}}"
     body = _joined(
         [
             opening + r"\maketitle" if document.title or document.author else "",
@@ -103,7 +104,9 @@ def _environment(name: str, inside: str, argument: str = "") -> str:
 
 
 def _blocks(blocks: Iterable[b.Block], attach: Attach | None) -> str:
-    return _joined(_block(block, attach) for block in b.static(blocks))
+    written = _joined(_block(block, attach) for block in b.static(blocks))
+    # After an empty line, a displayed equation would bring an empty paragraph with it.
+    return re.sub(r"\n\n(?=\\\[|\\begin\{align)", "\n", written)
 
 
 def _block(block: b.Static, attach: Attach | None) -> str:

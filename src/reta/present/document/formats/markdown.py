@@ -54,10 +54,11 @@ def blocks(parts: Iterable[b.Block], link: Link) -> str:
 
 def inline(text: Text, *, cell: bool = False) -> str:
     written = ""
-    for previous, piece in pairwise(["", *pieces(text)]):
-        part = _piece(piece, cell)
+    parts = list(pieces(text))
+    for previous, piece in pairwise(["", *parts]):
+        part = _piece(piece, cell, alone=len(parts) == 1)
         # A closing $ before a digit is no closing $, and doubled marks mean something else.
-        if isinstance(previous, Math) and part[0].isdigit():
+        if isinstance(previous, Math) and part[:1].isdigit():
             part = f"&#{ord(part[0])};{part[1:]}"
         elif not isinstance(piece, str) and isinstance(previous, Math | Code | Strong):
             part = "<!-- -->" * (part[:1] == written[-1:]) + part
@@ -82,11 +83,15 @@ def _escaped(text: str) -> str:
     return re.sub(r"(?<=-)-|:(?=//|\w+:)|(?<=www)\.", r"\\\g<0>", text)
 
 
-def _piece(piece: Inline, cell: bool) -> str:
+def _piece(piece: Inline, cell: bool, alone: bool) -> str:
     if isinstance(piece, str):
         return _escaped(piece)
     if isinstance(piece, Strong):
-        return re.sub(r"^(\s*)(.*\S)", r"\1**\2**", inline(piece.text, cell=cell))
+        inside = inline(piece.text, cell=cell)
+        # Between a letter and punctuation, ** is not emphasis.
+        starred = alone or (inside[:1] + inside[-1:]).isalnum()
+        bold = r"\1**\2**" if starred else r"\1<strong>\2</strong>"
+        return re.sub(r"^(\s*)(.*\S)", bold, inside)
     if isinstance(piece, Math):
         return f"${latex.source(piece)}$"
     text = one_line(piece.text)
@@ -147,4 +152,4 @@ def _table(table: b.Table) -> str:
         for room, side in zip(widths, table.align, strict=True)
     ]
     lines = (map(padded, row, widths, table.align) for row in [cells[0], rule, *cells[1:]])
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines if table.header)

@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from reta.messages import _
 from reta.present.document import blocks as b
+from reta.present.document import paper
 from reta.present.document.formats import asset, finder, html
 from reta.present.document.formats.text import plain
 from reta.present.document.shown import Document
@@ -33,7 +34,7 @@ def render(document: Document, attach: Callable[[bytes], str]) -> str:
         '<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        html.element("title", document.title or "reta"),
+        f"<title>{html.attribute(document.title or 'reta')}</title>",
         '<link rel="icon" href="data:,">',
         f"<style>{style}</style>",
         '</head>\n<body>\n<main class="reta">',
@@ -55,6 +56,12 @@ def _block(block: b.Static | b.LineFinder, index: int) -> str:
     if isinstance(block, b.LineFinder):
         return finder.markup(block)
     markup = html.markup(block, depth=1)
+    if isinstance(block, b.Table):
+        parts = list(paper.fitted(block))
+        if any(part.scale < 1 for part in parts) or len(parts) > 1:
+            # On screen a wide table scrolls; on paper it is cut into parts that fit.
+            printed = "".join(html.markup(part.table, depth=1) for part in parts)
+            return f'<div class="on-screen">{markup}</div><div class="on-paper">{printed}</div>'
     return markup.replace(">", f' id="s{index}">', 1) if isinstance(block, b.Heading) else markup
 
 

@@ -26,11 +26,13 @@ def render(document: Document, attach: Callable[[bytes], str]) -> bytes:
     import typst
 
     images: list[bytes] = []
-    title, author = (quoted(one_line(text)) for text in (document.title, document.author))
-    source = (
-        f"{asset('page.typ')}\n#report(title: {title}, author: {author}, "
-        f"lang: {quoted(document.lang)}, {_blocks(document.blocks, images)})"
-    )
+    names = (document.title, document.author)
+    arguments = [
+        *(quoted(one_line(text)) for text in (*names, document.lang)),
+        *map(_inline, names),
+        _blocks(document.blocks, images),
+    ]
+    source = f"{asset('page.typ')}\n#report({', '.join(arguments)})"
     with TemporaryDirectory(prefix="reta-") as folder:
         for index, png in enumerate(images, 1):
             Path(folder, f"{index}.png").write_bytes(png)

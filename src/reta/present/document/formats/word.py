@@ -35,6 +35,8 @@ _HUES = {
     "warning": ("CD6E00", "FBF2E8"),
     "neutral": ("467DBE", "EEF3F9"),
 }
+# LibreOffice drops a character style's font inside a table, so it is given twice.
+_MONO = '<w:rStyle w:val="Code"/><w:rFonts w:ascii="Courier New" w:hAnsi="Courier New"/>'
 _KEEP = "<w:keepNext/>"
 # Word joins two tables that touch, and a cell must end in a paragraph.
 _GAP = '<w:p><w:pPr><w:pStyle w:val="Gap"/></w:pPr></w:p>'
@@ -89,9 +91,7 @@ def _runs(text: Text, points: float | None = None, bold: str = "") -> str:
         if isinstance(piece, str)
         else _runs(piece.text, points, "<w:b/>")
         if isinstance(piece, Strong)
-        else _run(
-            one_line(piece.text), f'<w:rStyle w:val="Code"/>{bold}{_size(points and 0.9 * points)}'
-        )
+        else _run(one_line(piece.text), _MONO + bold + _size(points and 0.9 * points))
         if isinstance(piece, Code)
         else omml.formula(piece, points)
         for piece in pieces(text)
@@ -129,10 +129,11 @@ def _block(block: b.Static, word: WordFile) -> str:
         case b.Preformatted(text) | b.CodeBlock(text):
             rows, scale = paper.verbatim(text)
             runs = (_run(row, _size(8.5 * scale)) for row in rows)
-            return _styled("<w:r><w:br/></w:r>".join(runs), "SourceCode")
+            return _styled("<w:r><w:br/></w:r>".join(runs), "SourceCode") + _GAP
         case b.Figure():
             image = picture(block)
             drawing = word.part.new_pic_inline(io.BytesIO(image.png), Inches(image.inches))
+            drawing.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
             drawing.docPr.set("descr", one_line(block.alt))
             caption = _paragraph(block.caption, "Caption")
             run = f"<w:r><w:drawing>{drawing.xml}</w:drawing></w:r>"

@@ -1,6 +1,7 @@
 """Where a displayed equation breaks into lines."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 
 from reta.present.document.characters import width
 from reta.present.document.maths.tree import (
@@ -18,8 +19,10 @@ from reta.present.document.maths.tree import (
     Sum,
     formula,
     is_kind,
+    is_operator,
     items_of,
     starts_term,
+    sym,
 )
 
 PAGE = 72
@@ -74,6 +77,56 @@ def terms(math: Math) -> list[Row]:
     return [Row(tuple(group)) for group in groups]
 
 
+def unbroken(
+    math: Math, limit: float = PAGE, measure: Callable[[Math], float] = extent
+) -> list[Row]:
+    """The terms of `math`, with any too wide for a line cut between or inside its matrices."""
+    parts: list[Row] = []
+    for term in terms(math):
+        if measure(term) <= limit:
+            parts.append(term)
+            continue
+        run: list[Math] = []
+        for item in term.items:
+            first, *others = _bands(item, limit, measure)
+            crowded = is_matrix(item) and measure(Row((*run, first))) > limit
+            if crowded and not all(map(is_operator, run)):
+                parts.append(Row(tuple(run[:-1] if is_operator(run[-1]) else run)))
+                run = [OPERATORS["·"]]
+            run.append(first)
+            for band in others:
+                parts.append(Row(tuple(run)))
+                run = [band]
+        parts.append(Row(tuple(run)))
+    return parts
+
+
+def is_matrix(math: Math) -> bool:
+    """Whether `math` is a matrix of several rows, or a power of one."""
+    base = math.base if isinstance(math, Script) else math
+    return isinstance(base, Matrix) and len(base.rows) > 1
+
+
+def _bands(math: Math, limit: float, measure: Callable[[Math], float]) -> list[Math]:
+    """A matrix wider than a line as runs of its columns, with ⋯ where each carries on."""
+    if isinstance(math, Script):
+        *others, last = _bands(math.base, limit, measure)
+        return [*others, Script(last, math.below, math.above)]
+    if not isinstance(math, Matrix) or measure(math) <= limit:
+        return [math]
+    columns, dots = len(math.rows[0]), (sym("⋯"),)
+    step = ceil(columns / ceil(measure(math) / (limit - 14)))
+    return [
+        Matrix(
+            tuple(
+                dots * (start > 0) + cells[start : start + step] + dots * (start + step < columns)
+                for cells in math.rows
+            )
+        )
+        for start in range(0, columns, step)
+    ]
+
+
 def lines(
     sides: Sequence[Operand], limit: float = PAGE, measure: Callable[[Math], float] = extent
 ) -> list[tuple[Row, Row]]:
@@ -83,11 +136,12 @@ def lines(
     whole = Row(tuple(item for step in steps for item in step.items))
     if measure(before) + measure(whole) <= limit:
         return [(before, whole)]
-    if not steps or measure(before) > limit / 3:
+    widest = max(map(measure, unbroken(whole, limit, measure)), default=0)
+    if not steps or measure(before) > max(8, min(limit / 3, limit - widest)):
         before, steps = nothing, [before, *steps]
     broken: list[Row] = []
     for step in steps:
-        for index, term in enumerate(terms(step)):
+        for index, term in enumerate(unbroken(step, limit, measure)):
             if index and measure(before) + measure(broken[-1]) + measure(term) + 4 <= limit:
                 broken[-1] = Row(broken[-1].items + term.items)
             else:

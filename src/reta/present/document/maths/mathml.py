@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from reta.present.document.maths.layout import chain, extent, terms
+from reta.present.document.maths.layout import chain, extent, terms, unbroken
 from reta.present.document.maths.tree import (
     Accent,
     Atom,
@@ -53,7 +53,7 @@ def displayed(sides: Sequence[Operand]) -> str:
 
 
 def _side(math: Math) -> str:
-    parts = (f'<math displaystyle="true">{_node(term)}</math>' for term in terms(math))
+    parts = (f'<math displaystyle="true">{_node(term)}</math>' for term in unbroken(math))
     return f'<div class="reta-side">{"<wbr>".join(parts)}</div>'
 
 
@@ -69,12 +69,13 @@ def _node(math: Math) -> str:
             return f"<msqrt>{_node(body)}</msqrt>"
         case Script(base, below, above):
             return _scripted(_node(base), below, above, "sub", "sup")
-        case Accent(base, "hat"):
-            return f'<mover accent="true">{_node(base)}<mo stretchy="false">ˆ</mo></mover>'
-        case Accent(base) if is_kind(base, "symbol", "bold"):
-            return f'<mover accent="true">{_node(base)}<mo stretchy="false">¯</mo></mover>'
-        case Accent(base):
-            return f'<mrow class="reta-bar">{_node(base)}</mrow>'
+        case Accent(base, mark):
+            # Few fonts can stretch an accent and some misplace a bar, so CSS draws those instead.
+            drawn = mark == "bar" or not is_kind(base, "symbol", "bold")
+            kind, sign = f' class="reta-{mark}"' * drawn, "ˆ" if mark == "hat" else "¯"
+            return (
+                f'<mover accent="true"{kind}>{_node(base)}<mo stretchy="false">{sign}</mo></mover>'
+            )
         case Sum(body, below, above):
             sign = _scripted('<mo lspace="0">∑</mo>', below, above, "under", "over")
             return f"<mrow>{sign}{_node(body)}</mrow>"
@@ -86,7 +87,7 @@ def _node(math: Math) -> str:
             # The brackets are drawn in CSS: a font without maths tables cannot stretch them.
             cells = ("".join(f"<mtd>{_node(cell)}</mtd>" for cell in cells) for cells in rows)
             table = "".join(f"<mtr>{line}</mtr>" for line in cells)
-            return f'<mrow class="reta-matrix"><mtable>{table}</mtable></mrow>'
+            return f'<mrow class="reta-matrix"><mo>[</mo><mtable>{table}</mtable><mo>]</mo></mrow>'
     raise TypeError(math)
 
 
@@ -98,7 +99,7 @@ def _atom(atom: Atom) -> str:
         case "bold":
             return f'<mi mathvariant="normal">{_bold(atom.text)}</mi>'
         case "name":
-            return f"<mtext>{text.replace(' ', '&#160;')}</mtext>"
+            return f'<mi mathvariant="normal">{text.replace(" ", "&#160;")}</mi>'
         case "number":
             return f"<mn>{text}</mn>"
         case "space":

@@ -19,6 +19,8 @@ from reta.present.document.maths.tree import (
 )
 
 _STYLES = {"symbol": "", "bold": '<m:sty m:val="b"/>'}
+# LibreOffice puts a name between quotes in its own formula language without escaping it.
+_LOOKALIKES = str.maketrans({'"': "”", "\\": "∖"})
 
 
 def formula(math: Math, points: float | None = None) -> str:
@@ -37,7 +39,7 @@ def _node(math: Math) -> str:
             # As normal text, a name is never read as an operator, nor a decimal comma as a list's.
             literal = kind in ("name", "number", "space")
             style = "<m:nor/>" if literal else _STYLES.get(kind, '<m:sty m:val="p"/>')
-            text = "\N{THIN SPACE}" if kind == "space" else escape(text)
+            text = "\N{THIN SPACE}" if kind == "space" else escape(text.translate(_LOOKALIKES))
             return (
                 f'<m:r><m:rPr>{style}</m:rPr><w:rPr/><m:t xml:space="preserve">{text}</m:t></m:r>'
             )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from reta.present.document.characters import padded, width
-from reta.present.document.maths.layout import continues, lines
+from reta.present.document.maths.layout import continues, is_matrix, lines
 from reta.present.document.maths.tree import (
     Accent,
     Atom,
@@ -104,16 +104,11 @@ def _accented(text: str, mark: str) -> str:
 
 def _box(math: Math) -> list[str]:
     """`math` as lines of equal width; only a matrix needs more than one."""
-    boxes = []
-    for tall, run in groupby(items_of(math), _is_matrix):
+    boxes: list[list[str]] = []
+    for tall, run in groupby(items_of(math), is_matrix):
         items = tuple(run)
         boxes += map(_matrix, items) if tall else [[linear(Row(items))]]
     return _beside(boxes) if boxes else [""]
-
-
-def _is_matrix(math: Math) -> bool:
-    base = math.base if isinstance(math, Script) else math
-    return isinstance(base, Matrix) and len(base.rows) > 1
 
 
 def _matrix(math: Math) -> list[str]:
@@ -125,8 +120,8 @@ def _matrix(math: Math) -> list[str]:
     widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
     edges = ["⎡⎤", *["⎢⎥"] * (len(cells) - 2), "⎣⎦"]
     return [
-        f"{left} {'  '.join(map(padded, texts, widths, 'r' * len(texts)))} {right}"
-        for (left, right), texts in zip(edges, cells, strict=True)
+        f"{edge[0]} {'  '.join(map(padded, texts, widths, 'r' * len(texts)))} {edge[1]}"
+        for edge, texts in zip(edges, cells, strict=True)
     ]
 
 

@@ -19,6 +19,8 @@ from reta.present.document.maths.tree import (
 )
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
+# The empty word gives the + that follows something to be added to, and so its usual spacing.
+_INDENT = 'quad word(#"")'
 
 
 def quoted(text: str) -> str:
@@ -32,7 +34,8 @@ def source(math: Math) -> str:
         case Atom():
             return _atom(math)
         case Row(items):
-            return " ".join(map(source, items))
+            # A space would be typeset beside text; a comment only parts the tokens.
+            return "/**/".join(map(source, items))
         case Fraction(top, bottom):
             return f"frac({source(top)}, {source(bottom)})"
         case Root(body):
@@ -43,9 +46,9 @@ def source(math: Math) -> str:
             bar = "macron" if is_kind(base, "symbol", "bold") else "overline"
             return f"{'hat' if mark == 'hat' else bar}({source(base)})"
         case Sum(body, below, above):
-            return f"{_attached('sum', below, above)} {source(body)}"
+            return f"{_attached('sum', below, above)}{source(body)}"
         case Fenced(body, pair):
-            return f"lr(\\{pair[0]} {source(body)} \\{pair[1]})"
+            return f"lr(\\{pair[0]}{source(body)}\\{pair[1]})"
         case Matrix(rows):
             cells = "; ".join(", ".join(map(source, cells)) for cells in rows)
             return f'mat(delim: "[", align: #right, column-gap: #1em, {cells})'
@@ -55,7 +58,7 @@ def source(math: Math) -> str:
 def displayed(sides: Sequence[Operand]) -> str:
     """The inside of a displayed equation."""
     return " \\\n".join(
-        f"{source(left)} & {'quad zws ' * continues(right)}{source(right)}"
+        f"{source(left)}&{_INDENT * continues(right)}{source(right)}"
         for left, right in lines(sides)
     )
 
