@@ -1,80 +1,73 @@
 """From a file as someone saved it to a typed table."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO
 
 import polars as pl
 
+from reta.data.files import sheets, stored
+from reta.data.files.delimited import text_grid
 from reta.data.files.options import ReadOptions
+from reta.data.files.origin import Origin, Where, name_of, origins
+from reta.data.files.reading import Reading, Table
+from reta.data.files.stored import StoredFiles
+from reta.data.files.written import WrittenFiles
+from reta.messages import ReadError, _
 
 __all__ = ["FileStream", "ReadOptions", "Reading", "Table", "open_files", "read_table"]
 
-
-@dataclass(frozen=True)
-class Reading:
-    name: str
-    format: str
-    options: ReadOptions
-    rows: int | None = None
-    encoding: str | None = None
-    sep: str | None = None
-    dec: str | None = None
-    thousands: str | None = None
-    skip: int = 0
-    header: bool = True
-    sheet: str | None = None
-    missing_words: tuple[str, ...] = ()
-
-    def decisions(self) -> list[tuple[str, str]]:
-        return []
-
-    def notes(self) -> list[str]:
-        return []
-
-    def column_notes(self, name: str) -> list[str]:
-        return []
-
-    def problem(self, name: str) -> str | None:
-        return None
-
-    def line(self, row: int) -> int:
-        return row + 2
-
-
-@dataclass(frozen=True)
-class Table:
-    frame: pl.DataFrame
-    reading: Reading
+# Files that would take more memory than this are read a piece at a time, on every pass.
+STREAM_BYTES = 300_000_000
+_PACKING_RATIO = 4
+_DEFAULTS = ReadOptions()
 
 
 @dataclass
 class FileStream:
+    """Files too large to hold. After a whole pass, `reading` tells of all their rows."""
+
     schema: dict[str, pl.DataType]
     reading: Reading
+    files: WrittenFiles | StoredFiles
 
     def frames(self, columns: Sequence[str]) -> Iterator[tuple[pl.DataFrame, float]]:
-        yield read_table(self.reading.name, self.reading.options).frame.select(columns), 1.0
+        """The rows in order, in at least one frame, each with the fraction read so far."""
+        yield from self.files.frames({name: self.schema[name] for name in columns})
+        self.reading = self.files.reading(self.files.names)
 
 
-def read_table(
-    path: str | os.PathLike[str] | IO[bytes], options: ReadOptions = ReadOptions()
-) -> Table:
-    """A table with a header on its first line, in UTF-8."""
-    data = Path(path).read_bytes() if isinstance(path, str | os.PathLike) else path.read()
-    sep = options.sep or (";" if b";" in data[:200] else ",")
-    dec = options.dec or ("," if sep == ";" else ".")
-    frame = pl.read_csv(
-        data, separator=sep, decimal_comma=dec == ",", null_values="NA", infer_schema_length=None
-    )
-    return Table(frame, Reading(str(path), "text", options, frame.height, "utf-8", sep, dec))
+def read_table(path: Where, options: ReadOptions = _DEFAULTS) -> Table:
+    """All of a file, glob, folder, URL, file object, or "-" for standard input."""
+    files = _opened(name_of(path), origins(path), options)
+    return files.table(files.names)
 
 
 def open_files(
-    path: str | os.PathLike[str],
-    options: ReadOptions = ReadOptions(),
-    columns: Callable[[str], bool] | None = None,
+    path: Where, options: ReadOptions = _DEFAULTS, columns: Callable[[str], bool] | None = None
 ) -> Table | FileStream:
-    return read_table(path, options)
+    """The columns whose names `columns` accepts: in memory if they fit, else as a stream."""
+    found = origins(path)
+    files = _opened(name_of(path), found, options)
+    names = list(filter(columns, files.names))
+    if isinstance(files, StoredFiles):
+        size = 8 * len(names) * sum(files.heights)
+    else:
+        size = sum(origin.size * (_PACKING_RATIO if origin.packing else 1) for origin in found)
+    if size > STREAM_BYTES and all(o.format in ("text", "parquet", "arrow") for o in found):
+        return FileStream(files.schema(names), files.reading(files.names), files)
+    # With no column at all, a frame would not know its number of rows.
+    return files.table(names or files.names[:1])
+
+
+def _opened(name: str, found: list[Origin], options: ReadOptions) -> WrittenFiles | StoredFiles:
+    typed = [origin for origin in found if origin.format in stored.FORMATS]
+    if len(typed) == len(found):
+        return StoredFiles(name, found, options)
+    if typed:
+        message = _("{name} mixes formats. Name the files of one, as in *.csv or *.parquet.")
+        raise ReadError(message.format(name=name))
+    grids = [
+        (sheets.sheet_grid if origin.format in sheets.FORMATS else text_grid)(origin, options)
+        for origin in found
+    ]
+    return WrittenFiles(name, grids, options)

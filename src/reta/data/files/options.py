@@ -22,6 +22,7 @@ class ReadOptions:
     sheet: a sheet's name, or its position counting from 1.
     na: further words that mean a missing value, in any column.
     dash: what a lone "-" means in a column of numbers, "zero" or "missing".
+    dates: the order in dates such as 01/02/2024, "dmy" or "mdy".
     """
 
     sep: str | None = None
@@ -33,6 +34,7 @@ class ReadOptions:
     sheet: str | int | None = None
     na: str | float | Sequence[str | float] | None = None
     dash: str | None = None
+    dates: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.sep, str):
@@ -81,6 +83,8 @@ class ReadOptions:
             )
         if self.dash not in (None, "zero", "missing"):
             return _('dash must be "zero" or "missing", not {value!r}.').format(value=self.dash)
+        if self.dates not in (None, "dmy", "mdy"):
+            return _('dates must be "dmy" or "mdy", not {value!r}.').format(value=self.dates)
         return None
 
 

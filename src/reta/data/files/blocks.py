@@ -1,0 +1,139 @@
+"""A text file as blocks of whole records in UTF-8, a bounded number of bytes at a time."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reta.data.files.origin import Origin
+from reta.messages import ReadError, _
+
+BLOCK_BYTES = 8 << 20
+# The first block shows what the columns hold. The last holds any notes below the table.
+EDGE_BYTES = 32 << 10
+LONGEST_RECORD = 32 << 20
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_FILLER = b',;|\t "\r\n'
+
+
+@dataclass(frozen=True)
+class Block:
+    data: bytes
+    line: int  # of its first byte, from 1
+    lines: int  # how many line feeds it has
+    last: bool
+    done: float  # the fraction of the file read so far
+    encoding: str | None  # None while there has been nothing but ASCII
+
+
+def blocks(origin: Origin, encoding: str | None, skip: int) -> Iterator[Block]:
+    """The file after its first `skip` lines. There is always a last block, which may be empty."""
+    held, line, found = b"", skip + 1, encoding
+    for chunk, done, found in _chunks(origin, encoding):
+        start = 0
+        while skip and (end := chunk.find(b"\n", start) + 1):
+            start, skip = end, skip - 1
+        if skip:
+            continue
+        chunk = chunk[start:]
+        if len(chunk) < 4 * EDGE_BYTES or len(held) > 4 * EDGE_BYTES:
+            held, chunk = b"", held + chunk
+        if cut := _cut(held, chunk):
+            data, held = b"".join((held, memoryview(chunk)[:cut])), chunk[cut:]
+            lines = count(data, "\n")
+            yield Block(data, line, lines, False, done, found)
+            line += lines
+        else:
+            held += chunk
+            if len(held) > LONGEST_RECORD:
+                message = _("Line {line} of {file} never ends. Look for a quote left open.")
+                raise ReadError(message.format(line=line, file=origin.name))
+    yield Block(held, line, count(held, "\n"), True, 1.0, found)
+
+
+def count(data: bytes, character: str, end: int | None = None) -> int:
+    """`bytes.count`, eight times as fast and without holding the interpreter lock."""
+    codes, step = np.frombuffer(data, np.uint8)[:end], 1 << 19
+    parts = (codes[at : at + step] for at in range(0, len(codes), step))
+    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
+
+
+def decoded(block: Block, name: str) -> str:
+    try:
+        return block.data.decode()
+    except UnicodeDecodeError as error:
+        message = _(
+            "Line {line} of {file} is not valid {encoding} text. Give the right encoding, such as"
+            ' encoding="latin-1", or save the file again as UTF-8.'
+        )
+        line = block.line + block.data.count(b"\n", 0, error.start)
+        raise ReadError(message.format(line=line, file=name, encoding=block.encoding)) from None
+
+
+def _cut(held: bytes, chunk: bytes) -> int:
+    """Where a record ends in `chunk` that leaves the edge behind, or 0 if there is no such place."""
+    end = len(chunk)
+    while end > 0 and not chunk[max(end - 1024, 0) : end].strip(_FILLER):
+        end -= 1024  # a spreadsheet may export a million empty rows below its Total
+    if end < 2 * EDGE_BYTES:
+        return 0
+    first = cut = chunk.rfind(b"\n", 0, end - EDGE_BYTES) + 1
+    if b'"' not in held and b'"' not in chunk:
+        return cut
+    quotes = count(held, '"') + count(chunk, '"', cut)
+    while quotes % 2 and cut:
+        if first - cut > EDGE_BYTES // 2:
+            return first  # no field is this long: the odd quote is a stray, as in 5" nails
+        start = chunk.rfind(b"\n", 0, cut - 1) + 1
+        quotes, cut = quotes - chunk.count(b'"', start, cut), start
+    return cut
+
+
+def _chunks(origin: Origin, encoding: str | None) -> Iterator[tuple[bytes, float, str | None]]:
+    """Pieces of UTF-8 that end anywhere, in which every line ends with a line feed."""
+    decoder, size, old_mac, waiting = None, 2 * EDGE_BYTES, False, b""
+    with origin.opened() as (file, stored):
+        while chunk := file.read(size):
+            origin.check_unchanged()
+            first, size = size == 2 * EDGE_BYTES, max(BLOCK_BYTES, 2 * EDGE_BYTES + 1)
+            # ASCII reads the same in each encoding, so the question waits for the first accent.
+            if encoding is None and (not chunk.isascii() or (first and b"\0" in chunk)):
+                chunk += file.readline(EDGE_BYTES)
+                encoding = _encoding(origin.name, chunk, first)
+            if encoding and codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
+                decoder = decoder or codecs.getincrementaldecoder(encoding)()
+                try:
+                    chunk = decoder.decode(chunk).encode()
+                except UnicodeError:
+                    chunk = _marked(chunk, encoding)
+            if first:
+                chunk = chunk.removeprefix(codecs.BOM_UTF8)
+                old_mac = bool(re.search(rb"\r[^\n]|\A[^\n]*\r\Z", chunk))
+            if old_mac:
+                chunk, waiting = waiting + chunk, b"\r" * chunk.endswith(b"\r")
+                chunk = re.sub(rb"\r\r\n|\r\n?", b"\n", chunk.removesuffix(waiting))
+            yield chunk, stored.tell() / origin.size, encoding
+        origin.check_unchanged()
+        if decoder and decoder.getstate()[0]:
+            raise origin.damaged()
+
+
+def _encoding(name: str, chunk: bytes, first: bool) -> str:
+    import chardet
+
+    accent = 0 if first else int(np.argmax(np.frombuffer(chunk, np.uint8) > 127))
+    sample = chunk[max(accent - 1000, 0) :]
+    if found := chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]:
+        return codecs.lookup(found).name
+    raise ReadError(_("{file} is not text, nor a format that reta reads.").format(file=name))
+
+
+def _marked(chunk: bytes, encoding: str) -> bytes:
+    """UTF-8 made invalid wherever `chunk` is, so that `decoded` finds the line."""
+    try:
+        return chunk.decode(encoding, "replace").encode().replace("\ufffd".encode(), b"\xff")
+    except UnicodeError:
+        return b"\xff"

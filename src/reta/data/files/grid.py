@@ -1,0 +1,53 @@
+"""What text files and sheets have in common: cells under a header, a piece at a time."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reta.data.files.footer import Footer
+from reta.data.files.layout import Layout, Row
+from reta.data.files.origin import Origin
+
+# The columns wanted. A numeric type and its decimal mark invite the parser to try that first.
+Request = Mapping[str, tuple[pl.DataType, str | None] | None]
+
+
+@dataclass(frozen=True)
+class Piece:
+    cells: pl.DataFrame  # text, except where the parser could read numbers as requested
+    lines: NDArray[np.int64]
+    done: float = 1.0
+    encoding: str | None = None
+    footer: Footer | None = None  # only the last piece of a file has one
+
+
+class Grid(Protocol):
+    @property
+    def origin(self) -> Origin: ...
+    @property
+    def layout(self) -> Layout: ...
+    @property
+    def sep(self) -> str | None: ...
+    @property
+    def sheet(self) -> str | None: ...
+    @property
+    def quotes_numbers(self) -> bool: ...
+
+    def pieces(self) -> Iterator[Callable[[Request], Piece]]:
+        """The work of splitting each piece, which any thread may do."""
+
+
+def cells_of(rows: list[Row], layout: Layout) -> tuple[pl.DataFrame, NDArray[np.int64]]:
+    """Rows that have every column of `layout`, as a frame and the line of each."""
+    columns = list(zip(*(row.cells for row in rows), strict=False))
+    frame = pl.DataFrame(
+        [
+            pl.Series(name, columns[at] if rows else [], pl.String)
+            for name, at in layout.columns.items()
+        ]
+    )
+    return frame, np.array([row.line for row in rows], np.int64)

@@ -1,0 +1,126 @@
+"""What the reader has to say, kept as facts and put into words only when asked."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from reta.messages import _, listing
+
+
+class Cell(NamedTuple):
+    """A value that a message can point at."""
+
+    file: str
+    line: int
+    value: str
+
+
+@dataclass(frozen=True)
+class Remark:
+    key: str
+    facts: dict[str, Any]
+
+    def __str__(self) -> str:
+        facts = {
+            name: listing(f'"{item}"' for item in fact) if isinstance(fact, list) else fact
+            for name, fact in self.facts.items()
+        }
+        return _sentences()[self.key].format(**facts)
+
+
+def remark(key: str, cell: Cell | None = None, **facts: Any) -> Remark:
+    where = cell._replace(value=shortened(cell.value))._asdict() if cell else {}
+    return Remark(key, where | facts)
+
+
+def shortened(text: str) -> str:
+    text = " ".join("".join(c for c in text if c.isprintable() or c.isspace()).split())
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def _sentences() -> dict[str, str]:
+    return {
+        # About the file.
+        "total": _('Line {line} of {file} ("{value}") sums up the other rows, so it was left out.'),
+        "units": _(
+            'Line {line} of {file} ("{value}") was taken as part of the header, not as data.'
+        ),
+        "footer": _(
+            'The table in {file} ends before line {line} ("{value}"). The rest was left out.'
+        ),
+        "no header": _(
+            "{file} has no header, so its columns are named V1, V2 and so on. If line {line} does"
+            " name them, use header=True."
+        ),
+        "sheets": _(
+            'Sheet "{sheet}" of {file} was read. To read another, use the option sheet: {others}.'
+        ),
+        # About a column that a model uses.
+        "dashes": _(
+            'In column {name}, "-" was read as missing (first on line {line} of {file}). IBGE and'
+            ' DATASUS use it for zero: if this file does, use dash="zero".'
+        ),
+        "legend": _(
+            'In column {name}, "-" was read as zero, as the legend of the file says. To read it as'
+            ' missing, use dash="missing".'
+        ),
+        "percent": _("Column {name} is in percentage points: 12% was read as 12."),
+        "case": _(
+            "Column {name} has levels that differ only by letter case, and they count as different"
+            " levels: {levels}."
+        ),
+        "total level": _(
+            'Column {name} has the level "{level}". If those rows add up the others, leave them out'
+            " with subset."
+        ),
+        "mixed levels": _(
+            "Column {name} mixes numbers with {words}, so it was read as categories. If it holds"
+            " numbers, give those words in the option na."
+        ),
+        "month first": _(
+            'The dates in column {name} were read month first, as "{value}" on line {line} of'
+            " {file} requires."
+        ),
+        # Why a model must not use a column.
+        "typo": _(
+            'Column {name} holds numbers, but line {line} of {file} has "{value}". Correct it or,'
+            ' if it means a missing value, use na="{value}".'
+        ),
+        "bad date": _(
+            'Column {name} holds dates, but line {line} of {file} has "{value}". Correct it or, if'
+            ' it means a missing value, use na="{value}".'
+        ),
+        "other mark": _(
+            'Column {name} has the decimal mark "{dec}", but line {line} of {file} has "{value}".'
+            " Write all its numbers the same way."
+        ),
+        "open number": _(
+            'In column {name}, "{value}" (line {line} of {file}) may be a decimal or the whole'
+            ' number {whole}, and the file does not settle which. Use dec="{mark}" for the first or'
+            ' thousands="{mark}" for the second.'
+        ),
+        "open mark": _(
+            'Column {name} has the decimal mark "{dec}", but "{value}" (line {line} of {file}) may'
+            " be a mistyped decimal or the whole number {whole}. Correct it, or use"
+            ' thousands="{mark}".'
+        ),
+        "open date": _(
+            'In column {name}, "{value}" (line {line} of {file}) may have the day or the month'
+            ' first, and the file does not settle which. Use dates="dmy" or dates="mdy".'
+        ),
+        "short year": _(
+            'In column {name}, the date "{value}" (line {line} of {file}) does not give its'
+            " century. Write the years with four digits."
+        ),
+        "measure": _(
+            'Column {name} holds numbers with a unit or suffix, such as "{value}" on line {line} of'
+            " {file}. Leave only the numbers in its cells."
+        ),
+        "duplicate": _(
+            "{file} has more than one column named {name}. Rename them in the file, so that it is"
+            " clear which one is meant."
+        ),
+        "too late": _(
+            'In column {name}, "{value}" (line {line} of {file}) does not fit how the earlier rows'
+            " were read. Correct it, or settle the reading with dec, dates, dash or na."
+        ),
+    }

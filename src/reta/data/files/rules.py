@@ -1,0 +1,185 @@
+"""From how the cells of a column are spelled to how they must be read."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from reta.data.files.census import Census
+from reta.data.files.footer import TOTAL
+from reta.data.files.options import ReadOptions
+from reta.data.files.remarks import Remark, remark
+from reta.data.files.spelling import DATE_PATTERNS, NUMBER_PATTERNS, Form, tidy_name
+from reta.data.names import quoted
+
+FEW_LEVELS = 12
+_NUMBERS, _DATES = tuple(NUMBER_PATTERNS), tuple(DATE_PATTERNS)
+_WORDS = (Form.WORD, Form.MEASURE, Form.LOGICAL)
+_OTHER = {".": ",", ",": "."}
+_DECIMAL = {".": Form.POINT, ",": Form.COMMA}
+_OPEN = {".": Form.POINT_OPEN, ",": Form.COMMA_OPEN}
+_GROUPED = {".": Form.POINT_GROUPED, ",": Form.COMMA_GROUPED}  # by their decimal mark
+
+
+@dataclass(frozen=True)
+class Rule:
+    kind: Literal["number", "date", "logical", "text", "empty"]
+    dec: str | None = None  # None when no number needs one
+    thousands: str | None = None
+    whole: bool = False
+    dash_is_zero: bool = False
+    month_first: bool = False
+    timed: bool = False
+    plain: bool = field(default=False, compare=False)  # bare digits, which any parser can read
+    problem: Remark | None = field(default=None, compare=False)
+    notes: tuple[Remark, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True)
+class Customs:
+    """What the file as a whole says, for the columns that cannot speak for themselves."""
+
+    options: ReadOptions
+    sep: str | None
+    quotes_numbers: bool
+    dash_is_zero: bool
+    marks: frozenset[str] = frozenset()  # the decimal marks that some column proves
+
+    def knowing(self, censuses: Iterable[Census]) -> "Customs":
+        numeric = [c for c in censuses if c.count(*_NUMBERS) > c.count(*_WORDS, *_DATES)]
+        return replace(self, marks=frozenset(filter(None, map(_proven_mark, numeric))))
+
+
+def decide(name: str, census: Census, customs: Customs) -> Rule:
+    name = quoted(name)
+    numbers, dates, words = (census.count(*forms) for forms in (_NUMBERS, _DATES, _WORDS))
+    if not numbers + dates + words:
+        return _numbers(name, census, customs) if census.count(Form.DASH) else Rule("empty")
+    if words == census.count(Form.LOGICAL) and not numbers + dates + census.count(Form.DASH):
+        return Rule("logical")
+    if dates > numbers and dates >= words:
+        return _dates(name, census, customs)
+    if not words + dates:
+        return _numbers(name, census, customs)
+    figures, others = census.distinct(*_NUMBERS), census.distinct(*_WORDS, *_DATES)
+    if numbers >= words or len(figures) > max(2 * len(others), 4):
+        # Doses of 10, 20 and "control": few levels, and a word as common as any of them.
+        levels = len(figures) + len(others)
+        designed = levels <= FEW_LEVELS and words >= max(2, numbers / len(figures)) * len(others)
+        if designed and numbers >= 2 * len(figures) and not any(map(_is_slip, others)):
+            note = remark("mixed levels", name=name, words=sorted(others))
+            return Rule("text", notes=(note,))
+        return _refused("typo", census, *_WORDS, *_DATES, name=name)
+    if 2 * census.count(Form.MEASURE) > words and len(others) > FEW_LEVELS:
+        return _refused("measure", census, Form.MEASURE, name=name)
+    return Rule("text", notes=_level_notes(name, others))
+
+
+def is_open(census: Census) -> bool:
+    """Whether a column has numbers like 1.234 and nothing of its own to explain them."""
+    return census.count(*_OPEN.values()) > 0 and _proven_mark(census) is None
+
+
+def _is_slip(word: str) -> bool:
+    return bool(re.fullmatch(r"[-<>]?\s?[\d.,]*[.,][\d.,]*\w?|\d+[Ool]\d*", word))
+
+
+def _refused(key: str, census: Census, *forms: Form, **facts: object) -> Rule:
+    return Rule("text", problem=remark(key, census.earliest(*forms), **facts))
+
+
+def _proven_mark(census: Census) -> str | None:
+    votes = {mark: census.count(_DECIMAL[mark], _GROUPED[mark]) for mark in _OTHER}
+    if all(votes.values()):  # one of them is a slip, and the open numbers show which
+        votes = {mark: count + census.count(_OPEN[mark]) for mark, count in votes.items()}
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None
+
+
+def _numbers(name: str, census: Census, customs: Customs) -> Rule:
+    options = customs.options
+    told = options.dec or _OTHER.get(options.thousands or "")
+    proven = _proven_mark(census)
+    dec = told or proven or _customary_mark(census, customs)
+    if dec is None and is_open(census):
+        cell = census.earliest(*_OPEN.values())
+        mark = "." if "." in cell.value else ","
+        whole = cell.value.replace(mark, "")
+        return Rule("text", problem=remark("open number", cell, name=name, mark=mark, whole=whole))
+    thousands = None
+    if dec:
+        other = _OTHER[dec]
+        wrong = [_DECIMAL[other], _GROUPED[other]]
+        if options.thousands not in (None, other):
+            wrong += [_OPEN[other], _GROUPED[dec]]
+        if census.count(*wrong):
+            return _refused("other mark", census, *wrong, name=name, dec=dec)
+        if census.count(_OPEN[other], _GROUPED[dec]):
+            thousands = other
+            decimals = census.count(_DECIMAL[dec], _OPEN[dec])
+            if decimals and not (options.thousands or census.count(_GROUPED[dec])):
+                whole = census.earliest(_OPEN[other]).value.replace(other, "")
+                facts = {"name": name, "dec": dec, "mark": other, "whole": whole}
+                return _refused("open mark", census, _OPEN[other], **facts)
+    zero = options.dash == "zero" or (options.dash is None and customs.dash_is_zero)
+    notes = [remark("percent", name=name)] if census.percent else []
+    if census.count(Form.DASH) and options.dash is None:
+        notes.append(remark("legend" if zero else "dashes", census.first[Form.DASH], name=name))
+    integers = census.count(Form.WHOLE, Form.LONG, *([_OPEN[thousands]] if thousands else []))
+    fits = all(abs(int(value)) < 2**63 for value in census.distinct(Form.LONG) if len(value) < 99)
+    is_whole = fits and integers == census.count(*_NUMBERS)
+    dec = dec if thousands or not is_whole else None
+    examples = [census.first[form].value for form in _NUMBERS if form in census.first]
+    bare = all(re.fullmatch(r"[-+.,\deE]+", value) for value in examples)
+    gaps = census.distinct(Form.MISSING, Form.DASH) - {"NA"}
+    plain = bare and not gaps and not thousands
+    return Rule("number", dec, thousands, is_whole, zero, plain=plain, notes=tuple(notes))
+
+
+def _customary_mark(census: Census, customs: Customs) -> str | None:
+    """The decimal mark of a column whose only marks are in numbers like 1.234."""
+    seen = [mark for mark in _OTHER if census.count(_OPEN[mark])]
+    if len(seen) != 1:
+        return None
+    mark = seen[0]
+    if customs.options.thousands is not None:
+        return mark
+    if customs.marks:
+        return next(iter(customs.marks)) if len(customs.marks) == 1 else None
+    # Semicolons exist to make room for decimal commas. Bare points between commas or blanks are
+    # what programs write, unless 850 stands beside 1.200: no program trims zeros from only one.
+    if mark == ",":
+        return mark if customs.sep == ";" else None
+    hundreds = any(len(value.lstrip("-")) == 3 for value in census.distinct(Form.WHOLE))
+    return mark if customs.sep in (",", " ") and not (customs.quotes_numbers or hundreds) else None
+
+
+def _dates(name: str, census: Census, customs: Customs) -> Rule:
+    if census.count(*_WORDS, *_NUMBERS):
+        return _refused("bad date", census, *_WORDS, *_NUMBERS, name=name)
+    if census.count(Form.SHORT_YEAR):
+        return _refused("short year", census, Form.SHORT_YEAR, name=name)
+    day, month = census.count(Form.DAY_FIRST), census.count(Form.MONTH_FIRST)
+    order = customs.options.dates or ("mdy" if month > day else "dmy" if day else None)
+    if order is None and census.count(Form.DATE_OPEN):
+        # Where the decimal mark is a comma, the day comes first.
+        if customs.sep != ";" and "," not in (*customs.marks, customs.options.dec):
+            return _refused("open date", census, Form.DATE_OPEN, name=name)
+    wrong = Form.DAY_FIRST if order == "mdy" else Form.MONTH_FIRST
+    if census.count(wrong):
+        return _refused("bad date", census, wrong, name=name)
+    unasked = order == "mdy" and not customs.options.dates
+    notes = (remark("month first", census.first[Form.MONTH_FIRST], name=name),) if unasked else ()
+    return Rule("date", month_first=order == "mdy", timed=census.timed, notes=notes)
+
+
+def _level_notes(name: str, levels: set[str]) -> tuple[Remark, ...]:
+    spellings = defaultdict(set)
+    for level in map(tidy_name, levels):
+        spellings[level.casefold()].add(level)
+    alike = [
+        level for _key, same in sorted(spellings.items()) if len(same) > 1 for level in sorted(same)
+    ]
+    notes = [remark("case", name=name, levels=alike)] if alike else []
+    totals = sorted(filter(TOTAL.fullmatch, levels))
+    return (*notes, *(remark("total level", name=name, level=level) for level in totals[:1]))

@@ -1,0 +1,54 @@
+"""Ask `csv.Sniffer` for the separator, showing it the table and not the prose around it."""
+
+import csv
+import re
+from collections import Counter
+
+_MARKS = "\t;|,"  # in order of preference: the later a mark, the likelier it is to be in a value
+_QUOTED = re.compile(r'(?<![^\s;|,])"(?:[^"]|"")*"')
+_NUMBER = r"[-+−]?(?:R\$ ?)?\d[\d.,]*+%?"
+_NUMBER_FIELD = re.compile(rf"(?:^|[{_MARKS}]) ?{_NUMBER} ?(?:$|[{_MARKS}])|^\d[\d.]*,|,-?[\d.]+,")
+_DECIMAL_COMMA = re.compile(r"(?<!\S)([-+−]?[\d.]+),(\d+(?:[eE][-+]?\d+)?%?)(?!\S)")
+
+
+def separator(text: str) -> str | None:
+    """The mark between fields: " " for runs of blanks, None for a table of one column."""
+    if told := re.match(r'"?sep=(.)', text, re.IGNORECASE):
+        return told[1] if told[1].isascii() else None
+    sniffer = csv.Sniffer()
+    sniffer.preferred = [*_MARKS, " "]
+    # Only the marks are left, or an apostrophe in a name would pass for a quote.
+    sample = re.sub(rf"[^{_MARKS} \n]+", "x", "\n".join(_header_and_row(text)))
+    try:
+        return sniffer.sniff(sample, _MARKS + " ").delimiter
+    except csv.Error:
+        return None
+
+
+def _header_and_row(text: str) -> list[str]:
+    """A typical row of the table, below its header if the two are cut alike."""
+    text = _QUOTED.sub(lambda field: "0" if re.match(r'"-?\d[^ ]*"', field[0]) else "x", text)
+    lines = [re.sub(" +", " ", line).strip(" \r") for line in text.split("\n")[:300]]
+    lines = [line for line in lines if line.strip(_MARKS + " ") and not re.match(r"#\D", line)]
+    numeric = [at for at, line in enumerate(lines) if _has_numbers(line)]
+    rows = numeric or range(len(lines))
+    if not rows:
+        return []
+    shapes = {at: tuple(map(lines[at].count, _MARKS)) for at in rows}
+    votes = Counter(shapes.values())
+    at = max(rows, key=lambda at: (votes[shapes[at]], -abs(at - rows[len(rows) // 2])))
+    row = lines[at]
+    above = [line for line in lines[:at] if not (numeric and _has_numbers(line))]
+    for header in reversed(above[-3:]):
+        if any(header.count(mark) == row.count(mark) > 0 for mark in _MARKS):
+            return [header, row]
+    if " " in row or (above and not any("," in line for line in above)):
+        row = _DECIMAL_COMMA.sub(r"\1\2", row)
+    return [re.sub(r"\$ ", "$", row)]
+
+
+def _has_numbers(line: str) -> bool:
+    words = line.split(" ")
+    numbers = sum(bool(re.fullmatch(_NUMBER, word)) for word in words)
+    ends_in_number = len(words) <= 6 and re.fullmatch(_NUMBER, words[-1])
+    return bool(_NUMBER_FIELD.search(line) or 2 * numbers >= len(words) or ends_in_number)

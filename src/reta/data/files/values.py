@@ -1,0 +1,115 @@
+"""Turn cells of text into values by a column's rule."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import polars as pl
+
+from reta.data.files import spelling
+from reta.data.files.census import is_missing
+from reta.data.files.rules import Rule
+from reta.data.files.spelling import STORED, matches
+
+_CELL = pl.col("cell")
+_TIMES = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d")
+_ZONED = ("%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M%#z")
+
+
+def dtype_of(rule: Rule) -> pl.DataType:
+    if rule.kind == "date":
+        return pl.Datetime("us") if rule.timed else pl.Date()
+    if rule.kind in ("number", "empty"):
+        return pl.Int64() if rule.whole else pl.Float64()
+    return pl.Boolean() if rule.kind == "logical" else pl.String()
+
+
+def convert(cells: pl.Series, rule: Rule, missing: Sequence[str]) -> tuple[pl.Series, pl.Series]:
+    """The values, and the positions of the cells that the rule cannot read."""
+    nowhere = pl.Series(dtype=pl.UInt32)
+    if rule.kind == "text":
+        return _text(cells, missing), nowhere
+    values = _plain(cells, rule)
+    if values.null_count() > cells.null_count():
+        at = (values.is_null() & cells.is_not_null()).arg_true()
+        rest = cells.gather(at).str.strip_chars(spelling.BLANKS).to_frame("cell")
+        found = rest.select(
+            value=_expression(rule).cast(values.dtype, strict=False),
+            absent=is_missing(_CELL, missing),
+            dash=_CELL.is_in(spelling.DASHES),
+        ).select(
+            pl.when(~pl.col("absent")).then("value").alias("value"),
+            bad=pl.col("value").is_null() & ~pl.col("absent") & ~pl.col("dash"),
+        )
+        values = found["value"] if len(at) == len(cells) else values.scatter(at, found["value"])
+        nowhere = at.filter(found["bad"])
+    return without_codes(values.alias(cells.name), missing), nowhere
+
+
+def without_codes(values: pl.Series, missing: Sequence[str]) -> pl.Series:
+    """Null for NaN and for codes such as -999, however many decimals they were written with."""
+    if values.dtype.is_float() and values.is_nan().any():
+        values = values.fill_nan(None)
+    for word in missing if values.dtype.is_numeric() else ():
+        with suppress(ValueError):
+            values = values.set(values == float(word.replace(",", ".")), None)
+    return values
+
+
+def _text(cells: pl.Series, missing: Sequence[str]) -> pl.Series:
+    levels = cells.unique().drop_nulls()
+    tidy = levels.str.strip_chars(spelling.BLANKS + STORED).str.normalize("NFC")
+    absent = tidy.is_in([*spelling.ALWAYS_MISSING, *missing])
+    changed = absent | (tidy != levels)
+    if not changed.any():
+        return cells
+    return cells.replace(levels.filter(changed), tidy.set(absent, None).filter(changed))
+
+
+def _plain(cells: pl.Series, rule: Rule) -> pl.Series:
+    """The cells that need no pattern to be read, and null for the others."""
+    if rule.kind == "number" and (rule.whole or rule.dec):
+        if rule.dec == "," and not rule.whole:
+            cells = cells.str.replace_many([",", "."], [".", "!"])
+        return cells.cast(dtype_of(rule), strict=False)
+    return pl.Series(cells.name, dtype=dtype_of(rule)).extend_constant(None, len(cells))
+
+
+def _expression(rule: Rule) -> pl.Expr:
+    if rule.kind == "logical":
+        return _CELL.str.to_lowercase().replace_strict(spelling.LOGICALS, default=None)
+    if rule.kind == "date":
+        return _dates(rule)
+    return _numbers(rule) if rule.kind == "number" else pl.lit(None)
+
+
+def _numbers(rule: Rule) -> pl.Expr:
+    swaps = dict.fromkeys(f"RUS$€£%'’{spelling.SPACES}{rule.thousands or ''}", "")
+    swaps |= dict.fromkeys(spelling.MINUSES, "-") | {rule.dec or ".": "."}
+    written = matches(_CELL, spelling.number_pattern(rule.dec, rule.thousands))
+    digits = pl.when(written).then(_CELL.str.replace_many(list(swaps), list(swaps.values())))
+    stored = digits.when(_CELL.str.starts_with(STORED)).then(_CELL.str.strip_prefix(STORED))
+    if rule.dash_is_zero:
+        return stored.when(_CELL.is_in(spelling.DASHES)).then(pl.lit("0"))
+    return stored
+
+
+def _dates(rule: Rule) -> pl.Expr:
+    gap = spelling.MONTH_GAP
+    named = _CELL
+    for number, month in enumerate(spelling.MONTHS, 1):
+        pattern = f"^([0-9]{{1,2}}){gap}(?i:{month}){gap}([0-9]{{4}})"
+        named = named.str.replace(pattern, f"$2-{number}-$1")
+    iso = (
+        named.str.replace(
+            "^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})",
+            "$3-$1-$2" if rule.month_first else "$3-$2-$1",
+        )
+        .str.replace("^([0-9]{4})[/.]([0-9]{1,2})[/.]", "$1-$2-")
+        .str.replace("[T ]+", " ")
+    )
+    iso = pl.when(iso.str.contains("^[12][0-9]{3}-")).then(iso)
+    if not rule.timed:
+        return iso.str.to_date("%Y-%m-%d", strict=False)
+    local = [iso.str.to_datetime(form, time_unit="us", strict=False) for form in _TIMES]
+    zoned = [iso.str.to_datetime(form, time_unit="us", strict=False) for form in _ZONED]
+    return pl.coalesce(*local, *(moment.dt.replace_time_zone(None) for moment in zoned))
