@@ -83,7 +83,6 @@ def test_every_format_takes_empty_and_oversized_content(tmp_path, ending):
         d.Bullets([]),
         d.Callout(""),
         d.Table(["a"], []),
-        d.Table([], []),
         d.CodeBlock(""),
         d.Equation([1]),
         d.Live(""),

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from dataclasses import replace
 
 import lxml.etree
 import lxml.html
@@ -157,7 +158,9 @@ def test_only_live_blocks_run_in_quarto_and_their_strings_keep_their_value(tmp_p
     _nothing, front, _rest = re.split(r"(?m)^---$", source)
     settings = yaml.safe_load(front)
     assert list(settings) == ["title", "author", "lang", "toc", "jupyter", "format"]
-    assert from_markdown(settings["title"]).text_content().strip() == one_line(awkward().title)
+    title = from_markdown(settings["title"]).text_content().strip()
+    assert not re.search(r"\{\{<|>\}\}", title)
+    assert title.replace("\N{WORD JOINER}", "") == one_line(awkward().title)
 
 
 def test_only_live_blocks_run_in_a_notebook(tmp_path):
@@ -173,13 +176,23 @@ def assert_cells_collect_the_names(cells):
 
 
 def test_quarto_renders_the_names_as_text(tmp_path):
-    path = saved(awkward(), tmp_path, "qmd")
-    subprocess.run([program("quarto"), "render", path, "--no-execute", "--quiet"], check=True)
-    main = lxml.html.parse(path.with_suffix(".html")).find(".//main")
-    straight = str.maketrans("“”‘’", "\"\"''")
-    headings = [squeezed(h.text_content()).translate(straight) for h in main.iter("h2")]
-    assert headings == [squeezed(one_line(text)) for text in AWKWARD]
-    assert not list(main.iter("script", "img", "b"))
+    document = awkward()
+    figures = [d.Figure(tiny, text) for text in AWKWARD]
+    path = saved(replace(document, blocks=[*document.blocks, *figures]), tmp_path, "qmd")
+    subprocess.run([program("quarto"), "render", path, "--no-execute"], check=True)
+    page = lxml.html.fromstring(path.with_suffix(".html").read_text(encoding="utf-8"))
+    main = page.find(".//main")
+
+    def typed(text):
+        return squeezed(text).translate(str.maketrans("“”‘’", "\"\"''", "\N{WORD JOINER}"))
+
+    expected = [squeezed(one_line(text)) for text in AWKWARD]
+    assert [typed(heading.text_content()) for heading in main.iter("h2")] == expected
+    assert [typed(image.get("alt")) for image in main.iter("img")] == expected
+    assert typed(main.find(".//h1").text_content()) == "".join(expected)
+    assert [text for text in expected if typed(main.text_content()).count(text) < 13] == []
+    assert not list(main.iter("script", "b"))
+    assert not page.xpath("//*[@onerror] | //script[text()='alert(1)']")
 
 
 def test_a_spreadsheet_runs_nothing_in_a_csv():

@@ -83,7 +83,7 @@ class Table:
 
     def __post_init__(self) -> None:
         columns = len(self.header)
-        object.__setattr__(self, "align", self.align or "l".ljust(columns, "r")[:columns])
+        object.__setattr__(self, "align", self.align or "l".ljust(columns, "r"))
         if any(len(row) != columns for row in (self.align, *self.body)):
             raise ValueError(f"each row, and align, must have the header's {columns} columns")
 

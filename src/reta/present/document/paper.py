@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from reta.present.document.blocks import Table
 from reta.present.document.characters import breakable, one_line, printable, width
 from reta.present.document.inline import Code, Strong, Text, pieces
-from reta.present.document.maths import Operand
-from reta.present.document.maths.layout import extent, lines
+from reta.present.document.maths.layout import extent
 
 _LINE = 86
 """The digits of a table that fit across the page."""
@@ -50,7 +49,7 @@ def fitted(table: Table) -> Iterator[Fitted]:
         if sum(least[index] for index in (*groups[-1], column)) > _LINE / _SMALLEST:
             groups.append([0])
         groups[-1].append(column)
-    for group in groups if least else ():
+    for group in groups:
         needed, wanted = (sum(widths[index] for index in group) for widths in (least, natural))
         room = max(_LINE, needed)
         given = min(1, (room - needed) / (wanted - needed)) if wanted > needed else 1
@@ -66,12 +65,6 @@ def fitted(table: Table) -> Iterator[Fitted]:
         yield Fitted(
             part, _LINE / room, shares, [given < 1 and natural[i] > least[i] for i in group]
         )
-
-
-def equation_scale(sides: Sequence[Operand]) -> float:
-    """How much an equation must shrink where it cannot break, as in a wide matrix."""
-    before, after = (max(map(extent, parts)) for parts in zip(*lines(sides), strict=True))
-    return min(1, 78 / max(1, before + after))
 
 
 def verbatim(text: str) -> tuple[list[str], float]:
@@ -94,7 +87,7 @@ def _extent(text: Text, *, longest_word: bool = False) -> float:
                 " ".join(breakable(one_line(piece))).split() if longest_word else [one_line(piece)]
             )
             sizes += (width(word) + 0.4 * sum(map(str.isupper, word)) for word in words)
-        elif isinstance(piece, Strong) or isinstance(piece, Code):
+        elif isinstance(piece, Strong | Code):
             sizes.append(1.1 * _extent(piece.text, longest_word=longest_word))
         else:
             sizes.append(extent(piece))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 TEXT_INCHES = 6.3
 _DOTS_PER_INCH = 200
-_HEAVY_BYTES = 200_000
+_HEAVY_BYTES = 350_000  # Six of these, in base 64, keep a page under 3 MB.
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,11 @@ def _draw(block: Figure) -> Picture:
     page = Image.new("RGB", size, "white")
     page.paste(drawn, mask=drawn)
     png = _encoded(page)
-    if len(png) > _HEAVY_BYTES:
-        # Thousands of translucent dots compress badly, and look the same in 256 colours.
-        png = _encoded(page.quantize(method=Image.Quantize.MAXCOVERAGE))
+    # Thousands of translucent dots compress badly, and look the same in 256 colours.
+    for scale in (1, 0.75, 0.5):
+        if len(png) > _HEAVY_BYTES:
+            smaller = page.resize((round(scale * size[0]), round(scale * size[1])))
+            png = _encoded(smaller.quantize())
     return Picture(png, inches, high / wide)
 
 

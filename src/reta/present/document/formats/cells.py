@@ -22,6 +22,14 @@ def cells(blocks: Sequence[b.Block]) -> Iterator[str | list[b.Block]]:
         yield prose
 
 
+def metadata(text: str) -> str:
+    """A title or author with an invisible sign inside each half of any shortcode.
+
+    Quarto looks for shortcodes in these after undoing every escape.
+    """
+    return re.sub(r"(?<=\{)(?=<)|(?<=>)(?=\})", "\N{WORD JOINER}", text)
+
+
 def _inert(code: str) -> str:
     """`code` with the same meaning to Python, and none to Quarto.
 

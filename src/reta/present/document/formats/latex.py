@@ -14,6 +14,7 @@ from reta.present.document.characters import breakable, one_line
 from reta.present.document.formats import asset
 from reta.present.document.inline import Code, Strong, Text, pieces
 from reta.present.document.maths import latex as maths
+from reta.present.document.maths import layout
 from reta.present.document.pictures import TEXT_INCHES, picture
 from reta.present.document.shown import Document
 
@@ -127,7 +128,7 @@ def _block(block: b.Static, attach: Attach | None) -> str:
             # Unlike aligned, align* can run on to the next page.
             lines, aligned = re.subn(r"(?m)^\\(begin|end)\{aligned\}$", r"\\\1{align*}", source)
             equation = lines if aligned else rf"\[ {source} \]"
-            size = _size(paper.equation_scale(sides))
+            size = _size(layout.scale(sides))
             return f"{{{size}\n{equation}\n}}" if size else equation
         case b.Table():
             return _joined(_table(part, long=attach is not None) for part in paper.fitted(block))

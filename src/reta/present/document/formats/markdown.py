@@ -41,11 +41,11 @@ def embedded(image: Picture) -> str:
 
 
 def whole(document: Document, link: Link) -> str:
-    return _joined([opening(document), blocks(document.blocks, link)])
+    return _joined([opening(document.title, document.author), blocks(document.blocks, link)])
 
 
-def opening(document: Document) -> str:
-    return _joined([document.title and f"# {inline(document.title)}", line(document.author)])
+def opening(title: str, author: str) -> str:
+    return _joined([title and f"# {inline(title)}", line(author)])
 
 
 def blocks(parts: Iterable[b.Block], link: Link) -> str:
@@ -83,6 +83,11 @@ def _escaped(text: str) -> str:
     return re.sub(r"(?<=-)-|:(?=//|\w+:)|(?<=www)\.", r"\\\g<0>", text)
 
 
+def _tight(maths: str) -> str:
+    """Pandoc puts a space after a decimal comma unless it is text."""
+    return re.sub(r"(?<=\d)\{,\}", r"\\text{,}", maths)
+
+
 def _piece(piece: Inline, cell: bool, alone: bool) -> str:
     if isinstance(piece, str):
         return _escaped(piece)
@@ -93,7 +98,7 @@ def _piece(piece: Inline, cell: bool, alone: bool) -> str:
         bold = r"\1**\2**" if starred else r"\1<strong>\2</strong>"
         return re.sub(r"^(\s*)(.*\S)", bold, inside)
     if isinstance(piece, Math):
-        return f"${latex.source(piece)}$"
+        return f"${_tight(latex.source(piece))}$"
     text = one_line(piece.text)
     if re.search(r"[`{]|^(r|python) ", text) or (cell and "|" in text):
         return f"<code>{_escaped(text)}</code>"
@@ -120,7 +125,7 @@ def _block(block: b.Static, link: Link) -> str:
             inside = mark + _joined([inline(Strong(block.title)), blocks(block.blocks, link)])
             return "\n".join(f"> {line}".rstrip() for line in inside.split("\n"))
         case b.Equation(sides):
-            return f"$$\n{latex.displayed(sides)}\n$$"
+            return f"$$\n{_tight(latex.displayed(sides))}\n$$"
         case b.Table():
             return _joined([line(block.caption), _table(block), line(block.note)])
         case b.Preformatted(text):
@@ -152,4 +157,4 @@ def _table(table: b.Table) -> str:
         for room, side in zip(widths, table.align, strict=True)
     ]
     lines = (map(padded, row, widths, table.align) for row in [cells[0], rule, *cells[1:]])
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines if table.header)
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from reta.present.document.formats import markdown
-from reta.present.document.formats.cells import cells
+from reta.present.document.formats.cells import cells, metadata
 from reta.present.document.shown import Document
 
 
 def render(document: Document, attach: Callable[[bytes], str]) -> str:
-    sources = [("markdown", markdown.opening(document))] + [
+    opening = markdown.opening(metadata(document.title), document.author)
+    sources = [("markdown", opening)] + [
         ("code", cell)
         if isinstance(cell, str)
         else ("markdown", markdown.blocks(cell, markdown.embedded))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from reta.present.document import blocks as b
 from reta.present.document.formats import markdown
-from reta.present.document.formats.cells import cells
+from reta.present.document.formats.cells import cells, metadata
 from reta.present.document.shown import Document
 
 _CALLOUTS = {"ok": "tip", "warning": "warning", "neutral": "note"}
@@ -22,21 +22,23 @@ def render(document: Document, attach: Callable[[bytes], str]) -> str:
 
 
 def _front_matter(document: Document) -> str:
-    # Quarto reads these values as Markdown, and a JSON string is also a YAML string.
-    names = {"title": document.title, "author": document.author}
     contents = len(b.sections(document.blocks)) >= b.SECTIONS_FOR_CONTENTS
+    author = _setting(document.author)
     lines = [
-        *(
-            f"{key}: {json.dumps(markdown.line(text), ensure_ascii=False)}"
-            for key, text in names.items()
-            if text
-        ),
+        document.title and f"title: {_setting(document.title)}",
+        # Without its parts, Quarto would parse the name as BibTeX and stop at a stray brace.
+        document.author and f'author:\n  name: {{literal: {author}, given: "", family: {author}}}',
         f"lang: {document.locale}",
         f"toc: {str(contents).lower()}",
         "jupyter: python3",
-        "format:\n  html:\n    embed-resources: true\n    html-math-method: mathml",
+        "format:\n  html:\n    html-math-method: mathml",
     ]
-    return "\n".join(["---", *lines, "---"])
+    return "\n".join(["---", *filter(None, lines), "---"])
+
+
+def _setting(text: str) -> str:
+    """`text` as Markdown inside a JSON string, which is also a YAML string."""
+    return json.dumps(markdown.line(metadata(text)), ensure_ascii=False)
 
 
 def _block(block: b.Block, link: markdown.Link) -> str:

@@ -142,7 +142,7 @@ def _block(block: b.Static, word: WordFile) -> str:
 
 def _equation(sides: Sequence[Operand]) -> str:
     """A paragraph for each line: Word and LibreOffice share no way to align within a formula."""
-    scale, lines = paper.equation_scale(sides), layout.lines(sides)
+    scale, lines = layout.scale(sides), layout.lines(sides)
     written = ""
     for index, (left, right) in enumerate(lines):
         hanging = layout.extent(lines[0][0]) + 0.5 + 2 * layout.continues(right) if index else 0

@@ -53,10 +53,10 @@ COMMANDS = {
 _OUTSIDE_TEXT = {
     **{letter: "\\" + letter for letter in "#$%&_{}"},
     "\\": r"\backslash",
-    "^": r"\wedge",
+    "^": r"\hat{\;}",
     "~": r"\sim",
     "|": r"\vert",
-    "`": r"\grave{\,}",
+    "`": r"\grave{\;}",
     "<": r"\mathord< ",
     ">": r"\mathord> ",
     "[": r"\lbrack",

@@ -149,6 +149,12 @@ def lines(
     return [(nothing if index else before, line) for index, line in enumerate(broken)]
 
 
+def scale(sides: Sequence[Operand]) -> float:
+    """How much an equation must shrink where it cannot break, as in a long fraction."""
+    before, after = (max(map(extent, parts)) for parts in zip(*lines(sides), strict=True))
+    return PAGE / max(PAGE, before + after - 6)
+
+
 def continues(line: Row) -> bool:
     """Whether `line` carries on the side above it, and so is indented."""
     return any(is_kind(item, "binary") for item in line.items[:1])

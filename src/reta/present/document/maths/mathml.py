@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from reta.present.document.maths.layout import chain, extent, terms, unbroken
+from reta.present.document.maths.layout import chain, extent, lines, scale, terms, unbroken
 from reta.present.document.maths.tree import (
     Accent,
     Atom,
@@ -44,10 +44,15 @@ def displayed(sides: Sequence[Operand]) -> str:
     if extent(left) + sum(map(extent, steps)) <= _PHONE:
         whole = Row(tuple(item for side in (left, *steps) for item in items_of(side)))
         return f'<div class="reta-equation">{_side(whole)}</div>'
-    wide = extent(left) + max(map(extent, steps), default=0) > _PHONE
+    kinds = {
+        "reta-wide": extent(left) + max(map(extent, steps), default=0) > _PHONE,
+        "reta-stacked": not lines(sides)[0][0].items,
+        "reta-small": scale(sides) < 1,
+    }
+    classes = " ".join(kind for kind, applies in kinds.items() if applies)
     right = "".join(map(_side, steps))
     return (
-        f'<div class="reta-equation{" reta-wide" * wide}">'
+        f'<div class="reta-equation {classes}">'
         f'{_side(left)}<div class="reta-steps">{right}</div></div>'
     )
 
