@@ -1,1 +1,92 @@
-"""Linear regression with R's answers."""
+"""Linear regression with R's answers, from the file you have, in Portuguese or English.
+
+    import reta
+    model = reta.lm("notas ~ faltas", reta.example("notas"))
+    print(model.summary())
+
+Each name is imported on first use, so `import reta` loads no other library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reta.api import (
+        abline,
+        anova,
+        coef,
+        compare,
+        confint,
+        cor,
+        describe,
+        example,
+        fitted,
+        hist,
+        pairs,
+        plot,
+        predict,
+        read,
+        residuals,
+        summary,
+    )
+    from reta.curve_model import Curve, compare_forms, curve
+    from reta.messages import (
+        DataError,
+        FormulaError,
+        ModelError,
+        ReadError,
+        RetaError,
+        RetaWarning,
+        language,
+    )
+    from reta.model import Model, lm
+
+__version__ = "0.1.0"
+__all__ = [
+    "Curve",
+    "DataError",
+    "FormulaError",
+    "Model",
+    "ModelError",
+    "ReadError",
+    "RetaError",
+    "RetaWarning",
+    "abline",
+    "anova",
+    "coef",
+    "compare",
+    "compare_forms",
+    "confint",
+    "cor",
+    "curve",
+    "describe",
+    "example",
+    "fitted",
+    "hist",
+    "language",
+    "lm",
+    "pairs",
+    "plot",
+    "predict",
+    "read",
+    "residuals",
+    "summary",
+]
+_HOMES = {
+    **dict.fromkeys(__all__, "api"),
+    **{name: "messages" for name in __all__ if name.endswith(("Error", "Warning", "language"))},
+    **dict.fromkeys(["Curve", "compare_forms", "curve"], "curve_model"),
+    **dict.fromkeys(["Model", "lm"], "model"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'reta' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"reta.{_HOMES[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

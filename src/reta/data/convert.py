@@ -49,7 +49,10 @@ def _from_pandas(name: str, series: Any) -> pl.Series:
         return pl.Series(name, series.to_numpy(np.float64, na_value=np.nan), nan_to_null=True)
     # Converting only the distinct values is quick, and needs no pyarrow.
     codes, distinct = series.factorize()
-    return _from_objects(name, distinct.tolist()).gather(pl.Series(codes).replace(-1, None))
+    values = _from_objects(name, distinct.tolist())
+    if values.dtype == pl.Null:
+        return pl.repeat(None, len(codes), dtype=pl.String, eager=True).alias(name)
+    return values.gather(pl.Series(codes).replace(-1, None))
 
 
 def _categories(name: str, codes: pl.Series, categories: list[Any]) -> pl.Series:
@@ -88,8 +91,6 @@ def store(name: str, values: Any) -> Stored:
     if isinstance(kind, pl.Enum):
         return replace(_coded(series, kind.categories), order="declared", role="factor")
     if kind in (pl.String, pl.Categorical):
-        if series.null_count() == len(series):
-            return np.full(len(series), np.nan)
         return _encode(series)
     message = _("Column {name} holds {kind} values. A model can use numbers, dates and text.")
     raise DataError(message.format(name=name, kind=kind))
@@ -99,7 +100,7 @@ def _encode(series: pl.Series) -> Factor:
     if series.dtype == pl.Categorical:
         distinct = series.unique().drop_nulls()
         stored = distinct.to_physical().to_numpy()
-        place = np.full(stored.max() + 2, -1, np.int32)
+        place = np.full(stored.max(initial=0) + 2, -1, np.int32)
         place[stored] = np.arange(len(stored))
         return Factor(place[_coded(series, distinct).codes], tuple(distinct))
     if len(series) < 500:

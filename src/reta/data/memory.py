@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from reta.data.columns import Batch, Column, Factor
 from reta.data.convert import Stored, cut, store, to_series
-from reta.data.source import BATCH_ROWS, Source, changed
+from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
 from reta.data.threads import ordered_map, single_threaded_blas
 
 if TYPE_CHECKING:
@@ -83,6 +83,9 @@ class MemorySource(Source):
             values = {name: self._checked(name, start, stop) for name in columns}
             return Batch(offset + start, stop - start, values)
 
+        count = -(-self.nrows // rows)
+        if count > 1:  # equal batches, in a number that two or four threads share evenly
+            rows = -(-self.nrows // (count + -count % 4))
         for name in columns:
             self._column(name)
             if name in self._digests and (0, min(rows, self.nrows)) not in self._digests[name]:
@@ -101,7 +104,7 @@ class MemorySource(Source):
             return iter([task(batches[0]())])
 
     def head(self, columns: Sequence[str]) -> Batch:
-        size = min(self.nrows, 2048)
+        size = min(self.nrows, HEAD_ROWS)
         return Batch(0, size, {name: cut(self._column(name), 0, size) for name in columns})
 
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:

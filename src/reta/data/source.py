@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from reta.data.files import Reading
 
 T = TypeVar("T")
-BATCH_ROWS = 65_536
+BATCH_ROWS = 131_072
+HEAD_ROWS = 4096
 
 
 class Source(ABC):
@@ -36,7 +37,7 @@ class Source(ABC):
 
     @abstractmethod
     def head(self, columns: Sequence[str]) -> Batch:
-        """The first rows, cheaply: enough to see what kind of values each column holds."""
+        """The first HEAD_ROWS rows, or all if there are fewer: enough to see what a column holds."""
 
     @abstractmethod
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:

@@ -145,7 +145,11 @@ def _bind(call: Call) -> tuple[Callable[..., Any], list[Expr], dict[str, Expr]]:
     for parameter in parameters:
         if parameter.kind == parameter.VAR_POSITIONAL and rest:
             return function, rest, named
-        if parameter.kind == parameter.POSITIONAL_OR_KEYWORD and parameter.name not in named and rest:
+        if (
+            parameter.kind == parameter.POSITIONAL_OR_KEYWORD
+            and parameter.name not in named
+            and rest
+        ):
             named[parameter.name] = rest.pop(0)
     if rest or any(p.default is p.empty and p.name not in named for p in parameters):
         raise _wrong_arguments(call, parameters)

@@ -80,7 +80,9 @@ def _declare(
         ordered = factor.role == "ordered"
     if old is not None and new is not None:
         distinct = tuple(dict.fromkeys(new))  # levels given one label become one level
-        factor = Factor(Factor(factor.positions(old), new).positions(distinct), distinct, "declared")
+        factor = Factor(
+            Factor(factor.positions(old), new).positions(distinct), distinct, "declared"
+        )
     return replace(factor, role="ordered" if ordered else "factor")
 
 

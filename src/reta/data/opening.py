@@ -1,0 +1,205 @@
+"""Whatever the user gave as data, as a Source."""
+
+import os
+import sys
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sized
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from reta.data.convert import to_series
+from reta.data.memory import COPIED_ROWS, MemorySource
+from reta.data.source import Source
+from reta.messages import DataError, ReadError, _
+
+if TYPE_CHECKING:
+    from reta.data.files import Reading, Table
+
+Wanted = Callable[[str], bool] | None
+_SMALL_FILE = 2**22  # bytes that are read whole, whichever columns are wanted
+_COLLECTED_VALUES = 4_000_000  # a LazyFrame with more is streamed
+_readings: dict[int, tuple["Reading", pl.DataFrame]] = {}
+
+
+def remember(table: "Table") -> pl.DataFrame:
+    """Hand out the frame, and know how it was read if it comes back as it is."""
+    frame = table.frame
+    _readings[id(frame)] = table.reading, frame.clone()
+    weakref.finalize(frame, _readings.pop, id(frame), None)
+    return frame
+
+
+def _reading_of(frame: pl.DataFrame) -> "Reading | None":
+    reading, original = _readings.get(id(frame), (None, frame))
+    return reading if frame.schema == original.schema else None
+
+
+def source_of(data: Any, options: Mapping[str, Any] | None = None, wanted: Wanted = None) -> Source:
+    """`options` are the reader's. Of a large file, the `wanted` columns are read first."""
+    if isinstance(data, str | os.PathLike) or hasattr(type(data), "read"):
+        return _open(data, options or {}, wanted)
+    if options:
+        message = _("{option} is not an option here. Options for reading apply only to a file.")
+        raise DataError(message.format(option=next(iter(options))))
+    if isinstance(data, Source):
+        return data
+    if isinstance(data, pl.DataFrame):
+        return MemorySource(data.clone(), data.height, _reading_of(data))
+    if isinstance(data, Mapping):
+        return _of_columns([(name, data[name]) for name in data])
+    if isinstance(data, pl.LazyFrame):
+        return _of_lazy(data)
+    pandas, dask = sys.modules.get("pandas"), sys.modules.get("dask.dataframe")
+    if pandas and isinstance(data, pandas.DataFrame):
+        return MemorySource(_PandasColumns(data), len(data))
+    if dask and isinstance(data, dask.DataFrame):
+        from reta.data.cluster import DaskSource
+
+        return DaskSource(data)
+    if hasattr(data, "column_names") and hasattr(data, "columns"):  # an Arrow table or batch
+        return _of_columns(list(zip(data.column_names, data.columns, strict=True)))
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return _of_columns([(name, data[name]) for name in data.dtype.names])
+    message = _(
+        "The data must be a file's path, a polars, pandas, Arrow or Dask table, or a dict of"
+        " columns, not {kind}."
+    )
+    raise DataError(message.format(kind=type(data).__name__))
+
+
+def _unique(names: list[Any]) -> list[str]:
+    spelled = [str(name) for name in names]
+    if len(set(spelled)) < len(spelled):
+        twice = next(name for name in spelled if spelled.count(name) > 1)
+        raise DataError(_("Two columns are called {name}. Rename one.").format(name=twice))
+    return spelled
+
+
+def snapshot(name: str, values: Any) -> Any:
+    """A column that the caller can no longer change, or else a large array to be watched."""
+    if isinstance(values, str | bytes | Mapping | set) or not isinstance(values, Sized):
+        message = _("{name} must be a list or array with one value for each row.")
+        raise DataError(message.format(name=name))
+    if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
+        values = np.asarray(values)[:, 0]
+    if getattr(values, "ndim", 1) != 1:
+        message = _("{name} must be a list or array with one value for each row.")
+        raise DataError(message.format(name=name))
+    dtype = getattr(values, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and not np.ma.isMaskedArray(values):
+        return np.array(values) if len(values) <= COPIED_ROWS else np.asarray(values)
+    if isinstance(values, pl.Series):
+        return values.clone()
+    return values.copy() if hasattr(values, "copy") else values
+
+
+def _of_columns(columns: list[tuple[Any, Any]]) -> MemorySource:
+    names = _unique([name for name, _values in columns])
+    table = {name: snapshot(name, values) for name, (_, values) in zip(names, columns, strict=True)}
+    rows = len(table[names[0]]) if names else 0
+    for name in names:
+        if len(table[name]) != rows:
+            message = _("{name} has {count} values, but {first} has {rows}. They must be as many.")
+            count = len(table[name])
+            raise DataError(message.format(name=name, count=count, first=names[0], rows=rows))
+    return MemorySource(table, rows)
+
+
+class _PandasColumns(Mapping[str, Any]):
+    def __init__(self, frame: Any) -> None:
+        self._places = {name: i for i, name in enumerate(_unique(frame.columns.tolist()))}
+        self._frame = frame.copy(deep=frame.size <= 16 * COPIED_ROWS)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._frame[self._frame.columns[self._places[name]]]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+
+def _of_lazy(frame: pl.LazyFrame) -> Source:
+    from reta.data.stream import LazyStream, StreamSource, collected
+
+    stream = LazyStream(frame.clone())
+    most = _COLLECTED_VALUES // max(len(stream.schema), 1)
+    head = collected(frame.head(most + 1))
+    return MemorySource(head, head.height) if head.height <= most else StreamSource(stream)
+
+
+def _open(path: Any, options: Mapping[str, Any], wanted: Wanted) -> Source:
+    from reta.data.files import Table, open_files, read_table
+
+    chosen = read_options(options)
+    if not isinstance(path, str | os.PathLike):
+        opened: Any = read_table(path, chosen)
+    else:
+        file = Path(path)
+        is_large = os.path.isfile(file) and file.stat().st_size > _SMALL_FILE  # noqa: PTH113
+        stamp = _stamp(file) if is_large else None
+        opened = open_files(path, chosen, wanted if is_large else None)
+    if not isinstance(opened, Table):
+        from reta.data.stream import StreamSource
+
+        return StreamSource(opened, opened.reading)
+    frame, reading = opened.frame, opened.reading
+    if frame.width < len(reading.names):
+        return MemorySource(_FileColumns(file, stamp, opened), frame.height, reading, private=True)
+    return MemorySource(frame, frame.height, reading, private=True)
+
+
+def read_options(options: Mapping[str, Any]) -> Any:
+    from reta.data.files import ReadOptions
+    from reta.messages import listing
+
+    known = list(ReadOptions.__dataclass_fields__)
+    if unknown := [name for name in options if name not in known]:
+        message = _("There is no option {option}. The options for reading a file are {options}.")
+        raise ReadError(message.format(option=unknown[0], options=listing(known, len(known))))
+    return ReadOptions(**options)
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    return (file.stat().st_size, file.stat().st_mtime_ns) if file.is_file() else None
+
+
+class _FileColumns(Mapping[str, pl.Series]):
+    """A file of which some columns have been read. The rest are read when one is first needed."""
+
+    def __init__(self, file: Path, stamp: tuple[int, int] | None, table: "Table") -> None:
+        self._file, self._stamp = file.resolve(), stamp
+        self._frame, self._reading = table.frame, table.reading
+
+    def __getitem__(self, name: str) -> pl.Series:
+        if name not in self._frame.columns:
+            from reta.data.files import read_table
+
+            if _stamp(self._file) != self._stamp:
+                message = _("{file} has changed since the model was fitted. Fit the model again.")
+                raise ReadError(message.format(file=self._reading.name))
+            self._frame = read_table(self._file, self._reading.options).frame
+        return self._frame[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._reading.names)
+
+    def __len__(self) -> int:
+        return len(self._reading.names)
+
+
+def with_column(source: Source, name: str, values: Any, option: str) -> MemorySource:
+    """`source` with one more column, from an array that the user gave as `option`."""
+    if not isinstance(source, MemorySource):
+        message = _("With data that is not in memory, {option} must name a column.")
+        raise DataError(message.format(option=option))
+    values = snapshot(option, values)
+    if len(values) != source.nrows:
+        message = _("{option} has {count} values, but the data has {rows} rows.")
+        raise DataError(message.format(option=option, count=len(values), rows=source.nrows))
+    is_array = isinstance(values, np.ndarray)
+    return source.with_column(name, values if is_array else to_series(name, values))

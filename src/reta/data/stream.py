@@ -1,0 +1,135 @@
+"""Data too large to hold, read again frame by frame for each pass."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+import polars as pl
+from xxhash import xxh3_64
+
+from reta.data.columns import Batch
+from reta.data.memory import MemorySource
+from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
+from reta.data.threads import ordered_map
+from reta.messages import DataError, _
+
+if TYPE_CHECKING:
+    from reta.data.files import Reading
+
+T = TypeVar("T")
+
+
+class Stream(Protocol):
+    @property
+    def schema(self) -> Mapping[str, pl.DataType]: ...
+
+    def frames(self, columns: Sequence[str]) -> Iterator[tuple[pl.DataFrame, float | None]]:
+        """Each frame, with the share of the whole that has then been read, if that is known."""
+
+
+class StreamSource(Source):
+    def __init__(self, stream: Stream, reading: "Reading | None" = None) -> None:
+        self.names, self.reading = tuple(stream.schema), reading
+        self._stream = stream
+        self._heads: dict[str, pl.Series] = {}
+
+    def map(
+        self, columns: Sequence[str], task: Callable[[Batch], T], rows: int = BATCH_ROWS
+    ) -> Iterator[T]:
+        def batches() -> Iterator[Callable[[], Batch]]:
+            start = 0
+            for frame in self.frames(columns):
+                part = MemorySource(frame, frame.height, private=True)
+                yield from part.batches(columns, rows, start)
+                start += frame.height
+
+        return ordered_map(lambda batch: task(batch()), batches())
+
+    def head(self, columns: Sequence[str]) -> Batch:
+        if lacking := [name for name in columns if name not in self._heads]:
+            first = self._empty(lacking)
+            frames: Any = self._stream.frames(lacking)
+            with closing(frames):
+                for frame, _share in frames:
+                    first = pl.concat([first, frame], how="vertical_relaxed")
+                    if first.height >= HEAD_ROWS:
+                        break
+            rows = range(min(first.height, HEAD_ROWS))  # a slice would keep the whole frame alive
+            self._heads |= {name: first[name].gather(list(rows)) for name in lacking}
+        frame = pl.DataFrame([self._heads[name] for name in columns])
+        return MemorySource(frame, frame.height, private=True).head(columns)
+
+    def _empty(self, columns: Sequence[str]) -> pl.DataFrame:
+        return pl.DataFrame(schema={name: self.dtype(name) for name in columns})
+
+    def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        columns, rows = columns or self.names, 0
+        with progress() as bar:
+            for frame, share in self._stream.frames(columns):
+                rows += frame.height
+                yield frame
+                if share is None and self.nrows:
+                    share = rows / self.nrows
+                bar.set_description_str(_("{count} rows read").format(count=rows), refresh=False)
+                bar.update(min(share or 0, 1) - bar.n)
+        if not rows:
+            yield self._empty(columns)
+        self.nrows = rows
+
+    def dtype(self, name: str) -> pl.DataType:
+        return self._stream.schema[name]
+
+
+def progress() -> Any:
+    """A bar from 0 to 1, on a terminal or in a notebook, once the work has taken a second."""
+    from tqdm import tqdm
+
+    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    hidden = False if "ipykernel" in sys.modules else None  # None hides it off a terminal
+    return tqdm(total=1.0, delay=1, leave=False, disable=hidden, bar_format=layout)
+
+
+def collected(frame: pl.LazyFrame) -> pl.DataFrame:
+    try:
+        return frame.collect(engine="streaming")
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise _failed(error) from error
+
+
+def _failed(error: Exception) -> DataError:
+    return DataError(_("polars could not run the LazyFrame: {reason}").format(reason=error))
+
+
+class LazyStream:
+    """A query may give other rows each time it runs, so each column's digest is compared."""
+
+    def __init__(self, frame: pl.LazyFrame) -> None:
+        self._frame = frame
+        self._digests: dict[str, int] = {}
+        try:
+            self.schema: Mapping[str, pl.DataType] = dict(frame.collect_schema())
+        except (pl.exceptions.PolarsError, OSError) as error:
+            raise _failed(error) from error
+
+    def frames(self, columns: Sequence[str]) -> Iterator[tuple[pl.DataFrame, float | None]]:
+        digests = {name: xxh3_64() for name in columns}
+        try:
+            for frame in self._frame.select(pl.selectors.by_name(columns)).collect_batches(
+                engine="streaming"
+            ):
+                for name, digest in digests.items():
+                    digest.update(fingerprints(frame[name]))
+                yield frame, None
+        except (pl.exceptions.PolarsError, OSError) as error:
+            raise _failed(error) from error
+        for name, digest in digests.items():
+            if self._digests.setdefault(name, digest.intdigest()) != digest.intdigest():
+                raise changed(name)
+
+
+def fingerprints(series: pl.Series) -> memoryview:
+    """Bytes that stand for the values, however the column is cut into frames."""
+    if series.dtype.is_numeric():
+        return series.cast(pl.Float64).to_numpy().data
+    return series.cast(pl.String, strict=False).hash().to_numpy().data

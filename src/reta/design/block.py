@@ -1,0 +1,47 @@
+"""The usable rows of a batch, as numbers and codes. No model matrix is built."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reta.data.columns import Column, Floats, Ints
+
+
+@dataclass(slots=True)
+class Block:
+    rows: range | Ints  # each row's 0-based number in the source
+    missing: int  # rows left out for a missing value
+    numbers: list[Floats]  # one for each of the design's bases
+    codes: list[Ints]  # one for each of its factors
+    y: Floats  # the response, before any offset is taken from it
+    offset: Floats | None
+    weights: Floats | None
+    columns: dict[str, Column]  # further columns of the data that were asked for
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def index(self) -> Ints:
+        rows = self.rows
+        return np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
+
+    def pieces(self, most: int) -> Iterator["Block"]:
+        """Equal runs of at most `most` rows, and always at least one."""
+        if len(self) <= most:
+            yield self
+            return
+        size = -(-len(self) // -(-len(self) // most))
+        for start in range(0, len(self), size):
+            cut = slice(start, start + size)
+            yield Block(
+                self.rows[cut],
+                0 if start else self.missing,
+                [values[cut] for values in self.numbers],
+                [codes[cut] for codes in self.codes],
+                self.y[cut],
+                None if self.offset is None else self.offset[cut],
+                None if self.weights is None else self.weights[cut],
+                {name: column[cut] for name, column in self.columns.items()},
+            )

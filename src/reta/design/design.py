@@ -1,0 +1,110 @@
+"""Everything learned before the fit, frozen: it turns any batch into a Block, new data included."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reta.data.columns import Batch, Column, Factor, Floats, Ints
+from reta.design.block import Block
+from reta.design.frame import frame_of, numeric
+from reta.design.parts import Categorical, Numeric, Part
+from reta.design.request import Request
+from reta.formula.evaluate import Knowledge
+from reta.formula.syntax import Expr, columns_of
+from reta.formula.terms import Formula
+from reta.formula.values import as_factor
+from reta.messages import DataError, _, listing, number
+
+
+@dataclass(frozen=True)
+class Design:
+    request: Request
+    learned: Knowledge
+    variables: Mapping[Expr, Numeric | Categorical]  # each predictor of the formula
+    inputs: tuple[Expr, ...]  # what is evaluated on a batch, each once
+    bases: tuple[tuple[int, int], ...]  # an input, and which of its columns
+    parts: tuple[Part, ...]
+    names: tuple[str, ...]  # of the columns of the model matrix
+    spans: tuple[range, ...]  # the columns of each term
+    predicting: bool = False  # then the response is taken as 0, and every row has weight 1
+
+    @property
+    def formula(self) -> Formula:
+        return self.request.formula
+
+    @cached_property
+    def factors(self) -> dict[Expr, Categorical]:
+        return {v: kind for v, kind in self.variables.items() if isinstance(kind, Categorical)}
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The columns of the data that a batch must hold."""
+        subset = None if self.predicting else self.request.subset
+        return columns_of(*self.inputs, *([subset] if subset else []))
+
+    @cached_property
+    def dense_width(self) -> int:
+        return sum(len(part.columns) for part in self.parts if part.is_dense)
+
+    def for_prediction(self) -> "Design":
+        """The same columns, from data that has only the predictors."""
+        needed = [*(self.inputs[i] for i, _column in self.bases), *self.factors]
+        inputs = tuple(dict.fromkeys([*needed, *self.formula.offsets]))
+        bases = tuple((inputs.index(self.inputs[i]), column) for i, column in self.bases)
+        layout = self.parts, self.names, self.spans
+        return Design(self.request, self.learned, self.variables, inputs, bases, *layout, True)
+
+    def block(self, batch: Batch, also: Sequence[str] = ()) -> Block:
+        request, inputs = self.request, self.inputs
+        frame = frame_of(inputs, None if self.predicting else request.subset, batch, self.learned)
+        kept, values = frame.kept, frame.values
+        rows = range(batch.start, batch.start + batch.size) if kept is None else kept + batch.start
+
+        def used(column: Column) -> Column:
+            return column if kept is None else column[kept]
+
+        def numbers(expr: Expr) -> Floats:
+            return numeric(expr, used(values[inputs.index(expr)][0]))
+
+        weights = None
+        if request.weights is not None and not self.predicting:
+            weights = _checked_weights(numbers(request.weights), rows)
+        offsets = [numbers(offset) for offset in request.formula.offsets]
+        return Block(
+            rows,
+            frame.missing,
+            [numeric(inputs[i], used(values[i][column])) for i, column in self.bases],
+            [
+                _codes(variable, as_factor(used(values[inputs.index(variable)][0])), factor, rows)
+                for variable, factor in self.factors.items()
+            ],
+            np.zeros(len(rows)) if self.predicting else numbers(request.formula.response),
+            np.sum(offsets, axis=0) if offsets else None,
+            weights,
+            {name: used(batch.columns[name]) for name in also},
+        )
+
+
+def _checked_weights(weights: Floats, rows: range | Ints) -> Floats:
+    if len(weights) and weights.min() < 0:
+        first = int(np.argmax(weights < 0))
+        message = _("The weight in row {row} is {value}. Weights must be zero or positive.")
+        raise DataError(message.format(row=rows[first] + 1, value=number(weights[first], 7)))
+    return weights
+
+
+def _codes(variable: Expr, found: Factor, factor: Categorical, rows: range | Ints) -> Ints:
+    codes = found.positions(factor.levels).astype(np.intp, copy=False)
+    if len(codes) and codes.min() < 0:
+        first = int(np.argmin(codes))
+        message = _(
+            'Row {row} has the level "{level}" of {name}, which the model was not fitted with. Its'
+            " levels are {levels}."
+        )
+        level, levels = found.levels[found.codes[first]], listing(factor.levels)
+        raise DataError(
+            message.format(row=rows[first] + 1, level=level, name=variable, levels=levels)
+        )
+    return codes

@@ -1,0 +1,120 @@
+"""Learn from the data what a request needs, and freeze the Design."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from reta.data.columns import Batch, Factor
+from reta.data.source import Source
+from reta.design.design import Design
+from reta.design.frame import frame_of
+from reta.design.parts import Categorical, Numeric, factors_of, lay_out
+from reta.design.refusals import check_levels, check_variables, no_rows
+from reta.design.request import Request
+from reta.formula.argument import Levels
+from reta.formula.evaluate import Knowledge, evaluate, learn, misused
+from reta.formula.syntax import Expr, Name, columns_of
+from reta.formula.values import Matrix, Misuse, Value, as_factor
+from reta.messages import DataError, _, listing
+
+
+def design_of(request: Request, source: Source, known: Knowledge | None = None) -> Design:
+    """`known` holds what `poly` and the like have already learned from this source."""
+    formula = request.formula
+    others = [formula.response, *formula.offsets, *filter(None, [request.weights])]
+    everything = [*others, *formula.variables, *request.required, *filter(None, [request.subset])]
+    columns = columns_of(*everything)
+    head = source.head(columns)
+    if source.reading is not None:
+        for name in columns:
+            if problem := source.reading.problem(name):
+                raise DataError(problem)
+    learned = learn(everything, source, known)
+    seen = {expr: evaluate(expr, head, learned) for expr in [*others, *formula.predictors]}
+    check_variables(request, seen)
+
+    inputs: dict[Expr, int] = {}
+    bases: dict[tuple[int, int], int] = {}
+
+    def base(expr: Expr, column: int = 0) -> int:
+        return bases.setdefault((inputs.setdefault(expr, len(inputs)), column), len(bases))
+
+    variables: dict[Expr, Numeric | Categorical] = {}
+    factors = []
+    for variable in formula.predictors:
+        value = seen[variable]
+        if isinstance(value, Factor):
+            factors.append(variable)
+        elif isinstance(value, Matrix):
+            count = len(value.suffixes)
+            monomials = tuple(
+                (base(variable),) * (i + 1) if value.powers else (base(variable, i),)
+                for i in range(count)
+            )
+            variables[variable] = Numeric(monomials, value.suffixes if count > 1 else ("",))
+        else:
+            variables[variable] = Numeric((tuple(map(base, factors_of(variable))),))
+    # As in R, a variable taken out with a minus sign still drops the rows where it is missing.
+    unused = [variable for variable in formula.variables if variable not in variables]
+    for expr in (*others, *unused, *request.required):
+        inputs.setdefault(expr, len(inputs))
+    if factors:
+        places = [inputs[factor] for factor in factors]
+        task = partial(_levels, tuple(inputs), places, request.subset, learned)
+        found = source.reduce(columns, task, _merge)
+        if not found[0].counts:
+            raise no_rows(request, source, learned)
+        kinds = _contrasts(request, {factor: seen[factor] for factor in factors})
+        for place, (factor, levels) in enumerate(zip(factors, found, strict=True)):
+            variables[factor] = _categorical(factor, place, levels, kinds[factor])
+    elif request.contrasts:
+        _contrasts(request, {})
+    layout = lay_out(formula, variables)
+    return Design(request, learned, variables, tuple(inputs), tuple(bases), *layout)
+
+
+def _levels(
+    inputs: tuple[Expr, ...],
+    places: list[int],
+    subset: Expr | None,
+    learned: Knowledge,
+    batch: Batch,
+) -> list[Levels]:
+    frame = frame_of(inputs, subset, batch, learned)
+    factors = [as_factor(frame.values[place][0]) for place in places]
+    return [Levels.of(each if frame.kept is None else each[frame.kept]) for each in factors]
+
+
+def _merge(first: list[Levels], second: list[Levels]) -> list[Levels]:
+    return [a.merge(b) for a, b in zip(first, second, strict=True)]
+
+
+def _categorical(variable: Expr, place: int, found: Levels, contrasts: str) -> Categorical:
+    try:
+        # R keeps both levels of a logical, so one that never varies is aliased, not an error.
+        levels = found.in_order(keep_unused=found.kind.role == "logical")
+    except Misuse as problem:
+        raise misused(variable, problem) from None
+    counts = tuple(found.counts.get(level, 0) for level in levels)
+    check_levels(variable, levels, counts, is_text=found.kind.role == "text")
+    return Categorical(place, levels, counts, contrasts)
+
+
+def _contrasts(request: Request, factors: Mapping[Expr, Value]) -> dict[Expr, str]:
+    kinds = {
+        variable: "poly" if as_factor(value).role == "ordered" else "treatment"
+        for variable, value in factors.items()
+    }
+    for key, kind in request.contrasts:
+        named = [
+            variable
+            for variable in factors
+            if key in (None, variable) or [key] == [*map(Name, columns_of(variable))]
+        ]
+        if key is not None and not named:
+            if factors:
+                message = _("contrasts names {name}, but the model's factors are {factors}.")
+            else:
+                message = _("contrasts names {name}, but the model has no factor.")
+            raise DataError(message.format(name=key, factors=listing(factors)))
+        kinds.update(dict.fromkeys(named, kind))
+    return kinds

@@ -1,0 +1,159 @@
+"""Lay out the columns of the model matrix in R's order, under R's names.
+
+Every column is a monomial in some numeric bases, times one coded column of each of some factors.
+Keeping x³ as a power of x, rather than as rounded numbers, is what lets the solver form it exactly.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import TypeAlias
+
+import numpy as np
+
+from reta.data.columns import Floats, Ints
+from reta.design.coding import Coding
+from reta.formula.curves import MAX_DEGREE
+from reta.formula.syntax import Chain, Expr, Number, columns_of, unwrapped
+from reta.formula.terms import MAX_COLUMNS, Formula, too_wide
+
+Monomial: TypeAlias = tuple[int, ...]  # the bases multiplied together, repeated for a power
+_DENSE_WIDTH = 8  # past this many columns, grouped sums are quicker than dummies
+
+
+@dataclass(frozen=True, slots=True)
+class Numeric:
+    """A variable that is one or more numeric columns."""
+
+    monomials: tuple[Monomial, ...]
+    suffixes: tuple[str, ...] = ("",)
+
+
+@dataclass(frozen=True, slots=True)
+class Categorical:
+    """A variable that is a factor. `counts` are the rows used at each level."""
+
+    place: int  # in a block's codes
+    levels: tuple[str, ...]
+    counts: tuple[int, ...]
+    contrasts: str
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """The columns of a term that share a monomial. The first coding varies fastest."""
+
+    monomial: Monomial
+    codings: tuple[Coding, ...]
+    columns: tuple[int, ...]
+
+    @property
+    def is_dense(self) -> bool:
+        return len(self.columns) <= _DENSE_WIDTH
+
+    @property
+    def cells(self) -> int:
+        """How many combinations of levels there are."""
+        return math.prod(coding.levels for coding in self.codings)
+
+    def cell_of(self, codes: list[Ints]) -> Ints:
+        cell = codes[self.codings[-1].factor]
+        for coding in self.codings[-2::-1]:
+            cell = cell * coding.levels + codes[coding.factor]
+        return cell
+
+    def to_columns(self, by_cell: Floats) -> Floats:
+        """Along the first axis, sums by cell become sums weighted by each column."""
+        table = by_cell.reshape(*(coding.levels for coding in self.codings[::-1]), -1)
+        for axis, coding in enumerate(self.codings[::-1]):
+            table = coding.to_columns(table, axis)
+        return table.reshape(len(self.columns), -1)
+
+    def to_cells(self, by_column: Floats) -> Floats:
+        """Along the first axis, coefficients of the columns become their value in each cell."""
+        table = by_column.reshape(*(coding.width for coding in self.codings[::-1]), -1)
+        for axis, coding in enumerate(self.codings[::-1]):
+            table = coding.to_levels(table, axis)
+        return table.reshape(self.cells, -1)
+
+    def dummies(self, codes: list[Ints]) -> Floats:
+        """The coded columns without the monomial, one to a row."""
+        first, *others = (c.matrix.take(codes[c.factor], axis=1) for c in self.codings)
+        for other in others:
+            first = (other[:, None] * first).reshape(len(other) * len(first), -1)
+        return np.asarray(first)
+
+
+def factors_of(expr: Expr) -> list[Expr]:
+    """What is multiplied in `I(x^2 * z)`: x, x and z. Anything else is its own only factor."""
+    match unwrapped(expr):
+        case Chain((base, Number(power)), ("^",)) if power in range(1, MAX_DEGREE + 1):
+            found = factors_of(base) * int(power)
+        case Chain(operands, signs) if {*signs} == {"*"} and all(map(columns_of, operands)):
+            found = [each for operand in operands for each in factors_of(operand)]
+        case inner:
+            return [inner]
+    return found if len(found) <= 2 * MAX_DEGREE else [expr]
+
+
+def lay_out(
+    formula: Formula, variables: Mapping[Expr, Numeric | Categorical]
+) -> tuple[tuple[Part, ...], tuple[str, ...], tuple[range, ...]]:
+    """The parts, the name of each column, and the columns of each term."""
+    parts = [Part((), (), (0,))] if formula.intercept else []
+    names = ["(Intercept)"] if formula.intercept else []
+    spans = []
+    for term, codings in zip(formula.terms, _codings(formula, variables), strict=True):
+        kinds = [variables[variable] for variable in term]
+        choices = [
+            kind.suffixes if isinstance(kind, Numeric) else codings[variable].suffixes(kind.levels)
+            for variable, kind in zip(term, kinds, strict=True)
+        ]
+        start = len(names)
+        if start + math.prod(map(len, choices)) > MAX_COLUMNS:
+            raise too_wide()
+        labels = [str(variable) for variable in term]
+        groups: dict[tuple[Monomial, ...], list[int]] = {}
+        for backwards in product(*(range(len(each)) for each in choices[::-1])):
+            chosen = list(zip(labels, kinds, choices, backwards[::-1], strict=True))
+            key = tuple(k.monomials[i] for _, k, _, i in chosen if isinstance(k, Numeric))
+            groups.setdefault(key, []).append(len(names))
+            names.append(":".join(label + suffixes[i] for label, _, suffixes, i in chosen))
+        for key, columns in groups.items():
+            parts.append(Part(tuple(sorted(sum(key, ()))), tuple(codings.values()), tuple(columns)))
+        spans.append(range(start, len(names)))
+    return tuple(parts), _distinct(names), tuple(spans)
+
+
+def _distinct(names: list[str]) -> tuple[str, ...]:
+    """Level 2 of q and a column q2 have one name in R. Here the second becomes q2.1."""
+    taken: dict[str, None] = {}
+    for name in names:
+        while name in taken:
+            name += ".1"
+        taken[name] = None
+    return tuple(taken)
+
+
+def _codings(
+    formula: Formula, variables: Mapping[Expr, Numeric | Categorical]
+) -> Iterator[dict[Expr, Coding]]:
+    """A factor gets contrasts when an earlier term covers the rest of its term, else all dummies.
+
+    This is the rule of Chambers and Hastie (1992), section 2.4.1. With no intercept, the first
+    factor gets all its dummies.
+    """
+    earlier: set[frozenset[Expr]] = {frozenset()}
+    needs_constant = not formula.intercept
+    for term in formula.terms:
+        codings = {}
+        for variable in term:
+            if isinstance(factor := variables[variable], Categorical):
+                rest = frozenset(term) - {variable}
+                covered = rest in earlier or any(rest <= other for other in earlier)
+                kind = factor.contrasts if covered and not needs_constant else "full"
+                codings[variable] = Coding(factor.place, len(factor.levels), kind)
+                needs_constant = False
+        earlier.add(frozenset(term))
+        yield codings

@@ -1,0 +1,94 @@
+"""From the arguments of `lm` to a Request, and the Source it refers to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from reta.data.collation import folded
+from reta.data.opening import Wanted, source_of, with_column
+from reta.data.source import Source
+from reta.design.coding import contrast_kind
+from reta.formula.parser import parse_formula
+from reta.formula.syntax import DOT, Expr, Name, columns_of, walk
+from reta.formula.terms import Formula, expression, formula_of, updated
+from reta.messages import DataError, FormulaError, _
+
+HIDDEN = ("(weights)", "(subset)")  # the columns made of arrays given for those arguments
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked to fit."""
+
+    formula: Formula
+    weights: Expr | None = None
+    subset: Expr | None = None
+    contrasts: tuple[tuple[Expr | None, str], ...] = ()  # None stands for every factor
+    required: tuple[Expr, ...] = ()  # rows where one of these is missing are left out too
+
+
+def request_of(
+    formula: object,
+    data: Any,
+    weights: Any = None,
+    subset: Any = None,
+    contrasts: Mapping[str, str] | str | None = None,
+    reading: Mapping[str, Any] | None = None,
+) -> tuple[Request, Source]:
+    if not isinstance(formula, str):
+        message = _('The formula comes first, in quotes, and then the data: "y ~ x", data.')
+        raise FormulaError(message)
+    left, right = parse_formula(formula)
+    source = source_of(data, reading, _mentioned([left or DOT, right], [weights, subset]))
+
+    def argument(option: str, value: Any) -> Expr | None:
+        nonlocal source
+        if value is None:
+            return None
+        if isinstance(value, str):
+            return expression(value, source.names)
+        source = with_column(source, f"({option})", value, option)
+        return Name(f"({option})")
+
+    by_weight, by_subset = argument("weights", weights), argument("subset", subset)
+    chosen: tuple[tuple[Expr | None, str], ...] = ()
+    if isinstance(contrasts, str):
+        chosen = ((None, contrast_kind(contrasts)),)
+    elif isinstance(contrasts, Mapping):
+        chosen = tuple(
+            (expression(k, source.names), contrast_kind(v)) for k, v in contrasts.items()
+        )
+    elif contrasts is not None:
+        raise DataError(_('contrasts must look like {"group": "sum"}, or be one name for all.'))
+    return Request(formula_of(formula, source.names, HIDDEN), by_weight, by_subset, chosen), source
+
+
+def changed_request(
+    old: Request, source: Source, formula: str, data: Any, changes: Mapping[str, Any]
+) -> tuple[Request, Source]:
+    """What `update` fits. Whatever `changes` does not name stays as it was."""
+    reading = dict(changes)
+    weights = reading.pop("weights", old.weights and str(old.weights))
+    subset = reading.pop("subset", old.subset and str(old.subset))
+    contrasts = reading.pop("contrasts", None)
+    source = source_of(source if data is None else data, reading)
+    text = updated(old.formula, formula, source.names)
+    new, source = request_of(text, source, weights, subset, contrasts)
+    if "contrasts" not in changes:
+        used = {None, *new.formula.predictors, *map(Name, columns_of(*new.formula.predictors))}
+        new = replace(new, contrasts=tuple(each for each in old.contrasts if each[0] in used))
+    return new, source
+
+
+def _mentioned(sides: list[Expr], others: list[Any]) -> Wanted:
+    """Which of a file's columns the call might mean. A few too many do no harm."""
+    if any(node == DOT for side in sides for node in walk(side)):
+        return None
+    texts = tuple(other for other in others if isinstance(other, str))
+    return partial(_is_mentioned, columns_of(*sides), texts)
+
+
+def _is_mentioned(names: tuple[str, ...], texts: tuple[str, ...], column: str) -> bool:
+    key = folded(column)
+    return key in map(folded, names) or any(key in folded(text) for text in texts)

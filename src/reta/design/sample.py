@@ -1,0 +1,80 @@
+"""The rows a design uses from a source, visited in blocks that fit the processor's cache."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import TypeVar
+
+from reta.data.columns import Batch
+from reta.data.source import HEAD_ROWS, Source
+from reta.data.threads import merge_pairwise
+from reta.design.block import Block
+from reta.design.design import Design
+
+T = TypeVar("T")
+_BLOCK_VALUES = 2**17
+_BATCH_VALUES = 2**21
+
+
+class Sample:
+    """`also` names further columns of the data to carry along in `Block.columns`."""
+
+    def __init__(self, design: Design, source: Source) -> None:
+        self.design = design
+        self.source = source
+        self._first: Block | None = None
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the first block is the only one."""
+        return self.source.nrows is not None and self.source.nrows <= HEAD_ROWS
+
+    def first(self) -> Block:
+        """The usable rows among the first few."""
+        if self._first is None:
+            self._first = self.design.block(self.source.head(self.design.columns))
+        return self._first
+
+    def map(self, task: Callable[[Block], T], also: Sequence[str] = ()) -> Iterator[T]:
+        if self.is_small and not also:
+            return iter([task(self.first())])
+        each = partial(_each_block, self.design, also, task)
+        columns = self._columns(also)
+        return chain.from_iterable(self.source.map(columns, each, self._batch_rows()))
+
+    def reduce(
+        self, task: Callable[[Block], T], merge: Callable[[T, T], T], also: Sequence[str] = ()
+    ) -> T:
+        if self.is_small and not also:
+            return task(self.first())
+        each = partial(_merged_blocks, self.design, also, task, merge)
+        return self.source.reduce(self._columns(also), each, merge, self._batch_rows())
+
+    def _columns(self, also: Sequence[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.design.columns, *also]))
+
+    def _batch_rows(self) -> int:
+        return min(max(_BATCH_VALUES // (len(self.design.bases) + 4), 8192), 2**17)
+
+
+def blocks_of(design: Design, also: Sequence[str], batch: Batch) -> Iterator[Block]:
+    # Each block gives a table with an entry for every cell of a factor, so it must outweigh that.
+    cells = sum(part.cells for part in design.parts if not part.is_dense)
+    least = 65_536 if cells and design.dense_width < 32 else 4096
+    return design.block(batch, also).pieces(max(_BLOCK_VALUES // (design.dense_width + 1), least))
+
+
+def _each_block(
+    design: Design, also: Sequence[str], task: Callable[[Block], T], batch: Batch
+) -> list[T]:
+    return [task(block) for block in blocks_of(design, also, batch)]
+
+
+def _merged_blocks(
+    design: Design,
+    also: Sequence[str],
+    task: Callable[[Block], T],
+    merge: Callable[[T, T], T],
+    batch: Batch,
+) -> T:
+    return merge_pairwise(map(task, blocks_of(design, also, batch)), merge)

@@ -1,0 +1,1 @@
+"""From a Fit to numbers, with no words."""

@@ -1,0 +1,280 @@
+"""Fitted values and their intervals, for new rows or for the data's own."""
+
+import operator
+from collections.abc import Iterator, Mapping, Sized
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reta.data.columns import Batch, Column, Factor, Floats, Ints
+from reta.data.names import find_column
+from reta.data.opening import source_of
+from reta.data.source import Source
+from reta.design.design import Design
+from reta.design.sample import blocks_of
+from reta.fit import Fit
+from reta.formula.syntax import Expr, Name, columns_of
+from reta.formula.values import Misuse, as_factor, days
+from reta.inference.distributions import t_critical
+from reta.messages import DataError, ModelError, _, listing, number, warn
+from reta.solve.rows import Evaluator, Rows
+
+INTERVALS = ("confidence", "prediction")
+Ranges = dict[str, tuple[float, float]]
+
+
+def observed_ranges(fit: Fit) -> Ranges:
+    """The least and greatest value, in the rows used, of each numeric column that predicts."""
+    if "ranges" not in fit.memo:
+        numeric = [v for v in fit.formula.predictors if v not in fit.design.factors]
+        head = fit.source.head(fit.design.columns).columns
+        names = [name for name in columns_of(*numeric) if not isinstance(head[name], Factor)]
+        ends = fit.reduce(partial(_ends, names), np.fmax, names) if names else ()
+        fit.memo["ranges"] = {name: (-a, b) for name, (a, b) in zip(names, ends, strict=True)}
+    ranges: Ranges = fit.memo["ranges"]
+    return ranges
+
+
+def _ends(names: list[str], rows: Rows) -> Floats:
+    block = rows.block
+    used = slice(None) if block.weights is None or block.weights.all() else block.weights > 0
+    columns = [np.asarray(block.columns[name])[used] for name in names]
+    return np.array(
+        [(-np.fmin.reduce(c, initial=np.inf), np.fmax.reduce(c, initial=-np.inf)) for c in columns]
+    )
+
+
+@dataclass
+class Doubts:
+    """Rows whose prediction needs a word: the first of each kind, and how many there are."""
+
+    inestimable: list[int] = field(default_factory=list)
+    inestimable_count: int = 0
+    outside: dict[str, tuple[int, float]] = field(default_factory=dict)
+    outside_count: int = 0
+
+    def add(self, other: "Doubts") -> None:
+        self.inestimable = (self.inestimable + other.inestimable)[:8]
+        self.inestimable_count += other.inestimable_count
+        self.outside = other.outside | self.outside
+        self.outside_count += other.outside_count
+
+
+@dataclass(frozen=True)
+class _Predictor:
+    design: Design
+    evaluator: Evaluator
+    spelled: dict[str, str]  # each column the model needs, as the new data spells it
+    kinds: dict[str, Column]  # what each held in the fit
+    ranges: Ranges
+    sigma: float
+    critical: float | None
+    is_prediction: bool
+    weights: str | float
+
+    def __call__(self, batch: Batch) -> tuple[dict[str, Floats], Doubts]:
+        columns = {name: self._as_fitted(name, batch) for name in self.spelled}
+        names = ["fit"] if self.critical is None else ["fit", "lwr", "upr", "se_fit"]
+        results = {name: np.full(batch.size, np.nan) for name in names}
+        doubts = Doubts()
+        for block in blocks_of(self.design, (), replace(batch, columns=columns)):
+            rows, at = self.evaluator(block), block.rows
+            places: slice | Ints
+            if isinstance(at, range):
+                places = slice(at.start - batch.start, at.stop - batch.start)
+            else:
+                places = at - batch.start
+            fit = rows.predicted()
+            if not (estimable := rows.estimable()).all():
+                fit[~estimable] = np.nan
+                lost = block.index[~estimable] + 1
+                doubts.add(Doubts(lost[:8].tolist(), len(lost)))
+            results["fit"][places] = fit
+            if self.critical is not None:
+                variance = np.where(estimable, rows.unscaled_variance, np.nan)
+                results["se_fit"][places] = self.sigma * np.sqrt(variance)
+        if self.critical is not None:
+            spread = results["se_fit"]
+            if self.is_prediction:
+                spread = _hypot(spread, self.sigma, self._weights(batch))
+            np.subtract(results["fit"], self.critical * spread, out=results["lwr"])
+            np.add(results["fit"], self.critical * spread, out=results["upr"])
+        doubts.add(self._outside(batch.start, columns))
+        return results, doubts
+
+    def _as_fitted(self, name: str, batch: Batch) -> Column:
+        """A new column as the kind the model saw: codes may come as numbers, and dates as text."""
+        new, old = batch.columns[self.spelled[name]], self.kinds[name]
+        if isinstance(old, Factor):
+            if old.role == "logical" and not isinstance(new, Factor):
+                return replace(old, codes=np.where(np.isnan(new), -1, new != 0))
+            return as_factor(new)
+        if not isinstance(new, Factor):
+            return new
+        if new.role == "logical":
+            return new.lookup([0.0, 1.0])
+        return new.lookup([_as_number(name, level) for level in new.levels])
+
+    def _weights(self, batch: Batch) -> Floats | float:
+        weights = batch.columns[self.weights] if isinstance(self.weights, str) else self.weights
+        if isinstance(weights, Factor) or np.any(np.less_equal(weights, 0)):
+            raise DataError(_("The weights of a prediction interval must be positive numbers."))
+        return weights
+
+    def _outside(self, start: int, columns: dict[str, Column]) -> Doubts:
+        doubts, anywhere = Doubts(), None
+        for name, (low, high) in self.ranges.items():
+            values = np.asarray(columns[name])
+            if not len(values) or (values.min() >= low and values.max() <= high):
+                continue
+            if (beyond := (values < low) | (values > high)).any():
+                first = int(np.argmax(beyond))
+                doubts.outside[name] = start + first + 1, float(values[first])
+                anywhere = beyond if anywhere is None else anywhere | beyond
+        doubts.outside_count = 0 if anywhere is None else int(np.count_nonzero(anywhere))
+        return doubts
+
+
+def _hypot(se_fit: Floats, sigma: float, weights: Floats | float) -> Floats:
+    """√(se² + σ²/w), in units of σ so that nothing overflows."""
+    return sigma * np.sqrt((se_fit / sigma) ** 2 + 1 / weights) if sigma else se_fit
+
+
+def _as_number(name: str, text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        try:
+            return days(text)
+        except Misuse:
+            message = _('{name} was a number in the fit, but the new data has the text "{text}".')
+            raise DataError(message.format(name=Name(name), text=text)) from None
+
+
+def new_data(new: Any, reading: Mapping[str, Any]) -> Source:
+    """In a dict, a lone value stands for every row, as in `{"x": [1, 2], "group": "a"}`."""
+    if isinstance(new, Mapping):
+        lone = {k for k, v in new.items() if isinstance(v, str) or not isinstance(v, Sized)}
+        rows = max((len(values) for k, values in new.items() if k not in lone), default=1)
+        new = {k: [values] * rows if k in lone else values for k, values in new.items()}
+    return source_of(new, reading)
+
+
+def predictions(
+    fit: Fit,
+    new: Source,
+    interval: str | None = None,
+    level: float = 0.95,
+    weights: str | float | None = None,
+    quiet: bool = False,
+) -> Iterator[pl.DataFrame]:
+    """Frames with a row for each row of `new`, null where a predictor is missing.
+
+    `weights` is a column of `new` or one number. `quiet` leaves out the warnings.
+    """
+    kind = _interval_kind(interval)
+    design = fit.design.for_prediction()
+    spelled = {name: _column_for(name, new) for name in design.columns}
+    if kind == "prediction" and weights is None:
+        weights = _unit_weight(fit.design.request.weights, quiet)
+    elif isinstance(weights, str):
+        weights = find_column(weights, new.names)
+    critical = None if kind is None else t_critical(level, fit.df_residual)
+    kinds = {name: c[:0] for name, c in fit.source.head(fit.design.columns).columns.items()}
+    ranges = {} if quiet or new is fit.source else observed_ranges(fit)
+    task = _Predictor(
+        *(design, fit.evaluator, spelled, kinds, ranges, fit.sigma, critical),
+        is_prediction=kind == "prediction",
+        weights=1.0 if weights is None else weights,
+    )
+    columns = [*spelled.values(), *([weights] if isinstance(weights, str) else [])]
+    doubts = Doubts()
+    for results, found in new.map(list(dict.fromkeys(columns)) or new.names[:1], task):
+        doubts.add(found)
+        yield pl.DataFrame(results, nan_to_null=True)
+    if not quiet:
+        _warn_of(doubts, ranges)
+
+
+def _interval_kind(interval: str | None) -> str | None:
+    if interval in (None, "none"):
+        return None
+    for kind in INTERVALS:
+        if interval and kind.startswith(str(interval).lower()):
+            return kind
+    message = _('interval must be "confidence" or "prediction", not {value!r}.')
+    raise ModelError(message.format(value=interval))
+
+
+def _column_for(name: str, new: Source) -> str:
+    found = find_column(name, new.names)
+    if new.reading is not None and (problem := new.reading.problem(found)):
+        raise DataError(problem)
+    return found
+
+
+def _unit_weight(fitted: Expr | None, quiet: bool) -> float:
+    if fitted is not None and not quiet:
+        warn(
+            _(
+                "The model is weighted, and these prediction intervals are for rows of weight 1."
+                " Give weights for any other."
+            )
+        )
+    return 1.0
+
+
+def _warn_of(doubts: Doubts, ranges: Ranges) -> None:
+    if doubts.inestimable:
+        message = _(
+            "Rows with no prediction, because it would depend on a coefficient that the data could"
+            " not determine: {count}. The first are {rows}."
+        )
+        warn(message.format(count=doubts.inestimable_count, rows=listing(doubts.inestimable)))
+    if doubts.outside:
+        name, (row, value) = min(doubts.outside.items(), key=operator.itemgetter(1))
+        low, high = (number(end, 7) for end in ranges[name])
+        message = _(
+            "Row {row} has {name} = {value}, outside the observed range of {low} to {high}. That is"
+            " extrapolation, where the model may not hold. Rows outside the range: {count}."
+        )
+        values = {"name": Name(name), "value": number(value, 7), "count": doubts.outside_count}
+        warn(message.format(row=row, low=low, high=high, **values))
+
+
+def own_predictions(fit: Fit, interval: str | None, level: float) -> pl.DataFrame:
+    """The same for the rows used, each with its own weight."""
+    kind, sigma = _interval_kind(interval), fit.sigma
+    critical = None if kind is None else t_critical(level, fit.df_residual)
+
+    def task(rows: Rows) -> pl.DataFrame:
+        if critical is None:
+            return pl.DataFrame({"fit": rows.fitted})
+        spread = se_fit = sigma * np.sqrt(rows.unscaled_variance)
+        if kind == "prediction":
+            with np.errstate(divide="ignore"):
+                weights = rows.block.weights
+                spread = _hypot(se_fit, sigma, 1.0 if weights is None else weights)
+        ends = {"lwr": rows.fitted - critical * spread, "upr": rows.fitted + critical * spread}
+        return pl.DataFrame({"fit": rows.fitted, **ends, "se_fit": se_fit})
+
+    return pl.concat(fit.map(task))
+
+
+def beside(data: Iterator[pl.DataFrame], added: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """The same rows of two streams side by side. An added name that is taken gets a dot first."""
+    waiting = next(added)
+    for frame in data:
+        while waiting.height < frame.height:
+            waiting = pl.concat([waiting, next(added)])
+        for column in waiting.head(frame.height):
+            name = column.name
+            while name in frame.columns:
+                name = "." + name
+            frame = frame.with_columns(column.alias(name))
+        waiting = waiting.slice(frame.height)
+        yield frame
+    next(added, None)  # lets it make its closing checks and warnings

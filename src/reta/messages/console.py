@@ -1,0 +1,64 @@
+"""Text for a console that cannot write every character, such as redirected output on Windows."""
+
+import codecs
+import unicodedata
+
+SPELL_OUT = "reta.spell-out"  # the name of an error handler for encoding
+_SIGNS = {
+    "−": "-",
+    "≈": "~",
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "√": "sqrt",
+    "∞": "inf",
+    "→": "->",
+    "Σ": "Sum",
+    "∑": "Sum",
+    "×": "x",
+    "·": "*",
+    "⋅": "*",
+    "✓": "+",
+    "…": "...",
+    "⋯": "...",
+    "⋮": ":",
+    "ᵀ": "'",
+    "⁻": "^-",
+    "²": "^2",
+    "³": "^3",
+    "\u0302": "^",
+    "\u0304": "_bar",
+    "ŷ": "y^",
+    "ȳ": "y_bar",
+    "─": "-",
+    "│": "|",
+    "•": "*",
+    "±": "+/-",
+    "–": "-",
+    "—": "-",
+}
+
+
+def _spelled(character: str) -> str:
+    if character in _SIGNS:
+        return _SIGNS[character]
+    name = unicodedata.name(character, "")
+    if name.startswith("GREEK"):
+        return name.split()[-1].lower()
+    if "SQUARE BRACKET" in name:
+        return "[" if name.startswith("LEFT") else "]"
+    plain = unicodedata.normalize("NFKD", character).encode("ascii", "ignore")
+    return (plain or character.encode("ascii", "backslashreplace")).decode()
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(map(_spelled, error.object[error.start : error.end])), error.end
+
+
+codecs.register_error(SPELL_OUT, _spell_out)
+
+
+def printable(text: str, encoding: str | None) -> str:
+    """`text`, with what `encoding` lacks spelled out: β becomes beta."""
+    return text.encode(encoding, SPELL_OUT).decode(encoding) if encoding else text

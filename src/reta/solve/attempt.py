@@ -1,0 +1,173 @@
+"""One solution from one set of cross-products, and the judgement of how many digits it kept."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reta.data.columns import Floats, Ints, Mask
+from reta.solve.basis import Basis, Derived
+from reta.solve.cholesky import cholesky
+from reta.solve.products import Counts
+
+EPSILON = 2.0**-53
+_UNRESOLVED = 1e-10  # a pivot below this share of its sum of squares says little
+_PERFECT = 2.0**-51  # residuals below this share of the response are its own rounding
+_MANY = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Care:
+    """How much error to accept. Weakness is the factor by which rounding error is magnified."""
+
+    weakness: float
+    error: float  # in a coefficient, against the larger of it and its standard error
+    exact: bool
+
+
+# Where a further pass costs next to nothing, it is taken sooner and done in full.
+FEW_VALUES, MANY_VALUES = Care(400, 1e-13, True), Care(10_000, 4e-12, False)
+
+
+class Attempt:
+    def __init__(self, basis: Basis, gram: Floats, counts: Counts, shares: Floats | float) -> None:
+        width = basis.width
+        self.basis, self.counts = basis, counts
+        self.squares = squares = gram.diagonal().copy()
+        self.raw_norms = _raw_norms(basis, gram)
+        self.limits = shares * self.raw_norms[:width]
+        floor = np.maximum(_UNRESOLVED * squares[:width], self.limits**2)
+        self.factor = factor = cholesky(gram[:width, :width], floor)
+        projections = factor.inverse.T @ gram[:width, width:]
+        self.effects: Floats = projections[:, 1]
+        self.step: Floats = factor.inverse @ projections[:, 0]
+        self.rank = int(np.count_nonzero(factor.kept))
+        rss = max(float(squares[width] - projections[:, 0].dot(projections[:, 0])), 0.0)
+        # The sum of squares that went into the residuals before cancelling.
+        self.bulk = float(squares[width] + (self.step**2).dot(squares[:width]))
+        noise = (_PERFECT * self.raw_norms[width]) ** 2
+        self.is_perfect = rss + 64 * EPSILON * self.bulk <= noise
+        self.rss = 0.0 if self.is_perfect or self.rank >= counts.used else rss
+
+        both = np.zeros((width + 1, width + 1))
+        both[:width, :width], both[:width, width], both[width, width] = (
+            factor.inverse,
+            -self.step,
+            1,
+        )
+        both = basis.to_raw(both)
+        self.root: Floats = both[:width, :width]  # (XᵀX)⁻¹ = root · rootᵀ
+        self.coef: Floats = 0.0 - both[:width, width]
+        self.spread: Floats = np.sqrt(np.einsum("ij,ij->i", self.root, self.root))
+        inverse = factor.inverse
+        self.weakness: Floats = np.einsum("i,ij,ij->j", self._rounded_squares(), inverse, inverse)
+
+    def _rounded_squares(self) -> Floats:
+        """A product is rounded before it is shifted, so its error goes with its raw size."""
+        squares = self.squares[:-2]
+        products = [c for part in self.basis.parts if len(part.monomial) > 1 for c in part.columns]
+        if products and self.basis.derived is not None:
+            products = np.setdiff1d(products, self.basis.derived.columns).tolist()
+        if products:
+            squares = squares.copy()
+            squares[products] = np.sqrt(squares[products]) * self.raw_norms[products]
+        return squares
+
+    @cached_property
+    def dependencies(self) -> Floats:
+        """For each skipped column, the combination of working columns that vanishes."""
+        return self.leftovers(np.flatnonzero(~self.factor.kept))
+
+    def leftovers(self, columns: Ints) -> Floats:
+        """Each of `columns` less its projection on the kept columns before it."""
+        before = self.factor.triangle[:, columns]
+        own = columns, np.arange(len(columns))
+        before[own] = 0
+        combinations = -self.factor.inverse @ before
+        combinations[own] = 1
+        return combinations
+
+    @cached_property
+    def aliased(self) -> Mask:
+        """The skipped columns that are certainly aliased, whatever the rounding error."""
+        skipped = ~self.factor.kept
+        if not skipped.any():
+            return skipped
+        squares, pivots = self.squares[:-2], np.abs(self.factor.pivots[skipped])
+        sizes = self.dependencies**2 * squares[:, None]
+        bound = pivots + 16 * EPSILON * sizes.sum(0)
+        certain = bound <= self.limits[skipped] ** 2
+        # Among dummies, a column that is not aliased differs from the others by whole rows.
+        numeric = np.zeros(len(squares), np.bool_)
+        numeric[[c for part in self.basis.parts if part.monomial for c in part.columns]] = True
+        only_dummies = ~numeric[skipped] & (sizes[numeric].sum(0) <= 1e-14 * squares[skipped])
+        certain |= only_dummies & (bound <= 1e-5 * self.counts.lightest)
+        skipped[skipped] = certain
+        return skipped
+
+    def doubts(self, care: Care) -> tuple[Ints, float]:
+        """The columns to derive anew, and by what factor this attempt falls short of `care`."""
+        kept, width = self.factor.kept, self.basis.width
+        worst = float(self.weakness.max(initial=1.0))
+        weak = self.weakness > care.weakness
+        if worst > care.weakness and np.count_nonzero(weak) > _MANY:
+            # Deriving them all would make a factor dense. The coefficients are still refined.
+            weak = self.weakness > 1000 * care.weakness
+        shortfall = worst / care.weakness if weak.any() else 0.0
+        if self.rank < width:
+            unsettled = (~kept & ~self.aliased) | (kept & self._leans_on_aliased())
+            if unsettled.any():
+                weak, shortfall = weak | unsettled, math.inf
+
+        free = self.counts.used - self.rank
+        if free > 0 and not self.is_perfect:
+            shortfall = max(shortfall, self.bulk / (self.rss * care.weakness or math.ulp(0)))
+        sigma = math.sqrt(self.rss / free) if free > 0 else 0.0
+        error = EPSILON * math.sqrt(2 * self.bulk) / care.error
+        # A coefficient's error and its standard error are both in proportion to its spread.
+        if error > sigma and self.rank:
+            yardstick = float((np.abs(self.coef[kept]) / self.spread[kept]).min())
+            floor = EPSILON * self.raw_norms[width] / 16
+            shortfall = max(shortfall, error / (max(yardstick, sigma, floor) or math.ulp(0)))
+        return np.flatnonzero(weak), shortfall
+
+    def _leans_on_aliased(self) -> Mask:
+        """The working columns whose recipe has an aliased one, which must get no coefficient."""
+        leaning = np.zeros(self.basis.width + 1, np.bool_)
+        columns, parents, _shifts = self.basis.links
+        leaning[columns] = self.aliased[parents]
+        if (derived := self.basis.derived) is not None:
+            leaning[derived.columns] = derived.recipes[:-1][self.aliased].any(0)
+        return leaning[:-1]
+
+    def refined(self, weak: Ints, exact: bool) -> Basis:
+        """The next basis: the weak columns and the response, less what earlier columns explain."""
+        basis, width = self.basis, self.basis.width
+        if exact:
+            weak = np.arange(width)
+        elif basis.derived is not None:
+            weak = np.union1d(weak, basis.derived.columns[:-1])
+        columns = np.append(weak, width)
+        working = np.zeros((width + 1, len(columns)))
+        working[:width, :-1], working[:width, -1] = self.leftovers(weak), -self.step
+        working[width, -1] = 1
+        recipes = basis.to_raw(working)
+        recipes[:width][self.aliased] = 0
+        recipes[columns, np.arange(len(columns))] = 1
+        # One slice serves while the raw terms are under 2²⁰ times what is left of their sum.
+        left = np.append(self.factor.pivots[weak], self.rss)
+        cancels = (self.raw_norms @ np.abs(recipes)) ** 2 > 2.0**40 * left
+        unknown = left < _UNRESOLVED * self.squares[columns]
+        depth = 3 if exact else 2 if (cancels | unknown).any() else 1
+        return replace(basis, derived=Derived(columns, recipes, depth, exact, self.raw_norms))
+
+
+def _raw_norms(basis: Basis, gram: Floats) -> Floats:
+    """The norm of each column of X and of the response, from the shifted cross-products."""
+    if basis.derived is not None:
+        return basis.derived.raw_norms
+    squares = gram.diagonal()[:-1].copy()
+    columns, parents, shifts = basis.links
+    squares[columns] += shifts * (2 * gram[columns, parents] + shifts * squares[parents])
+    return np.sqrt(np.abs(squares))

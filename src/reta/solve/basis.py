@@ -1,0 +1,134 @@
+"""The working columns W = [X | y]·T, which span what X does but lose no digits when squared.
+
+T is unit upper triangular, so every leading set of columns keeps its span, and with it the
+sequential sums of squares and R's choice of aliased columns.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reta.data.columns import Floats, Ints
+from reta.design.block import Block
+from reta.design.design import Design
+from reta.design.parts import Monomial, Part
+
+
+@dataclass(frozen=True)
+class Derived:
+    """Columns replaced by what is left of them after the earlier ones, evaluated precisely.
+
+    The response is always among them, last, under the number that follows the last column of X.
+    """
+
+    columns: Ints
+    recipes: Floats  # their columns of T
+    depth: int  # slices of extra precision that the cancellation calls for
+    exact: bool  # whether the cross-products are summed in extra precision too
+    raw_norms: Floats  # of every column, which the derived ones no longer show
+
+
+@dataclass(frozen=True)
+class Basis:
+    parts: tuple[Part, ...]
+    width: int
+    shifts: tuple[float, ...]  # taken from each part's monomial, and lastly from the response
+    parents: tuple[Part | None, ...]  # the part that absorbs each shift
+    exponents: Ints | None = None  # powers of two taken out of each base, y and the weights
+    derived: Derived | None = None
+
+    @cached_property
+    def dense_columns(self) -> list[int]:
+        return [column for part in self.parts if part.is_dense for column in part.columns]
+
+    @cached_property
+    def links(self) -> tuple[Ints, Ints, Floats]:
+        """Each shifted column that is not derived, its parent column, and the shift."""
+        own = [*(part.columns for part in self.parts), (self.width,)]
+        derived = set() if self.derived is None else set(self.derived.columns.tolist())
+        found = [
+            (column, above, shift)
+            for columns, parent, shift in zip(own, self.parents, self.shifts, strict=True)
+            if parent is not None and shift
+            for column, above in zip(columns, parent.columns, strict=True)
+            if column not in derived
+        ]
+        columns, parents, shifts = zip(*found, strict=True) if found else ((), (), ())
+        return np.array(columns, np.intp), np.array(parents, np.intp), np.array(shifts)
+
+    def to_raw(self, working: Floats) -> Floats:
+        """T @ `working`: combinations of the working columns, as combinations of the raw ones.
+
+        `working` has a row for each column of X, and may have one more for the response.
+        """
+        raw, size = working.copy(), len(working)
+        if (derived := self.derived) is not None:
+            count = len(derived.columns) - (size == self.width)
+            raw[derived.columns[:count]] = 0
+            raw += derived.recipes[:size, :count] @ working[derived.columns[:count]]
+        columns, parents, shifts = self.links
+        count = len(columns) - bool(len(columns) and columns[-1] == size)
+        moved = shifts[:count, None] * working[columns[:count]]
+        np.subtract.at(raw, parents[:count], moved)
+        return raw
+
+    def of_raw(self, by_working: Floats) -> Floats:
+        """`by_working` @ T⁻¹: linear images of the working columns of X, as those of the raw."""
+        raw = by_working.copy()
+        columns, parents, shifts = self.links
+        steps = {int(c): (p, s) for c, p, s in zip(columns, parents, shifts, strict=True)}
+        recipes = {}
+        if (derived := self.derived) is not None:
+            recipes = dict(zip(derived.columns.tolist(), derived.recipes.T, strict=True))
+        for column in sorted({*steps, *recipes} - {self.width}):
+            if column in steps:
+                raw[:, column] += steps[column][1] * raw[:, steps[column][0]]
+            else:
+                raw[:, column] -= raw[:, :column] @ recipes[column][:column]
+        return raw
+
+    @cached_property
+    def column_exponents(self) -> Ints:
+        """The power of two taken out of each raw column, and lastly of the response."""
+        exponents = np.zeros(self.width + 1, np.intp)
+        if self.exponents is not None:
+            for part in self.parts:
+                exponents[list(part.columns)] = self.exponents[list(part.monomial)].sum()
+            exponents[-1] = self.exponents[-2]
+        return exponents
+
+    def inputs(self, block: Block) -> tuple[list[Floats], Floats, Floats | None]:
+        """The bases, the response less its offset, and the weights, in this basis's units."""
+        y = block.y if block.offset is None else block.y - block.offset
+        if self.exponents is None:
+            return block.numbers, y, block.weights
+        *numbers, y = map(np.ldexp, [*block.numbers, y], -self.exponents[:-1])
+        weights = None if block.weights is None else np.ldexp(block.weights, -self.exponents[-1])
+        return numbers, y, weights
+
+
+def monomial_of(monomial: Monomial, numbers: list[Floats]) -> Floats:
+    value = numbers[monomial[0]]
+    for base in monomial[1:]:
+        value = value * numbers[base]
+    return value
+
+
+def shifted_basis(design: Design, first: Block, exponents: Ints | None = None) -> Basis:
+    """Centre each monomial on its mean in the first rows, where an earlier part can absorb that."""
+    plain: dict[object, Part] = {}
+    parents: list[Part | None] = []
+    for part in design.parts:
+        parents.append(plain.get(part.codings) if part.monomial else None)
+        if not part.monomial:
+            plain[part.codings] = part
+    parents.append(plain.get(()))
+    basis = Basis(design.parts, len(design.names), (), tuple(parents), exponents)
+    numbers, y, _weights = basis.inputs(first)
+    share = np.full(len(y), 1 / max(len(y), 1))
+    shifts = [
+        0.0 if parent is None else float(monomial_of(part.monomial, numbers).dot(share))
+        for part, parent in zip(design.parts, parents, strict=False)
+    ]
+    return replace(basis, shifts=(*shifts, 0.0 if parents[-1] is None else float(y.dot(share))))

@@ -1,0 +1,50 @@
+"""The range of each input, read only when a column looks aliased or too large to square."""
+
+import numpy as np
+
+from reta.data.columns import Floats, Ints
+from reta.design.block import Block
+from reta.design.design import Design
+from reta.design.sample import Sample
+
+AS_IN_R = 1e-7  # a column with less than this share of its norm left over is aliased in R
+ROUNDING = 1e-14  # and one with less than this holds only rounding error
+
+
+def extents_of(sample: Sample) -> Floats:
+    """The least and greatest value of each base, of the response less its offset, and of weights."""
+    ends = sample.reduce(_ends, np.maximum)
+    return np.asarray(ends * [-1, 1])
+
+
+def _ends(block: Block) -> Floats:
+    y = block.y if block.offset is None else block.y - block.offset
+    weights = np.ones(len(y)) if block.weights is None else block.weights
+    columns = [*block.numbers, y, weights]
+    if len(y) and not weights.all():
+        columns = [column[weights > 0] for column in columns]
+    return np.array([(-c.min(initial=np.inf), c.max(initial=-np.inf)) for c in columns])
+
+
+def exponents_of(extents: Floats) -> Ints:
+    """Powers of two that bring every input near 1. That of the weights is even, to have a root."""
+    exponents = np.frexp(np.abs(extents).max(1))[1].astype(np.intp)
+    exponents[-1] -= exponents[-1] % 2
+    return exponents
+
+
+def alias_shares(design: Design, extents: Floats) -> Floats:
+    """The share of its norm that each column must keep, after the earlier ones, not to be aliased.
+
+    It is R's, unless the column could never keep that much. A variable that covers a share ρ of its
+    magnitude leaves at most about ρᵏ/4ᵏ⁻¹ in its k-th power (Chebyshev), so a timestamp or a high
+    power is held to a thousandth of that instead.
+    """
+    size = np.abs(extents).max(1)
+    cover = (extents[:, 1] / 2 - extents[:, 0] / 2) / np.where(size > 0, size / 2, 1.0)
+    shares = np.full(len(design.names), AS_IN_R)
+    for part in design.parts:
+        if part.monomial:
+            reach = np.minimum(cover[list(part.monomial)], 1).prod() / 4 ** (len(part.monomial) - 1)
+            shares[list(part.columns)] = min(max(reach / 1000, ROUNDING), AS_IN_R)
+    return shares

@@ -1,0 +1,163 @@
+"""The cross-products of a block: small, and mergeable by addition."""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+
+from reta.data.columns import Floats
+from reta.design.block import Block
+from reta.design.parts import Part
+from reta.solve import exact
+from reta.solve.basis import Basis
+from reta.solve.working import Coded, Working, dense_places, working_of
+
+_CHUNK = 512
+_NARROW = 24
+_DENSE_CELLS = 2**19  # a larger table of two factors is mostly empty, and is kept sparse
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    rows: int  # complete rows, those of weight zero included
+    missing: int
+    used: int  # rows of positive weight
+    weight: float  # their total weight
+    log_weight: float  # and the total of its logarithm, for the likelihood
+    lightest: float
+    heaviest: float
+
+    def merge(self, other: "Counts") -> "Counts":
+        return Counts(
+            self.rows + other.rows,
+            self.missing + other.missing,
+            self.used + other.used,
+            self.weight + other.weight,
+            self.log_weight + other.log_weight,
+            min(self.lightest, other.lightest),
+            max(self.heaviest, other.heaviest),
+        )
+
+
+Tables = list[Any]  # dense × dense, each coded part × dense, then each pair of coded parts
+
+
+def add(first: Tables, second: Tables) -> Tables:
+    return [a + b for a, b in zip(first, second, strict=True)]
+
+
+def merge(first: tuple[Counts, Tables], second: tuple[Counts, Tables]) -> tuple[Counts, Tables]:
+    with np.errstate(all="ignore"):
+        return first[0].merge(second[0]), add(first[1], second[1])
+
+
+def reduce_block(basis: Basis, block: Block) -> tuple[Counts, Tables]:
+    # An overflow shows in the result, and the solver then rescales.
+    with np.errstate(all="ignore"):
+        working = working_of(basis, block)
+        return _counts(block, working.weights), tables_of(working, working.weights)
+
+
+def _counts(block: Block, weights: Floats | None) -> Counts:
+    """`weights` are in the basis's units, as is every count but the logarithms."""
+    size = len(block)
+    if weights is None or block.weights is None or not size:
+        return Counts(size, block.missing, size, size, 0.0, 1.0 if size else math.inf, size > 0)
+    given = block.weights
+    if not weights.all():
+        weights, given = weights[given > 0], given[given > 0]
+    sums = float(weights.sum()), float(np.log(given).sum())
+    ends = float(weights.min(initial=math.inf)), float(weights.max(initial=0))
+    return Counts(size, block.missing, len(weights), *sums, *ends)
+
+
+def tables_of(working: Working, weights: Floats | None) -> Tables:
+    dense, coded = working.dense, working.coded
+    weighted = dense if weights is None else dense * weights
+    tables: Tables = [_gram(dense, weighted)]
+    if (low := working.low) is not None:
+        derived = slice(len(dense) - len(low), None)
+        tables[0][derived, derived] = _exact_gram(dense[derived], low, weights)
+    for one in coded:
+        sums = [np.bincount(one.cell, one.scaled(row), one.part.cells) for row in weighted]
+        tables.append(np.array(sums, np.float64))
+    tables += [_pair(a, b, weights) for a, b in combinations_with_replacement(coded, 2)]
+    return tables
+
+
+def _gram(dense: Floats, weighted: Floats) -> Floats:
+    """BLAS has no quick kernel for a long, thin A·Aᵀ, but it has one for small general products."""
+    width, size = dense.shape
+    if width > _NARROW and weighted is not dense:
+        half = width // 2  # three quarters of the product, since it is symmetric
+        gram = np.empty((width, width))
+        gram[:half] = weighted[:half] @ dense.T
+        gram[half:, half:] = weighted[half:] @ dense[half:].T
+        gram[half:, :half] = gram[:half, half:].T
+        return gram
+    if width > _NARROW or size < 4 * _CHUNK or width == 1:
+        return weighted @ dense.T
+    whole = size - size % _CHUNK
+    left = weighted[1:, :whole].reshape(width - 1, -1, _CHUNK).transpose(1, 0, 2)
+    right = dense[:, :whole].reshape(width, -1, _CHUNK).transpose(1, 2, 0)
+    gram = np.empty((width, width))
+    # Adding up along the last axis makes NumPy sum pairwise.
+    gram[1:] = np.ascontiguousarray((left @ right).transpose(1, 2, 0)).sum(-1)
+    gram[1:] += weighted[1:, whole:] @ dense[:, whole:].T
+    gram[0, 0] = weighted[0].dot(dense[0])
+    gram[0, 1:] = gram[1:, 0]
+    return gram
+
+
+def _exact_gram(high: Floats, low: Floats, weights: Floats | None) -> Floats:
+    left, left_low = (high, low) if weights is None else exact.times(high, low, weights)
+    unit = exact.power_above(high, 1)
+    terms = exact.product_terms(left, (high / unit).T, np.ones((high.shape[1], 1)), 2)
+    return exact.total([*terms, (left_low @ high.T + left @ low.T) / unit.T])[0] * unit.T
+
+
+def _same_cells(a: Part, b: Part) -> bool:
+    return [coding.factor for coding in a.codings] == [coding.factor for coding in b.codings]
+
+
+def _pair(a: Coded, b: Coded, weights: Floats | None) -> Any:
+    values = a.scaled(b.scaled(weights))
+    shape = a.part.cells, b.part.cells
+    if _same_cells(a.part, b.part):
+        return np.bincount(a.cell, values, shape[0])
+    if math.prod(shape) <= _DENSE_CELLS:
+        return np.bincount(a.cell * shape[1] + b.cell, values, math.prod(shape)).reshape(shape)
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(a.cell)) if values is None else values, (a.cell, b.cell)), shape)
+
+
+def assemble(basis: Basis, tables: Tables) -> Floats:
+    """WᵀW for the columns of X, the working response, and lastly the shifted response."""
+    size, places = basis.width + 2, dense_places(basis)
+    parts = [part for part in basis.parts if not part.is_dense]
+    gram = np.zeros((size, size))
+    pairs = combinations_with_replacement(parts, 2)
+    for (a, b), table in zip(pairs, tables[1 + len(parts) :], strict=True):
+        if _same_cells(a, b):
+            table = np.diag(table.astype(np.float64))
+        elif not isinstance(table, np.ndarray):
+            table = table.toarray()
+        table = a.to_columns(b.to_columns(table.T).T)
+        gram[np.ix_(a.columns, b.columns)] = table
+        if a is not b:
+            gram[np.ix_(b.columns, a.columns)] = table.T
+    # Rows that a derived column replaces are passed over, except for the shifted response.
+    rows = np.flatnonzero(places <= basis.width)
+    rows = np.append(rows, len(basis.dense_columns))
+    places = np.append(places[rows[:-1]], size - 1)
+    for part, table in zip(parts, tables[1:], strict=False):
+        columns = np.array(part.columns)
+        own = ~np.isin(columns, places)
+        table = part.to_columns(table[rows].T)[own]
+        gram[np.ix_(columns[own], places)] = table
+        gram[np.ix_(places, columns[own])] = table.T
+    gram[places[:, None], places] = tables[0][rows[:, None], rows]
+    return gram

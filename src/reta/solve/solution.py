@@ -1,0 +1,98 @@
+"""The least-squares solution in the data's own units, and what it says about any block of rows."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reta.data.columns import Floats, Ints, Mask
+from reta.solve.attempt import EPSILON, Attempt
+from reta.solve.basis import Basis
+from reta.solve.products import Counts
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Vectors and matrices cover every column of X. An aliased one has zeros, and NaN in `coef`.
+
+    Norms stand where sums of squares might overflow. With weights, X and y are scaled by √w.
+    """
+
+    counts: Counts
+    kept: Mask
+    coef: Floats
+    spread: Floats  # a standard error is sigma times this: the root of the diagonal of (XᵀX)⁻¹
+    effects: Floats  # Qᵀy, whose squares are the sequential sums of squares
+    residual_norm: float
+    raw_norms: Floats  # of the columns of X
+    limits: Floats  # a column with no more than this norm left over is aliased
+
+    # The same in the working basis, where rows are evaluated without losing digits.
+    basis: Basis
+    step: Floats  # the working response's coefficients
+    working_triangle: Floats
+    working_inverse: Floats
+    null_direction: Floats | None  # over 1 in size at a row that depends on aliased columns
+
+    @classmethod
+    def of(cls, attempt: Attempt) -> "Solution":
+        basis, factor = attempt.basis, attempt.factor
+        coef = attempt.coef
+        if attempt.is_perfect:  # a term below the response's last digit is only its rounding
+            rounding = EPSILON * attempt.raw_norms[-1]
+            coef[np.abs(coef) * attempt.raw_norms[:-1] <= rounding] = 0
+            attempt.effects[np.abs(attempt.effects) <= 4 * rounding] = 0
+        spread, effects, norms = attempt.spread, attempt.effects, attempt.raw_norms[:-1]
+        limits, residual_norm, direction = attempt.limits, math.sqrt(attempt.rss), None
+        if attempt.rank < basis.width:
+            coef[~factor.kept] = spread[~factor.kept] = np.nan
+            # One random mixture of the dependencies stands for them all.
+            slack = 100 * limits[~factor.kept] / math.sqrt(attempt.counts.weight)
+            mixture = np.random.default_rng(0).uniform(1, 2, len(slack))
+            direction = attempt.dependencies @ (mixture / np.where(slack > 0, slack, 1e-9))
+        if basis.exponents is not None:
+            x, y = _exponents(basis)
+            coef, spread = np.ldexp(coef, y - x), np.ldexp(spread, -x)
+            with np.errstate(over="ignore"):
+                norms, limits, effects = *np.ldexp([norms, limits], x), np.ldexp(effects, y)
+            residual_norm = math.ldexp(residual_norm, y)
+        data = coef, spread, effects, residual_norm, norms, limits
+        working = basis, attempt.step, factor.triangle, factor.inverse, direction
+        return cls(attempt.counts, factor.kept, *data, *working)
+
+    @cached_property
+    def rank(self) -> int:
+        return int(np.count_nonzero(self.kept))
+
+    @cached_property
+    def root(self) -> Floats:
+        """R⁻¹ of X = QR, so that (XᵀX)⁻¹ = root · rootᵀ."""
+        root = self.basis.to_raw(self.working_inverse)
+        root[~self.kept] = 0
+        return np.ldexp(root, -_exponents(self.basis)[0][:, None])
+
+    @cached_property
+    def triangle(self) -> Floats:
+        """R of X = QR, aliased columns included. With `effects`, it is the whole problem in small."""
+        return np.ldexp(self.basis.of_raw(self.working_triangle), _exponents(self.basis)[0])
+
+    @property
+    def is_multiple_of_first(self) -> Mask:
+        """Which aliased columns need only the first, as a constant needs only the intercept."""
+        rest = np.zeros(len(self.kept))
+        rest[~self.kept] = np.abs(self.triangle[1:, ~self.kept]).max(0, initial=0)
+        return ~self.kept & (rest <= self.limits)
+
+    @property
+    def weight_exponent(self) -> int:
+        """The power of two that the working basis took out of the weights."""
+        return 0 if self.basis.exponents is None else int(self.basis.exponents[-1])
+
+
+def _exponents(basis: Basis) -> tuple[Ints, int]:
+    """The powers of two taken out of the weighted columns of X, and out of the weighted y."""
+    exponents = basis.column_exponents
+    if basis.exponents is not None:
+        exponents = exponents + basis.exponents[-1] // 2
+    return exponents[:-1], int(exponents[-1])

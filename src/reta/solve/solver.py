@@ -1,0 +1,82 @@
+"""Solve in as few passes as the data allows: one, unless digits would be lost."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from reta.data.columns import Floats
+from reta.design.refusals import no_rows
+from reta.design.sample import Sample
+from reta.messages import DataError, _
+from reta.solve import products
+from reta.solve.attempt import FEW_VALUES, MANY_VALUES, Attempt
+from reta.solve.basis import Basis, shifted_basis
+from reta.solve.extents import AS_IN_R, ROUNDING, alias_shares, exponents_of, extents_of
+from reta.solve.solution import Solution
+
+_MOST_PASSES = 40
+_FEW = 20_000  # values in the model matrix
+_SAFE = 1e120  # sums of squares stay within this and its inverse, to leave room for products
+
+
+def solve(sample: Sample) -> Solution:
+    design = sample.design
+    with np.errstate(all="ignore"):
+        basis = shifted_basis(design, sample.first())
+    counts, gram = _cross_products(sample, basis)
+    if not counts.rows:
+        raise no_rows(design.request, sample.source, design.learned)
+    if not counts.used:
+        raise DataError(_("Every weight is zero, so there is nothing to fit."))
+
+    extents = None
+    squares = gram.diagonal()
+    if not (squares.min() > 1 / _SAFE and squares.max() < _SAFE):
+        extents = extents_of(sample)
+        basis = shifted_basis(design, sample.first(), exponents_of(extents))
+        _check_range(design.names, basis)
+        if np.abs([*basis.column_exponents, *exponents_of(extents)]).max() < 64:
+            basis = shifted_basis(design, sample.first())  # only a column of zeros
+        else:
+            counts, gram = _cross_products(sample, basis)
+
+    few = sample.is_small and counts.rows * basis.width <= _FEW
+    care = FEW_VALUES if few else MANY_VALUES
+    exact = care.exact and all(part.is_dense for part in design.parts)
+    shares = ROUNDING if extents is None else alias_shares(design, extents)
+    attempt = Attempt(basis, gram, counts, shares)
+    if extents is None and (attempt.factor.pivots <= (AS_IN_R * attempt.raw_norms[:-1]) ** 2).any():
+        shares = alias_shares(design, extents_of(sample))
+        attempt = Attempt(basis, gram, counts, shares)
+
+    last = math.inf, b""
+    for _pass in range(_MOST_PASSES):
+        weak, shortfall = attempt.doubts(care)
+        state = attempt.factor.kept.tobytes() + attempt.aliased.tobytes()
+        # Recipes are floats, so past some point another pass no longer improves them.
+        stuck = state == last[1] and shortfall > last[0] / 4 and (shortfall < math.inf or _pass > 8)
+        if shortfall <= 1 or stuck:
+            break
+        last = shortfall, state
+        basis = attempt.refined(weak, exact)
+        del attempt, gram  # with thousands of columns, each is hundreds of megabytes
+        counts, gram = _cross_products(sample, basis)
+        attempt = Attempt(basis, gram, counts, shares)
+    return Solution.of(attempt)
+
+
+def _cross_products(sample: Sample, basis: Basis) -> tuple[products.Counts, Floats]:
+    counts, tables = sample.reduce(partial(products.reduce_block, basis), products.merge)
+    return counts, products.assemble(basis, tables)
+
+
+def _check_range(names: tuple[str, ...], basis: Basis) -> None:
+    *columns, response = basis.column_exponents.tolist()
+    for name, exponent in zip(names, columns, strict=True):
+        if abs(exponent) > 1030 or abs(response - exponent) > 1015:
+            message = _(
+                "{name} or its coefficient is beyond the range of a computer's numbers. Change the"
+                " units of the variables."
+            )
+            raise DataError(message.format(name=name))
