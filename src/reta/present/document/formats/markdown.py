@@ -84,8 +84,8 @@ def _escaped(text: str) -> str:
 
 
 def _tight(maths: str) -> str:
-    """Pandoc puts a space after a decimal comma unless it is text."""
-    return re.sub(r"(?<=\d)\{,\}", r"\\text{,}", maths)
+    """Pandoc puts a space after a decimal comma unless the number is text."""
+    return re.sub(r"(\d+)\{,\}(\d+)", r"\\text{\1,\2}", maths)
 
 
 def _piece(piece: Inline, cell: bool, alone: bool) -> str:
@@ -151,7 +151,8 @@ def _table(table: b.Table) -> str:
     total = [[Strong(cell) for cell in table.total]] if table.total else []
     rows: list[Sequence[Text]] = [table.header, *table.rows, *total]
     cells = [[inline(cell, cell=True) for cell in row] for row in rows]
-    widths = [max(3, *map(width, column)) for column in zip(*cells, strict=True)]
+    # Pandoc shares a page among the columns as the dashes do, so prose may not take them all.
+    widths = [min(30, max(3, *map(width, column))) for column in zip(*cells, strict=True)]
     rule = [
         f"{':' if side in 'lc' else '-'}{'-' * (room - 2)}{':' if side in 'rc' else '-'}"
         for room, side in zip(widths, table.align, strict=True)

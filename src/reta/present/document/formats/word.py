@@ -47,7 +47,9 @@ def render(document: Document, attach: Callable[[bytes], str]) -> bytes:
     opening = _paragraph(document.title, "Title") + _paragraph(document.author, "Subtitle")
     page = word.element.body.sectPr
     for element in _parsed(opening + _blocks(document.blocks, word)):
-        page.addprevious(element)
+        # Child by child, since lxml takes quadratic time to move a long table whole.
+        page.addprevious(moved := page.makeelement(element.tag))
+        moved.extend(list(element))
     for index, drawing in enumerate(word.element.body.iter(qn("wp:docPr")), 1):
         drawing.set("id", str(index))
     file = io.BytesIO()
