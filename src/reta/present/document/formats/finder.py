@@ -140,14 +140,15 @@ def _readout(block: LineFinder, sums: Sums) -> str:
         f"{'−' if block.slope < 0 else '+'} {number(abs(block.slope))}",
     )
     found = _("That is the least-squares line: no other has a smaller sum.")
+    snap, reset = _("Show the least-squares line"), _("Start again")
     near = _("Very close: within 1% of the smallest sum.")
     return (
         f'<div class="finder-readout"><p class="finder-equation">{best}</p>'
         f'<p class="finder-sum">{total}: <strong>{number(sums.residual_ss, 5)}</strong></p></div>'
         f'<div class="finder-live"><div class="finder-meter"><div></div></div>'
         f'<p class="finder-verdict" role="status" data-found="{found}" data-near="{near}"></p>'
-        f'<button type="button" class="finder-snap">{_("Show the least-squares line")}</button> '
-        f'<button type="button" class="finder-reset">{_("Start again")}</button></div>'
+        f'<button type="button" class="finder-snap">{snap}</button> '
+        f'<button type="button" class="finder-reset">{reset}</button></div>'
     )
 
 
