@@ -1,0 +1,232 @@
+"""A fitted curve in one variable, on the scale of Y.
+
+Each curve stands on a linear Fit, which gives its rows, errors and intervals:
+
+    linear, polynomial          method "ols"    the model itself
+    power, exponential          method "log"    log(y) ~ log(x), or log(y) ~ x
+    power, exponential          method "nls"    the plane tangent to the curve at its solution
+
+The tangent plane has the curve's own fitted values and residuals, and its standard errors are those
+of nonlinear least squares (Bates and Watts 1988, section 2.3).
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reta.data.columns import Batch, Floats
+from reta.design.block import Block
+from reta.design.frame import columns_in, numeric
+from reta.fit import Fit
+from reta.formula.evaluate import Knowledge, evaluate
+from reta.formula.syntax import Expr, columns_of
+from reta.formula.terms import Formula
+from reta.inference import goodness
+from reta.inference.coefficients import Estimates, estimates
+from reta.inference.distributions import t_critical
+from reta.solve.rows import Rows
+
+Form: TypeAlias = Literal["linear", "power", "exponential", "polynomial"]
+Method: TypeAlias = Literal["ols", "log", "nls"]
+FORMS: tuple[Form, ...] = ("linear", "power", "exponential", "polynomial")
+
+
+@dataclass(frozen=True)
+class Growth:
+    """(x/anchor)^rate or exp(rate·(x − anchor)), which is at most 1 over the data."""
+
+    is_power: bool
+    anchor: float
+    rate: float
+
+    def distance(self, x: Floats) -> Floats:
+        """What the rate multiplies in the exponent."""
+        return np.log(x / self.anchor) if self.is_power else x - self.anchor
+
+    def tangent(self, x: Floats) -> Floats:
+        """Two rows: the function, and its derivative in the rate."""
+        distance = self.distance(x)
+        value = np.exp(self.rate * distance)
+        return np.array([value, np.where(value == 0, 0, value * distance)])
+
+
+@dataclass(frozen=True)
+class Band:
+    """The curve at each x, and the lower and upper ends of its two bands. NaN where undefined."""
+
+    fit: Floats
+    confidence: tuple[Floats, Floats]
+    prediction: tuple[Floats, Floats]
+
+
+@dataclass(frozen=True)
+class CurveFit:
+    """Norms are the roots of weighted sums of squares of Y itself, whatever the method."""
+
+    form: Form
+    method: Method
+    line: Fit  # y ~ x as typed, on the same rows
+    linear: Fit
+    x_range: tuple[float, float]
+    residual_norm: float
+    log_jacobian: float = 0.0  # −Σ log y, which turns a likelihood of log Y into one of Y
+    smearing: float = 1.0  # the mean of Y over the curve (Duan 1983)
+    growth: Growth | None = None  # with "nls", the point of tangency
+
+    @property
+    def formula(self) -> Formula:
+        return self.line.formula
+
+    @property
+    def x(self) -> Expr:
+        return self.formula.predictors[0]
+
+    @property
+    def y(self) -> Expr:
+        return self.formula.response
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(f"b{i}" for i in range(len(self.linear.design.names)))
+
+    @property
+    def degree(self) -> int:
+        return len(self.names) - 1
+
+    @property
+    def parameters(self) -> Floats:
+        """b0, b1, ... of Y = b0·X^b1, Y = b0·exp(b1·X) or Y = b0 + b1·X + b2·X² + ..."""
+        return self._parameters[0]
+
+    @cached_property
+    def log_b0(self) -> float:
+        """log |b0| of a power or exponential, which is finite even when b0 is too small to hold."""
+        first, second = self.linear.solution.coef
+        if self.growth is None:
+            return float(first)
+        return math.log(abs(first)) - float(self.growth.rate + second / first) * self._origin
+
+    @property
+    def _origin(self) -> float:
+        """How far the anchor is from where the curve equals b0."""
+        assert self.growth is not None
+        return math.log(self.growth.anchor) if self.growth.is_power else self.growth.anchor
+
+    @cached_property
+    def _parameters(self) -> tuple[Floats, Floats]:
+        """The parameters, and a root of their unscaled covariance by the delta method."""
+        coef, root = self.linear.solution.coef, self.linear.solution.root
+        if self.method == "ols":
+            return coef, root
+        with np.errstate(all="ignore"):
+            b0, b1 = np.exp(self.log_b0), coef[1]
+            if self.growth is not None:
+                b0, b1 = np.copysign(b0, coef[0]), self.growth.rate + coef[1] / coef[0]
+                root = np.array([root[0] - self._origin * root[1], root[1]]) / coef[0]
+            return np.array([b0, b1]), root * np.array([[b0], [1]])
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        found = estimates(self.linear)
+        se = found.se
+        if self.method != "ols":
+            se = self.linear.sigma * np.hypot(*self._parameters[1].T)
+        return Estimates(self.names, self.parameters, se, found.df)
+
+    @property
+    def covariance(self) -> Floats:
+        root = self._parameters[1] * self.linear.sigma
+        with np.errstate(all="ignore"):
+            return root @ root.T
+
+    @property
+    def total_norm(self) -> float:
+        return math.hypot(goodness.explained_norm(self.line), self.line.solution.residual_norm)
+
+    @property
+    def r_squared(self) -> float:
+        """1 − SSE/SST on the scale of Y. It is negative for a curve that does worse than the mean."""
+        if self.method == "ols":
+            return goodness.goodness(self.linear).r_squared
+        return 1 - (self.residual_norm / self.total_norm) ** 2 if self.total_norm else math.nan
+
+    @property
+    def r_squared_log(self) -> float:
+        """That of the line through the logarithms, as a spreadsheet shows it; else NaN."""
+        return goodness.goodness(self.linear).r_squared if self.method == "log" else math.nan
+
+    @property
+    def sigma(self) -> float:
+        df = self.linear.df_residual
+        return self.residual_norm / math.sqrt(df) if df else math.nan
+
+    @property
+    def log_likelihood(self) -> float:
+        return goodness.log_likelihood(self.linear) + self.log_jacobian
+
+    def information(self, penalty: float) -> float:
+        return goodness.information(self.linear, penalty) - 2 * self.log_jacobian
+
+    def bands(self, x: ArrayLike, level: float = 0.95) -> Band:
+        """At these values of the expression `self.x`. The prediction band is for a weight of 1."""
+        x = np.asarray(x, np.float64)
+        sigma, critical = self.linear.sigma, t_critical(level, self.linear.df_residual)
+        with np.errstate(all="ignore"):
+            middle, variance = self._on_linear_scale(x)
+            near, far = (critical * sigma * np.sqrt(variance + own) for own in (0, 1))
+            ends = np.array([middle, middle - near, middle + near, middle - far, middle + far])
+            ends = np.exp(ends) if self.method == "log" else ends
+        ends[~np.isfinite(ends)] = np.nan
+        return Band(ends[0], (ends[1], ends[2]), (ends[3], ends[4]))
+
+    def _on_linear_scale(self, x: Floats) -> tuple[Floats, Floats]:
+        solution = self.linear.solution
+        if self.degree > 1:  # raw powers cancel, so use the solver's own basis
+            block = Block(range(len(x)), 0, [x], [], np.zeros(len(x)), None, None, {})
+            rows = self.linear.evaluator(block)
+            return rows.predicted(), rows.unscaled_variance
+        if self.growth is not None:
+            columns = self.growth.tangent(x)
+        else:
+            columns = np.array([np.ones(len(x)), np.log(x) if self.form == "power" else x])
+        return solution.coef @ columns, ((solution.root.T @ columns) ** 2).sum(0)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """What to pass as `also` to a pass over `linear` that calls `points`."""
+        return columns_of(self.x, self.y)
+
+    @property
+    def points(self) -> Callable[[Rows], tuple[Floats, Floats, Floats]]:
+        """A task for `linear.map`: x, y and the fitted y of a block, on their original scales."""
+        return partial(_points, self.x, self.y, self.linear.design.learned, self.method == "log")
+
+    def fitted(self) -> Floats:
+        fitted = self.linear.gather(lambda rows: rows.fitted)
+        return np.exp(fitted, out=fitted) if self.method == "log" else fitted
+
+    def residuals(self) -> Floats:
+        return self.linear.gather(unlogged if self.method == "log" else lambda r: r.residuals)
+
+
+def unlogged(rows: Rows) -> Floats:
+    """y − ŷ from a fit of log y, without subtracting two near numbers."""
+    return np.exp(rows.fitted) * np.expm1(rows.residuals)
+
+
+def values_of(expr: Expr, block: Block, learned: Knowledge) -> Floats:
+    """`expr` on a block that carries its columns."""
+    value = evaluate(expr, Batch(0, len(block), block.columns), learned)
+    return numeric(expr, columns_in(expr, value, len(block))[0])
+
+
+def _points(
+    x: Expr, y: Expr, learned: Knowledge, is_log: bool, rows: Rows
+) -> tuple[Floats, Floats, Floats]:
+    fitted = np.exp(rows.fitted) if is_log else rows.fitted
+    return values_of(x, rows.block, learned), values_of(y, rows.block, learned), fitted
