@@ -2,9 +2,8 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
-
 from catalogue import compile_catalogue
+from hypothesis import HealthCheck, settings
 
 os.environ["RETA_LANG"] = "en"
 compile_catalogue()

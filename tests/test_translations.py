@@ -2,8 +2,9 @@ import string
 
 import pytest
 from babel.messages.extract import extract_from_dir
-
+from babel.messages.pofile import read_po
 from catalogue import ROOT, portuguese
+
 from reta.messages import RetaError, current_language, language, listing, number
 
 
@@ -34,7 +35,9 @@ def test_every_message_is_translated(spoken):
 
 
 def test_no_translation_is_left_over(spoken):
-    assert [key[1] for key in translated() if key not in spoken] == []
+    with (ROOT / "translations" / "pt_BR" / "click.po").open("rb") as file:
+        of_click = {forms(message.id)[0] for message in read_po(file)}
+    assert {key[1] for key in translated() if key not in spoken} <= of_click
 
 
 def test_translations_keep_their_placeholders():

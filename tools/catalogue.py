@@ -9,7 +9,7 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
 ROOT = Path(__file__).resolve().parent.parent
-TARGET = ROOT / "src" / "reta" / "messages" / "pt_BR.mo"
+TARGET = ROOT / "src" / "reta" / "messages" / "pt_BR" / "LC_MESSAGES" / "reta.mo"
 
 
 def portuguese() -> Catalog:
@@ -29,6 +29,7 @@ def compile_catalogue() -> None:
     write_mo(compiled, portuguese())
     # Parallel test workers all compile, so none may see a half-written file.
     draft = TARGET.with_name(f"{os.getpid()}.mo")
+    draft.parent.mkdir(parents=True, exist_ok=True)
     draft.write_bytes(compiled.getvalue())
     draft.replace(TARGET)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from reta.data.columns import Floats
+from reta.data.source import Source
 from reta.design.request import changed_request, request_of
 from reta.fit import Fit, fit
 from reta.inference import coefficients, goodness
@@ -168,6 +169,14 @@ class Model(Shown):
             return own_predictions(self._fit, interval, level)
         return pl.concat(predictions(self._fit, new_data(new, reading), interval, level, weights))
 
+    def _predictions(
+        self, new: Source, interval: str | None, level: float
+    ) -> Iterator[pl.DataFrame]:
+        """`predict` frame by frame, for the command to write as it goes."""
+        from reta.inference.prediction import predictions
+
+        return predictions(self._fit, new, interval, level)
+
     def augment(self) -> pl.DataFrame:
         """Every row of the data with `fitted` and `residual`, null where it was left out."""
         from reta.inference.influence import augmented
@@ -216,7 +225,7 @@ class Model(Shown):
 
             return nested_anova(fits_of([self, *others]))
         if type in (1, "1", "I"):
-            return Anova(str(self._fit.formula.response), sequential(self._fit))
+            return Anova(self._fit.formula.response_name, sequential(self._fit))
         from reta.present.marginal import marginal_anova
 
         return marginal_anova(self._fit, type)

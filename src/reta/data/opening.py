@@ -146,7 +146,7 @@ def _open(path: Any, options: Mapping[str, Any], wanted: Wanted) -> Source:
     if not isinstance(opened, Table):
         from reta.data.stream import StreamSource
 
-        return StreamSource(opened, opened.reading)
+        return StreamSource(opened)
     frame, reading = opened.frame, opened.reading
     if frame.width < len(reading.names):
         return MemorySource(_FileColumns(file, stamp, opened), frame.height, reading, private=True)

@@ -24,13 +24,16 @@ class Stream(Protocol):
     @property
     def schema(self) -> Mapping[str, pl.DataType]: ...
 
+    @property
+    def reading(self) -> "Reading | None": ...
+
     def frames(self, columns: Sequence[str]) -> Iterator[tuple[pl.DataFrame, float | None]]:
         """Each frame, with the share of the whole that has then been read, if that is known."""
 
 
 class StreamSource(Source):
-    def __init__(self, stream: Stream, reading: "Reading | None" = None) -> None:
-        self.names, self.reading = tuple(stream.schema), reading
+    def __init__(self, stream: Stream) -> None:
+        self.names, self.reading = tuple(stream.schema), stream.reading
         self._stream = stream
         self._heads: dict[str, pl.Series] = {}
 
@@ -75,7 +78,7 @@ class StreamSource(Source):
                 bar.update(min(share or 0, 1) - bar.n)
         if not rows:
             yield self._empty(columns)
-        self.nrows = rows
+        self.nrows, self.reading = rows, self._stream.reading
 
     def dtype(self, name: str) -> pl.DataType:
         return self._stream.schema[name]
@@ -103,6 +106,8 @@ def _failed(error: Exception) -> DataError:
 
 class LazyStream:
     """A query may give other rows each time it runs, so each column's digest is compared."""
+
+    reading = None
 
     def __init__(self, frame: pl.LazyFrame) -> None:
         self._frame = frame

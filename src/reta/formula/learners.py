@@ -145,7 +145,8 @@ def _interval_names(edges: Floats, digits: int, right: bool, lowest: bool) -> tu
         ends = [f"{e + 0.0:.{precision}g}" if np.isfinite(e) else as_character(e) for e in edges]
         if len(set(ends)) == len(ends):
             break
-    ends = [" Inf" if end == "Inf" else end for end in ends]
+    if (ends[0], ends[-1]) == ("-Inf", "Inf"):  # R pads the two to one width
+        ends[-1] = " Inf"
     names = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in pairwise(ends)]
     if lowest:
         end = 0 if right else -1

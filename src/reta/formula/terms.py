@@ -44,6 +44,11 @@ class Formula:
     def __str__(self) -> str:
         return self.text
 
+    @property
+    def response_name(self) -> str:
+        """As R's tables name it: a lone column needs no backticks there."""
+        return self.response.name if isinstance(self.response, Name) else str(self.response)
+
     @cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(":".join(map(str, term)) for term in self.terms)

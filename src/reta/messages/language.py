@@ -12,6 +12,7 @@ from pathlib import Path
 from reta.messages.problems import RetaError
 
 LANGUAGES = ("pt", "en")
+CATALOGUES, DOMAIN = Path(__file__).parent, "reta"
 _chosen: ContextVar[str | None] = ContextVar("reta_language", default=None)
 
 
@@ -41,8 +42,7 @@ def language(lang: str | None) -> Iterator[None]:
 def _catalogue(lang: str) -> gettext.NullTranslations:
     if lang == "en":
         return gettext.NullTranslations()
-    with Path(__file__).with_name("pt_BR.mo").open("rb") as file:
-        return gettext.GNUTranslations(file)
+    return gettext.translation(DOMAIN, CATALOGUES, ["pt_BR"])
 
 
 def _(message: str) -> str:

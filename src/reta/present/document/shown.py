@@ -1,10 +1,12 @@
 """The Document, and the base class of everything that shows itself as one."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from reta.messages import current_language
+from reta.messages.console import printable
 from reta.present.document.blocks import Block
 
 
@@ -24,9 +26,10 @@ class Shown(ABC):
             cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
 
     def __str__(self) -> str:
+        """Printing never fails on a console that lacks a character."""
         from reta.present.document.formats import text
 
-        return text.render(self.document())
+        return printable(text.render(self.document()), getattr(sys.stdout, "encoding", None))
 
     def __repr__(self) -> str:
         return str(self)
