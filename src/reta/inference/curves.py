@@ -12,7 +12,7 @@ of nonlinear least squares (Bates and Watts 1988, section 2.3).
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal, TypeAlias
 
@@ -27,32 +27,14 @@ from reta.formula.evaluate import Knowledge, evaluate
 from reta.formula.syntax import Expr, columns_of
 from reta.formula.terms import Formula
 from reta.inference import goodness
-from reta.inference.coefficients import Estimates, estimates
+from reta.inference.coefficients import Estimates, covariance, estimates
 from reta.inference.distributions import t_critical
+from reta.inference.growth import Growth
 from reta.solve.rows import Rows
 
 Form: TypeAlias = Literal["linear", "power", "exponential", "polynomial"]
 Method: TypeAlias = Literal["ols", "log", "nls"]
 FORMS: tuple[Form, ...] = ("linear", "power", "exponential", "polynomial")
-
-
-@dataclass(frozen=True)
-class Growth:
-    """(x/anchor)^rate or exp(rate·(x − anchor)), which is at most 1 over the data."""
-
-    is_power: bool
-    anchor: float
-    rate: float
-
-    def distance(self, x: Floats) -> Floats:
-        """What the rate multiplies in the exponent."""
-        return np.log(x / self.anchor) if self.is_power else x - self.anchor
-
-    def tangent(self, x: Floats) -> Floats:
-        """Two rows: the function, and its derivative in the rate."""
-        distance = self.distance(x)
-        value = np.exp(self.rate * distance)
-        return np.array([value, np.where(value == 0, 0, value * distance)])
 
 
 @dataclass(frozen=True)
@@ -101,7 +83,7 @@ class CurveFit:
     @property
     def parameters(self) -> Floats:
         """b0, b1, ... of Y = b0·X^b1, Y = b0·exp(b1·X) or Y = b0 + b1·X + b2·X² + ..."""
-        return self._parameters[0]
+        return self.linear.solution.coef if self.method == "ols" else self._parameters[0]
 
     @cached_property
     def log_b0(self) -> float:
@@ -109,40 +91,54 @@ class CurveFit:
         first, second = self.linear.solution.coef
         if self.growth is None:
             return float(first)
-        return math.log(abs(first)) - float(self.growth.rate + second / first) * self._origin
-
-    @property
-    def _origin(self) -> float:
-        """How far the anchor is from where the curve equals b0."""
-        assert self.growth is not None
-        return math.log(self.growth.anchor) if self.growth.is_power else self.growth.anchor
+        return math.log(abs(first)) - float(self.growth.rate + second / first) * self.growth.origin
 
     @cached_property
     def _parameters(self) -> tuple[Floats, Floats]:
-        """The parameters, and a root of their unscaled covariance by the delta method."""
+        """A power's or exponential's, and a root of the unscaled covariance of log |b0| and b1."""
         coef, root = self.linear.solution.coef, self.linear.solution.root
-        if self.method == "ols":
-            return coef, root
-        with np.errstate(all="ignore"):
+        with np.errstate(over="ignore"):
             b0, b1 = np.exp(self.log_b0), coef[1]
-            if self.growth is not None:
-                b0, b1 = np.copysign(b0, coef[0]), self.growth.rate + coef[1] / coef[0]
-                root = np.array([root[0] - self._origin * root[1], root[1]]) / coef[0]
-            return np.array([b0, b1]), root * np.array([[b0], [1]])
+        if self.growth is not None:
+            b0, b1 = np.copysign(b0, coef[0]), self.growth.rate + coef[1] / coef[0]
+            root = np.array([root[0] - self.growth.origin * root[1], root[1]]) / coef[0]
+        return np.array([b0, b1]), root
+
+    @cached_property
+    def logged(self) -> Estimates:
+        """log |b0| and b1 of a power or exponential."""
+        (_b0, b1), root = self._parameters
+        se = self.linear.sigma * np.hypot(*root.T)
+        return Estimates(self.names, np.array([self.log_b0, b1]), se, self.linear.df_residual)
 
     @cached_property
     def estimates(self) -> Estimates:
-        found = estimates(self.linear)
-        se = found.se
-        if self.method != "ols":
-            se = self.linear.sigma * np.hypot(*self._parameters[1].T)
-        return Estimates(self.names, self.parameters, se, found.df)
+        """The error of b0 in a power or exponential comes by the delta method."""
+        if self.method == "ols":
+            return replace(estimates(self.linear), names=self.names)
+        se = self.logged.se * [abs(self.parameters[0]), 1]
+        return Estimates(self.names, self.parameters, se, self.linear.df_residual)
 
     @property
     def covariance(self) -> Floats:
-        root = self._parameters[1] * self.linear.sigma
+        if self.method == "ols":
+            return covariance(self.linear)
         with np.errstate(all="ignore"):
-            return root @ root.T
+            root = self._parameters[1] * self.linear.sigma * [[self.parameters[0]], [1]]
+            return np.asarray(root @ root.T)
+
+    def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
+        """The lower and upper ends for each parameter. With "nls" they are profile intervals."""
+        if self.method == "ols":
+            return self.estimates.interval(level)
+        ends = None
+        if self.growth is not None:
+            ends = self.growth.profile(t_critical(level, self.linear.df_residual) * self.sigma)
+        if ends is None:
+            ends = np.array(self.logged.interval(level))
+            with np.errstate(over="ignore"):
+                ends[:, 0] = np.sort(np.copysign(np.exp(ends[:, 0]), self.parameters[0]))
+        return ends[0], ends[1]
 
     @property
     def total_norm(self) -> float:
@@ -150,7 +146,7 @@ class CurveFit:
 
     @property
     def r_squared(self) -> float:
-        """1 − SSE/SST on the scale of Y. It is negative for a curve that does worse than the mean."""
+        """1 − SSE/SST on the scale of Y. It is negative if the curve does worse than the mean."""
         if self.method == "ols":
             return goodness.goodness(self.linear).r_squared
         return 1 - (self.residual_norm / self.total_norm) ** 2 if self.total_norm else math.nan
