@@ -29,9 +29,19 @@ class FileStream:
     schema: dict[str, pl.DataType]
     reading: Reading
     files: WrittenFiles | StoredFiles
+    settled: frozenset[str]  # the type of another column is a guess until it is asked for
 
     def frames(self, columns: Sequence[str]) -> Iterator[tuple[pl.DataFrame, float]]:
         """The rows in order, in at least one frame, each with the fraction read so far."""
+        columns = columns or self.files.names[:1]
+        if unsettled := [name for name in columns if name not in self.settled]:
+            types = self.files.schema(unsettled)
+            reading = self.files.reading(unsettled)
+            for name in unsettled:
+                if reading.problem(name) and not self.reading.problem(name):
+                    raise ReadError(reading.problem(name))
+                self.schema[name] = types[name]
+            self.settled |= set(unsettled)
         yield from self.files.frames({name: self.schema[name] for name in columns})
         self.reading = self.files.reading(self.files.names)
 
@@ -54,7 +64,7 @@ def open_files(
     else:
         size = sum(origin.size * (_PACKING_RATIO if origin.packing else 1) for origin in found)
     if size > STREAM_BYTES and all(o.format in ("text", "parquet", "arrow") for o in found):
-        return FileStream(files.schema(names), files.reading(files.names), files)
+        return FileStream(files.schema(names), files.reading(files.names), files, frozenset(names))
     # With no column at all, a frame would not know its number of rows.
     return files.table(names or files.names[:1])
 

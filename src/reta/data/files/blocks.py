@@ -13,7 +13,7 @@ from reta.messages import ReadError, _
 BLOCK_BYTES = 8 << 20
 # The first block shows what the columns hold. The last holds any notes below the table.
 EDGE_BYTES = 32 << 10
-LONGEST_RECORD = 32 << 20
+LONGEST_RECORD = 64 << 20
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _FILLER = b',;|\t "\r\n'
@@ -51,6 +51,7 @@ def blocks(origin: Origin, encoding: str | None, skip: int) -> Iterator[Block]:
             if len(held) > LONGEST_RECORD:
                 message = _("Line {line} of {file} never ends. Look for a quote left open.")
                 raise ReadError(message.format(line=line, file=origin.name))
+    held = held[: held.find(b"\n", len(held.rstrip(_FILLER))) + 1 or None]
     yield Block(held, line, count(held, "\n"), True, 1.0, found)
 
 
@@ -74,10 +75,10 @@ def decoded(block: Block, name: str) -> str:
 
 
 def _cut(held: bytes, chunk: bytes) -> int:
-    """Where a record ends in `chunk` that leaves the edge behind, or 0 if there is no such place."""
+    """The end of a record in `chunk` that leaves the edge behind it, or 0 if there is none."""
     end = len(chunk)
-    while end > 0 and not chunk[max(end - 1024, 0) : end].strip(_FILLER):
-        end -= 1024  # a spreadsheet may export a million empty rows below its Total
+    if not chunk[-64:].strip(_FILLER):
+        end = len(chunk.rstrip(_FILLER))  # a sheet may export a million empty rows below its Total
     if end < 2 * EDGE_BYTES:
         return 0
     first = cut = chunk.rfind(b"\n", 0, end - EDGE_BYTES) + 1

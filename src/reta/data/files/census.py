@@ -37,6 +37,14 @@ class Census:
             self.timed or later.timed,
         )
 
+    def only_gaps(self) -> "Census":
+        forms = [form for form in (Form.MISSING, Form.DASH) if form in self.first]
+        return Census(
+            Counter({form: self.counts[form] for form in forms}),
+            {form: self.first[form] for form in forms},
+            {form: self.values[form] for form in forms},
+        )
+
     def count(self, *forms: Form) -> int:
         return sum(self.counts[form] for form in forms)
 
@@ -104,12 +112,12 @@ def _with_forms(distinct: pl.DataFrame, missing: Sequence[str]) -> pl.DataFrame:
         (Form.MISSING, is_missing(value, missing)),
         (Form.DASH, value.is_in(spelling.DASHES)),
         (Form.LOGICAL, value.str.to_lowercase().is_in(list(spelling.LOGICALS))),
-        (Form.WORD, ~value.str.contains(r"^(?:R\$|US\$)?[^A-Za-z0-9]*(?:[0-9]|(?i:inf))")),
+        (Form.WORD, ~value.str.contains(r"^(?:[^A-Za-z0-9]|R\$|US\$)*(?:[0-9]|(?i:inf))")),
         *((form, matches(value, pattern)) for form, pattern in patterns.items()),
         (Form.MEASURE, matches(value, spelling.MEASURE_PATTERN)),
         (Form.WORD, value.is_not_null()),
     ]
-    parts = []
+    parts: list[pl.DataFrame] = []
     for form, test in tests:
         passed = distinct.select(test).to_series()
         if passed.any() or not parts:

@@ -65,9 +65,11 @@ class TextGrid:
             return None
         marks = Counter(hint[1] for hint in request.values() if hint and hint[1])
         dec = marks.most_common(1)[0][0] if marks else "."
+        # With a decimal comma polars still takes a point as one, and 1.234 may be a thousand.
+        pointed = dec == "," and b"." in data and re.search(rb"\.[0-9]", data)
         schema: dict[str, pl.DataType] = {str(at): pl.String() for at in range(layout.fields)}
         for name, hint in request.items():
-            if hint and hint[1] in (None, dec):
+            if hint and (hint[0] == pl.Int64 or (hint[1] == dec and not pointed)):
                 schema[str(layout.columns[name])] = hint[0]
         # polars pads short lines and, when it skips columns, trims long ones. So the last column
         # is always read: if it has no gaps, no line is short, and a count shows any long one.
@@ -102,10 +104,7 @@ class TextGrid:
 
     def _is_record(self, row: Row) -> bool:
         layout = self.layout
-        if not row.filled or (
-            row.is_comment
-            and (len(row.filled) == 1 or not row.tally(layout.kinds)[0] or self.sep == " ")
-        ):
+        if not row.filled or row.is_aside(self.sep):
             return False
         if row.extent > layout.width:
             message = _(
@@ -195,14 +194,15 @@ def _rows(block: Block, sep: str | None, name: str, cut: bool = False) -> Iterat
     reader = csv.reader(
         [*source, "\n"], delimiter=sep or _NO_SEPARATOR, skipinitialspace=sep != " "
     )
+    closed_well = re.compile(rf'(?:[^"]|"")*+" *(?:[{re.escape(sep or "")}\r\n]|$)')
     start = 0
     try:
         for cells in reader:
             if start < len(source) < reader.line_num and not cut:
                 raise csv.Error
             if start < len(source) >= reader.line_num:
-                swallowed = source[start + 1 : reader.line_num]
-                if swallowed and not re.search(rf'"\s*(?:{re.escape(sep or "")}|$)', swallowed[-1]):
+                swallowed = "".join(source[start + 1 : reader.line_num])
+                if swallowed and not closed_well.match(swallowed):
                     raise csv.Error
                 trimmed = [cell.strip(BLANKS) for cell in cells]
                 yield Row(block.line + start, trimmed, source[start].startswith('"'))

@@ -25,6 +25,7 @@ _X_IS_WITHHELD = re.compile(r"(?im)(?:^|:)\W{0,3}x\W{1,4}(?:valor inibido|dado n
 class Footer:
     lines: tuple[str, ...] = ()
     notes: tuple[Remark, ...] = ()
+    size: int = 0  # how many rows were left out at the end, totals included
 
 
 def legend(lines: Iterable[str]) -> tuple[bool, bool]:
@@ -56,10 +57,11 @@ def split_footer(rows: list[Row], layout: Layout, file: str) -> tuple[list[Row],
             notes = [remark("total", row.quote(file)) for row in data[-size:]] + notes
             data = data[:-size]
             break
+    left_out = len(rows) - len(data)
     opens = whole and len(data) > 2 and _label(data[0]) and _could_sum_up(data[0], layout)
     if opens and _agrees(data[0], data[1:], layout):
         notes.insert(0, remark("total", data.pop(0).quote(file)))
-    return data, Footer(tuple(" ".join(row.filled) for row in below), tuple(notes))
+    return data, Footer(tuple(" ".join(row.filled) for row in below), tuple(notes), left_out)
 
 
 def _is_data(row: Row, layout: Layout) -> bool:
@@ -74,7 +76,11 @@ def _is_note(row: Row, layout: Layout) -> bool:
     first = row.filled[0]
     fitting, other = row.tally(layout.kinds)
     marked = _NOTE.match(first)
-    if (row.is_comment and not fitting) or first.startswith("```") or (marked and marked[1] == ":"):
+    if (
+        (row.is_comment and (not fitting or len(row.cells) != layout.fields) and layout.kinds)
+        or first.startswith("```")
+        or (marked and marked[1] == ":")
+    ):
         return True
     if not re.search(r"[^\W\d_]{2}", first) or TOTAL.fullmatch(first):
         return False

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from reta.data.files.options import ReadOptions
 from reta.data.files.remarks import Cell, Remark, remark
@@ -13,6 +13,7 @@ from reta.data.files.spelling import ALWAYS_MISSING, kind_of, tidy_name
 from reta.messages import ReadError, _
 
 HEAD_ROWS = 200
+_RULE = re.compile(r"(?i)[-=:+]{3,}|```\w*|sep=.?")
 _UNIT = re.compile(r"[(\[].*[)\]]|%|R\$|US\$|[°º][CF]|[kmcµ]?(?:g|m[²³23]?|[lLs])|h|min|anos|dias")
 
 
@@ -39,6 +40,11 @@ class Row:
     def is_comment(self) -> bool:
         first = self.cells[0] if self.cells else ""
         return bool(re.match(r"#(?!\d|[0-9A-Fa-f]{6}$)", first)) and first not in ALWAYS_MISSING
+
+    def is_aside(self, sep: str | None) -> bool:
+        """Whether it is a comment even among rows of data, where "#" may start a value."""
+        spaced = self.is_comment and re.match(r"#+(?: |$)", self.cells[0])
+        return self.is_comment and (len(self.filled) == 1 or sep == " " or bool(spaced))
 
     def cell(self, at: int) -> str:
         return self.cells[at] if at < len(self.cells) else ""
@@ -69,9 +75,8 @@ class Layout:
 
 def find_layout(rows: list[Row], file: str, options: ReadOptions, sep: str | None) -> Layout:
     """The layout of the table that `rows`, the first of a file, begin."""
-    rows = [row for row in rows if re.search(r"[^-=:+`\s]", "".join(row.cells)) or row.line > 9]
-    rows = [row for row in rows if row.filled and not re.match("(?i)sep=.?$", row.filled[0])]
-    plain = [row for row in rows if not row.is_comment]
+    rows = [row for row in rows if row.filled and not all(map(_RULE.fullmatch, row.filled))]
+    plain = [r for r in dropwhile(lambda row: row.is_comment, rows) if not r.is_aside(sep)]
     if not plain:
         raise ReadError(_("There is no table in {file}.").format(file=file))
     width, kinds = _shape(plain)
@@ -85,12 +90,15 @@ def find_layout(rows: list[Row], file: str, options: ReadOptions, sep: str | Non
             notes.append(remark("no header", file=file, line=body[0].line))
     while stack and len(body) > 1 and options.skip is None and _continues(stack, body, kinds):
         stack.append(body.pop(0))
-    start = stack[-1].line + 1 if stack else body[0].line
+    for upper in plain[:at][::-1] if stack and named else ():
+        if not _is_upper_tier(upper, stack):
+            break
+        stack.insert(0, upper)
+    top = stack[-1].line if stack else body[0].line
     if stack and len(body) > 1 and _is_units(body[0], kinds):
         notes.append(remark("units", body.pop(0).quote(file)))
     if stack and not body:
         raise ReadError(_("{file} has a header but no rows of data.").format(file=file))
-    top = stack[-1].line if stack else start
     data = [row for row in body if row.tally(kinds)[0]] or body
     fields = Counter(len(row.cells) for row in data).most_common(1)[0][0]
     names = _names(stack) if stack else [""] * (fields if sep else max(r.extent for r in body))
@@ -148,13 +156,16 @@ def _first_row(rows: list[Row], width: int, kinds: dict[int, str]) -> int:
         return max(next((at for at, row in enumerate(rows) if row.tally(kinds)[0]), 0) - 1, 0)
     wide = (at for at, row in enumerate(rows) if len(row.filled) > 1 and row.extent >= width)
     at = next((at for at in wide if not is_label(rows[at])), 0)
-    # Details of an export ("Author, Ana") stand apart from the table, above an empty line.
+    # Titles and details of an export ("Author, Ana") may be as wide as the table. They give
+    # themselves away by an empty line below them, or by being cut into more fields.
     for below in range(at + 1, min(len(rows) - 1, at + 12)):
-        details = all(len(row.filled) <= 2 and row.kinds[0] == "word" for row in rows[at:below])
-        apart = rows[below].line > rows[below - 1].line + 1
-        if details and apart and kinds and names_all(rows[below]) and 2 * below < len(rows) + 4:
-            last = max(kinds)
-            if sum(row.kinds[last : last + 1] == ["number"] for row in rows[at:below]) < 3:
+        header, titles = rows[below], rows[at:below]
+        if kinds and names_all(header) and not _is_units(header, kinds, known=True):
+            apart = header.line > titles[-1].line + 1
+            data = [row for row in titles if row.tally(kinds) == (len(kinds), 0)]
+            if (apart and len(data) < min(3, len(rows) - below)) or all(
+                len(row.cells) != len(header.cells) == len(rows[below + 1].cells) for row in titles
+            ):
                 return below
     if _is_header(rows[at], rows[at + 1 :], kinds):
         return at
@@ -221,6 +232,14 @@ def _continues(stack: list[Row], body: list[Row], kinds: dict[int, str]) -> bool
     if fitting:
         return not all(names) and not one_short and _is_series(row, body[1:], kinds)
     return 2 * other > len(kinds) and incomplete and not _is_units(row, kinds, known=True)
+
+
+def _is_upper_tier(row: Row, stack: list[Row]) -> bool:
+    """Whether a row above the header has the names that the header lacks or repeats."""
+    names = _names(stack)[: stack[-1].extent]
+    lacking = not all(names) or len(set(names)) < len(names)
+    labels = len(row.filled) > 1 and not row.filled[0].endswith(":")
+    return lacking and labels and row.line + 1 == stack[0].line and len(row.cells) >= len(names)
 
 
 def _is_units(row: Row, kinds: dict[int, str], known: bool = False) -> bool:

@@ -53,6 +53,10 @@ class Origin:
     format: str = "text"
     packing: str | None = None
 
+    @property
+    def path(self) -> Path | None:
+        return self.content if isinstance(self.content, Path) else None
+
     @contextmanager
     def opened(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         """The unpacked bytes, and the stored ones, whose position tells the progress."""

@@ -70,7 +70,7 @@ class Reading:
     remarks: tuple[Remark, ...] = field(default=(), repr=False)
     column_remarks: dict[str, tuple[Remark, ...]] = field(default_factory=dict, repr=False)
     problems: dict[str, Remark] = field(default_factory=dict, repr=False)
-    places: Places = field(default_factory=Places, repr=False, compare=False)
+    places: Places | None = field(default=None, repr=False, compare=False)
 
     def decisions(self) -> list[tuple[str, str]]:
         """What was decided, as labels and values."""
@@ -115,11 +115,11 @@ class Reading:
 
     def line(self, row: int) -> int:
         """The line, from 1, of the row of data counted from 0."""
-        return self.places.line(row) if self.places.runs else row + 1
+        return self.places.line(row) if self.places else self.skip + self.header + row + 1
 
     def file(self, row: int) -> str:
         """Which of the files holds the row of data counted from 0."""
-        return self.places.file(row) if self.places.files else self.name
+        return self.places.file(row) if self.places else self.name
 
 
 @dataclass(frozen=True)
@@ -131,10 +131,6 @@ class Table:
 def check_same_columns(files: dict[str, list[str]]) -> None:
     (first, names), *others = files.items()
     for file, own in others:
-        if (
-            odd := [name for name in [*names, *own] if name not in names or name not in own]
-            if own != names
-            else []
-        ):
+        if odd := sorted(set(names) ^ set(own)):
             message = _("{first} and {file} do not have the same columns: they differ in {names}.")
             raise ReadError(message.format(first=first, file=file, names=listing(odd)))

@@ -76,6 +76,10 @@ def _sentences() -> dict[str, str]:
             "Column {name} mixes numbers with {words}, so it was read as categories. If it holds"
             " numbers, give those words in the option na."
         ),
+        "labels": _(
+            "Column {name} was read as numbers, though some of its values have labels: {labels}."
+            " If those mean a missing value, give their numbers in the option na."
+        ),
         "month first": _(
             'The dates in column {name} were read month first, as "{value}" on line {line} of'
             " {file} requires."

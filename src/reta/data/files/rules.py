@@ -28,12 +28,23 @@ class Rule:
     dec: str | None = None  # None when no number needs one
     thousands: str | None = None
     whole: bool = False
-    dash_is_zero: bool = False
+    dash_is_zero: bool | None = None  # None until a dash has been seen
     month_first: bool = False
     timed: bool = False
     plain: bool = field(default=False, compare=False)  # bare digits, which any parser can read
     problem: Remark | None = field(default=None, compare=False)
     notes: tuple[Remark, ...] = field(default=(), compare=False)
+    form: Form = field(default=Form.NUMBER, compare=False)  # what a cell that obeys it counts as
+
+    def agrees(self, later: "Rule") -> bool:
+        """Whether the values that this rule gave are the ones `later` would have given."""
+        if self.kind == "text" or self == later:
+            return True
+        same_dashes = self.dash_is_zero in (None, later.dash_is_zero)
+        return self.kind == later.kind == "number" and self.dec in (None, later.dec) and same_dashes
+
+
+TEXT = Rule("text")
 
 
 @dataclass(frozen=True)
@@ -57,7 +68,7 @@ def decide(name: str, census: Census, customs: Customs) -> Rule:
     if not numbers + dates + words:
         return _numbers(name, census, customs) if census.count(Form.DASH) else Rule("empty")
     if words == census.count(Form.LOGICAL) and not numbers + dates + census.count(Form.DASH):
-        return Rule("logical")
+        return Rule("logical", form=Form.LOGICAL)
     if dates > numbers and dates >= words:
         return _dates(name, census, customs)
     if not words + dates:
@@ -99,8 +110,7 @@ def _proven_mark(census: Census) -> str | None:
 def _numbers(name: str, census: Census, customs: Customs) -> Rule:
     options = customs.options
     told = options.dec or _OTHER.get(options.thousands or "")
-    proven = _proven_mark(census)
-    dec = told or proven or _customary_mark(census, customs)
+    dec = told or _proven_mark(census) or _customary_mark(census, customs)
     if dec is None and is_open(census):
         cell = census.earliest(*_OPEN.values())
         mark = "." if "." in cell.value else ","
@@ -121,19 +131,35 @@ def _numbers(name: str, census: Census, customs: Customs) -> Rule:
                 whole = census.earliest(_OPEN[other]).value.replace(other, "")
                 facts = {"name": name, "dec": dec, "mark": other, "whole": whole}
                 return _refused("open mark", census, _OPEN[other], **facts)
-    zero = options.dash == "zero" or (options.dash is None and customs.dash_is_zero)
+    return _number_rule(name, census, customs, dec, thousands)
+
+
+def _number_rule(
+    name: str, census: Census, customs: Customs, dec: str | None, thousands: str | None
+) -> Rule:
+    dash = customs.options.dash
+    zero = dash == "zero" or (dash is None and customs.dash_is_zero)
     notes = [remark("percent", name=name)] if census.percent else []
-    if census.count(Form.DASH) and options.dash is None:
+    if census.count(Form.DASH) and dash is None:
         notes.append(remark("legend" if zero else "dashes", census.first[Form.DASH], name=name))
     integers = census.count(Form.WHOLE, Form.LONG, *([_OPEN[thousands]] if thousands else []))
-    fits = all(abs(int(value)) < 2**63 for value in census.distinct(Form.LONG) if len(value) < 99)
-    is_whole = fits and integers == census.count(*_NUMBERS)
-    dec = dec if thousands or not is_whole else None
+    fits = all(abs(float(value)) < 2**63 for value in census.distinct(Form.LONG))
+    whole = fits and integers == census.count(*_NUMBERS)
+    dec = dec if thousands or not whole else None
     examples = [census.first[form].value for form in _NUMBERS if form in census.first]
     bare = all(re.fullmatch(r"[-+.,\deE]+", value) for value in examples)
     gaps = census.distinct(Form.MISSING, Form.DASH) - {"NA"}
-    plain = bare and not gaps and not thousands
-    return Rule("number", dec, thousands, is_whole, zero, plain=plain, notes=tuple(notes))
+    proven = dec and _proven_mark(census)
+    return Rule(
+        "number",
+        dec,
+        thousands,
+        whole,
+        dash_is_zero=zero if census.count(Form.DASH) else None,
+        plain=bool(bare and (whole or dec) and not gaps and not thousands),
+        notes=tuple(notes),
+        form=Form.WHOLE if whole else _DECIMAL[dec] if dec and proven else Form.NUMBER,
+    )
 
 
 def _customary_mark(census: Census, customs: Customs) -> str | None:
@@ -161,16 +187,16 @@ def _dates(name: str, census: Census, customs: Customs) -> Rule:
         return _refused("short year", census, Form.SHORT_YEAR, name=name)
     day, month = census.count(Form.DAY_FIRST), census.count(Form.MONTH_FIRST)
     order = customs.options.dates or ("mdy" if month > day else "dmy" if day else None)
-    if order is None and census.count(Form.DATE_OPEN):
-        # Where the decimal mark is a comma, the day comes first.
-        if customs.sep != ";" and "," not in (*customs.marks, customs.options.dec):
-            return _refused("open date", census, Form.DATE_OPEN, name=name)
+    # Where the decimal mark is a comma, the day comes first.
+    day_is_usual = customs.sep == ";" or "," in (*customs.marks, customs.options.dec)
+    if order is None and census.count(Form.DATE_OPEN) and not day_is_usual:
+        return _refused("open date", census, Form.DATE_OPEN, name=name)
     wrong = Form.DAY_FIRST if order == "mdy" else Form.MONTH_FIRST
     if census.count(wrong):
         return _refused("bad date", census, wrong, name=name)
     unasked = order == "mdy" and not customs.options.dates
     notes = (remark("month first", census.first[Form.MONTH_FIRST], name=name),) if unasked else ()
-    return Rule("date", month_first=order == "mdy", timed=census.timed, notes=notes)
+    return Rule("date", month_first=order == "mdy", timed=census.timed, notes=notes, form=Form.DATE)
 
 
 def _level_notes(name: str, levels: set[str]) -> tuple[Remark, ...]:

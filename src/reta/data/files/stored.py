@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,7 +10,8 @@ import polars as pl
 from reta.data.files.options import ReadOptions
 from reta.data.files.origin import Origin
 from reta.data.files.reading import Places, Reading, Table, check_same_columns
-from reta.data.files.rules import Rule
+from reta.data.files.remarks import Remark, remark
+from reta.data.files.rules import TEXT
 from reta.data.files.values import convert, without_codes
 from reta.data.names import quoted
 from reta.messages import ReadError, _
@@ -28,10 +28,16 @@ class StoredFiles:
         self.name, self.origins, self.options = name, origins, options
         self.scans: list[pl.LazyFrame] = []
         self.heights: list[int] = []
+        self.notes: dict[str, tuple[Remark, ...]] = {}
         schemas = []
         for origin in origins:
             with _guarded(origin):
-                self.scans.append(_scan(origin))
+                if origin.format in _READSTAT:
+                    frame, notes = _labelled(origin, options.missing_words)
+                    self.scans.append(frame.lazy())
+                    self.notes |= notes
+                else:
+                    self.scans.append(_scan(origin))
                 self.heights.append(self.scans[-1].select(pl.len()).collect().item())
                 schemas.append(self.scans[-1].collect_schema())
         files = {origin.name: schema for origin, schema in zip(origins, schemas, strict=True)}
@@ -43,7 +49,7 @@ class StoredFiles:
         }
 
     def schema(self, names: Sequence[str]) -> dict[str, pl.DataType]:
-        return self.types
+        return dict(self.types)
 
     def table(self, names: Sequence[str]) -> Table:
         frames = []
@@ -52,18 +58,14 @@ class StoredFiles:
                 frames.append(self._read(scan, names))
         return Table(pl.concat(frames), self.reading(names))
 
-    def frames(self, schema: dict[str, pl.DataType]) -> Iterator[tuple[pl.DataFrame, float]]:
-        step, done = max(BATCH_CELLS // max(len(schema), 4), 1), 0
+    def frames(self, types: dict[str, pl.DataType]) -> Iterator[tuple[pl.DataFrame, float]]:
+        step, done, total = max(BATCH_CELLS // max(len(types), 4), 1), 0, sum(self.heights)
         for origin, scan, height in zip(self.origins, self.scans, self.heights, strict=True):
             for start in range(0, max(height, 1), step):
-                rows = min(step, height - start)
                 with _guarded(origin):
-                    frame = self._read(scan.slice(start, rows), list(schema))
-                done += rows
-                yield (
-                    frame if schema else pl.DataFrame(height=rows),
-                    done / max(sum(self.heights), 1),
-                )
+                    frame = self._read(scan.slice(start, step), list(types))
+                done += frame.height
+                yield frame, done / total if total else 1.0
         for origin in self.origins:
             origin.check_unchanged()
 
@@ -77,18 +79,20 @@ class StoredFiles:
             self.origins[0].format,
             self.options,
             names=tuple(self.names),
-            paths=tuple(o.content for o in self.origins if isinstance(o.content, Path)),
+            paths=tuple(filter(None, (origin.path for origin in self.origins))),
             rows=places.rows,
             missing_words=self.options.missing_words,
+            column_remarks=self.notes,
             places=places,
         )
 
     def _read(self, scan: pl.LazyFrame, names: Sequence[str]) -> pl.DataFrame:
-        frame = scan.select(pl.selectors.by_name(names)).collect()
+        own = scan.collect_schema().names()  # by position, since a name may look like a pattern
+        frame = scan.select(pl.nth([own.index(name) for name in names])).collect()
         columns = [frame[name].cast(self.types[name]) for name in names]
         if missing := self.options.missing_words:
             columns = [
-                column.set(column.cast(pl.String).is_in(missing), None)
+                column.set(column.is_in(missing), None)
                 if column.dtype == pl.String
                 else without_codes(column, missing)
                 for column in columns
@@ -111,8 +115,6 @@ def _scan(origin: Origin) -> pl.LazyFrame:
     content = origin.whole()
     if origin.format == "parquet":
         return pl.scan_parquet(content, glob=False, hive_partitioning=False)
-    if origin.format != "arrow":
-        return _labelled(origin).lazy()
     with origin.opened() as (file, _stored):
         is_stream = file.read(6) != b"ARROW1"
     if is_stream:
@@ -139,7 +141,9 @@ def _common_type(name: str, types: dict[str, pl.DataType]) -> pl.DataType:
     return dtype
 
 
-def _labelled(origin: Origin) -> pl.DataFrame:
+def _labelled(
+    origin: Origin, missing: Sequence[str]
+) -> tuple[pl.DataFrame, dict[str, tuple[Remark, ...]]]:
     """A statistical package's file, with value labels as levels in the order of their codes."""
     try:
         import pyreadstat
@@ -152,21 +156,18 @@ def _labelled(origin: Origin) -> pl.DataFrame:
         frame, about = getattr(pyreadstat, _READSTAT[origin.format])(source, output_format="polars")
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise origin.damaged() from error
-    columns = []
-    for column in frame:
+    columns, notes = [], dict[str, tuple[Remark, ...]]()
+    for stored in frame:
+        is_text = stored.dtype == pl.String
+        column = convert(stored, TEXT, missing)[0] if is_text else without_codes(stored, missing)
         labels = about.variable_value_labels.get(column.name, {})
-        labels = {
-            code: label
-            for code, label in labels.items()
-            if isinstance(code, str) == (column.dtype == pl.String)
-        }
         codes = column.drop_nulls().unique().sort().to_list() if labels else []
-        # Labels on only some values, such as 99 = "no answer", leave a measurement a number.
         if codes and all(code in labels for code in codes):
             levels = [labels[code].strip() for code in codes]
             dtype = pl.Enum(list(dict.fromkeys(levels)))
             column = column.replace_strict(codes, levels, default=None, return_dtype=dtype)
-        elif column.dtype == pl.String:
-            column = convert(column, Rule("text"), ())[0]
+        # Labels on only some values, such as 99 = "no answer", leave a measurement a number.
+        elif not is_text and (some := [f"{c:g} = {labels[c]}" for c in codes if c in labels]):
+            notes[column.name] = (remark("labels", name=quoted(column.name), labels=some),)
         columns.append(column)
-    return pl.DataFrame(columns)
+    return pl.DataFrame(columns), notes

@@ -25,34 +25,37 @@ def dtype_of(rule: Rule) -> pl.DataType:
 
 def convert(cells: pl.Series, rule: Rule, missing: Sequence[str]) -> tuple[pl.Series, pl.Series]:
     """The values, and the positions of the cells that the rule cannot read."""
-    nowhere = pl.Series(dtype=pl.UInt32)
+    # Inside polars a name such as "*" or "^a$" is a pattern, so the work is done under another.
+    name, cells, nowhere = cells.name, cells.alias("cell"), pl.Series(dtype=pl.UInt32)
     if rule.kind == "text":
-        return _text(cells, missing), nowhere
+        return _text(cells, missing).alias(name), nowhere
     values = _plain(cells, rule)
     if values.null_count() > cells.null_count():
         at = (values.is_null() & cells.is_not_null()).arg_true()
         rest = cells.gather(at).str.strip_chars(spelling.BLANKS).to_frame("cell")
+        dash_is_known = rule.kind == "date" or rule.dash_is_zero is not None
         found = rest.select(
             value=_expression(rule).cast(values.dtype, strict=False),
             absent=is_missing(_CELL, missing),
-            dash=_CELL.is_in(spelling.DASHES),
+            dash=_CELL.is_in(spelling.DASHES) & dash_is_known,
         ).select(
             pl.when(~pl.col("absent")).then("value").alias("value"),
             bad=pl.col("value").is_null() & ~pl.col("absent") & ~pl.col("dash"),
         )
         values = found["value"] if len(at) == len(cells) else values.scatter(at, found["value"])
         nowhere = at.filter(found["bad"])
-    return without_codes(values.alias(cells.name), missing), nowhere
+    return without_codes(values.alias(name), missing), nowhere
 
 
 def without_codes(values: pl.Series, missing: Sequence[str]) -> pl.Series:
     """Null for NaN and for codes such as -999, however many decimals they were written with."""
+    name, values = values.name, values.alias("cell")
     if values.dtype.is_float() and values.is_nan().any():
         values = values.fill_nan(None)
     for word in missing if values.dtype.is_numeric() else ():
         with suppress(ValueError):
             values = values.set(values == float(word.replace(",", ".")), None)
-    return values
+    return values.alias(name)
 
 
 def _text(cells: pl.Series, missing: Sequence[str]) -> pl.Series:

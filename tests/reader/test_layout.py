@@ -1,0 +1,159 @@
+"""Finding the table among whatever else a file holds."""
+
+import pytest
+
+from reta.messages import ReadError
+
+TABLE = {"g": ["A", "B", "C", "D"], "x": [1.5, 2.25, 3.0, 4.5], "y": [10, 20, 35, 40]}
+ROWS = "A;1,5;10\nB;2,25;20\nC;3;35\nD;4,5;40\n"
+CLEAN = "g;x;y\n" + ROWS
+COMMAS = CLEAN.replace(",", ".").replace(";", ",")
+BLANKS = CLEAN.replace(";", " ")
+
+SAVED = {
+    "commas": COMMAS,
+    "tabs": CLEAN.replace(";", "\t"),
+    "bars": CLEAN.replace(";", "|"),
+    "blanks and decimal commas": BLANKS,
+    "aligned": "  g     x   y\n  A   1.5  10\n  B  2.25  20 \n  C     3  35\n  D\t4.5  40\n",
+    "aligned with tabs": "g\tx\t\ty\nA\t1,5\t\t10\nB\t2,25\t20\nC\t3\t\t35\nD\t4,5\t\t40\n",
+    "space after separator": COMMAS.replace(",", ", "),
+    "space before quotes": 'g, x, y\n"A", "1,5", 10\n"B", "2,25", 20\n"C", 3, 35\n"D", "4,5", 40',
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "doubled returns": CLEAN.replace("\n", "\r\r\n"),
+    "sep line": "sep=;\n" + CLEAN,
+    "comments": '# Notas; 2024, turma "A\n## x: horas\n' + CLEAN.replace("C;", "# pausa\nC;"),
+    "title": "Notas da turma, 2024\n\n" + CLEAN,
+    "padded title": "Notas da turma;;\n;;\n" + CLEAN,
+    "title with commas": "Notas, turma A, manhã, 2024\n" + COMMAS,
+    "title as wide as the table": "Notas, turma A, manhã\n\n" + COMMAS,
+    "title above blanks": "Notas da turma de 2024\nSegundo semestre\n" + BLANKS,
+    "export details": "Autor,Ana\nLinhas,4\nGerado em,2024-01-31\n\n" + COMMAS,
+    "padded details": "Ano:;2024;\nEscola:;Central;\n" + CLEAN,
+    "groups above names": ";Medidas;\n" + CLEAN,
+    "merged groups above names": "Aluno;Medidas;Medidas\n" + CLEAN,
+    "stub in the upper tier": "g;Medidas;\n;x;y\n" + ROWS,
+    "stacked": '"Tabela 1"\n"g";"Ano"\n"g";"2020"\n' + CLEAN,
+    "units": "g;x;y\n;(h);(kg)\n" + ROWS,
+    "commented header": "# " + COMMAS,
+    "commented header and blanks": "# " + BLANKS,
+    "row names": '"g" "x" "y"\n"1" "A" 1,5 10\n"2" "B" 2,25 20\n"5" "C" 3 35\n"7" "D" 4,5 40\n',
+    "row names and semicolons": "g;x;y\nr;A;1,5;10\ns;B;2,25;20\nt;C;3;35\nu;D;4,5;40\n",
+    "index": ",g,x,y\n0,A,1.5,10\n1,B,2.25,20\n2,C,3,35\n3,D,4.5,40\n",
+    "empty rows": "\n\n" + CLEAN.replace("C;", "\n;;\n   \nC;") + ";;\n\n",
+    "empty columns": "".join(f";{line};;\n" for line in CLEAN.splitlines()),
+    "separator ends the rows": "g;x;y\n" + ROWS.replace("\n", ";\n"),
+    "separator ends the header": "g;x;y;\n" + ROWS,
+    "source": CLEAN + "\nFonte: IBGE, 2020\nNotas:\n1 - Dados preliminares.\n",
+    "padded source": CLEAN + "Fonte: IBGE;;\nDados sujeitos a revisão;;\n",
+    "source as wide as the table": COMMAS + "Fonte: IBGE, Censo, 2020\n",
+    "source below blanks": BLANKS + "Fonte: IBGE 2020\n",
+    "total": CLEAN + "Total;11,25;105\n",
+    "total, mean and source": CLEAN + "TOTAL GERAL;11,25;105\nMédia;2,81;26,25\nFonte: nós\n",
+    "sums with no label": CLEAN + ";11,25;105\n",
+    "the country first": "g;x;y\nBrasil;11,25;105\n" + ROWS,
+    "code fence": "```csv\n" + COMMAS + "```\n",
+    "markdown": "| g | x | y |\n|---|--:|---|\n"
+    + "".join(f"| {line.replace(';', ' | ')} |\n" for line in ROWS.splitlines()),
+    "end of file mark": CLEAN + "\x1a",
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_the_same_table_however_it_was_saved(read, way):
+    assert read(SAVED[way]).frame.to_dict(as_series=False) == TABLE
+
+
+@pytest.mark.parametrize(
+    ("text", "table"),
+    [
+        ("peso\n1,5\n2,5\n3\n", {"peso": [1.5, 2.5, 3]}),
+        ("peso total\n1.5\n2.5\n", {"peso total": [1.5, 2.5]}),
+        ("x,y\n1,5\n2,6\n", {"x": [1, 2], "y": [5, 6]}),
+        ("a b,n\nTurma 1,7\nTurma 2,8\n", {"a b": ["Turma 1", "Turma 2"], "n": [7, 8]}),
+        ("a, kg;b, m\n70,5;1,8\n60,2;1,7\n", {"a, kg": [70.5, 60.2], "b, m": [1.8, 1.7]}),
+        ("t,n\na;b,1\nc;d,2\n", {"t": ["a;b", "c;d"], "n": [1, 2]}),
+        ("a,b\nsim,não\nnão,sim\n", {"a": ["sim", "não"], "b": ["não", "sim"]}),
+        ("UF;2019;2020\nAC;5;6\nBA;7;8\n", {"UF": ["AC", "BA"], "2019": [5, 7], "2020": [6, 8]}),
+        ("0,1\n0.5,1.5\n2.5,3.5\n", {"0": [0.5, 2.5], "1": [1.5, 3.5]}),
+        ("1,2\n3,4\n", {"V1": [1, 3], "V2": [2, 4]}),
+        ("1,5 2,5\n3,5 4\n", {"V1": [1.5, 3.5], "V2": [2.5, 4]}),
+        ("A;1\nB;2\n", {"V1": ["A", "B"], "V2": [1, 2]}),
+        ("#;x\n1;5\n2;6\n", {"#": [1, 2], "x": [5, 6]}),
+        ("tag,n\n#a,1\n#b,2\n", {"tag": ["#a", "#b"], "n": [1, 2]}),
+        (",x\nAC,1\nBA,2\n", {"V1": ["AC", "BA"], "x": [1, 2]}),
+        ("x;y\n-;-\n1;2\n3;\n", {"x": [None, 1, 3], "y": [None, 2, None]}),
+        ("g;y\nA;\nB;2\nC;\n", {"g": ["A", "B", "C"], "y": [None, 2, None]}),
+        ('"peso\n(kg)",n\n1,2\n', {"peso (kg)": [1], "n": [2]}),
+        ('t,n\nprego 5",1\n"a\nb",2\n', {"t": ['prego 5"', "a\nb"], "n": [1, 2]}),
+        (
+            "UF;2019;;2020;\n;H;M;H;M\nAC;1;2;3;4\nBA;5;6;7;8\n",
+            {"UF": ["AC", "BA"], "2019 H": [1, 5], "2019 M": [2, 6], "2020 H": [3, 7]}
+            | {"2020 M": [4, 8]},
+        ),
+    ],
+)
+def test_tables_that_look_like_others(read, text, table):
+    assert read(text).frame.to_dict(as_series=False) == table
+
+
+@pytest.mark.parametrize("label", ["Média", "Brasil", "Total Energies", "Nota", ""])
+def test_a_last_row_that_sums_up_nothing_is_data(read, label):
+    assert read(CLEAN + f"{label};7;1\n").frame["y"].to_list() == [10, 20, 35, 40, 1]
+
+
+def test_a_total_is_reported_and_a_level_named_total_is_kept(read):
+    (note,) = read(CLEAN + "Total;11,25;105\n").reading.notes()
+    assert "Line 6 " in note and "Total" in note
+    table = read("sexo;n\nH;1\nM;2\nTotal;3\nH;4\nM;5\nTotal;9\n")
+    assert table.frame.height == 6
+    assert "subset" in table.reading.column_notes("sexo")[0]
+
+
+def test_a_typo_in_the_first_or_last_row_is_not_taken_for_a_title_or_a_note(read):
+    assert "line 2 " in read("x;y\n1a;2\n3;4\n5;6\n").reading.problem("x")
+    assert "line 2 " in read("g;y\nA;2a\nB;4\nC;6\n").reading.problem("y")
+    assert "line 4 " in read("g;y\nA;2\nB;4\nAna;6a\n").reading.problem("y")
+
+
+def test_rows_know_their_lines(read):
+    reading = read('Título\n\nt;n\na;1\n\n"b\nb";2\nc;3\n').reading
+    assert (reading.skip, [reading.line(row) for row in range(3)]) == (2, [4, 6, 8])
+
+
+def test_options_overrule_the_search(read):
+    assert read("a;b\n" + CLEAN, skip=1).frame.to_dict(as_series=False) == TABLE
+    assert read("1;2\n3;4\n", header=True).frame.to_dict(as_series=False) == {"1": [3], "2": [4]}
+    assert read("a;b\nc;d\n", header=False).frame.rows() == [("a", "b"), ("c", "d")]
+    assert read("a:b\n1:2\n", sep=":").frame.rows() == [(1, 2)]
+    assert "header=True" in read("1;2\n3;4\n").reading.notes()[0]
+
+
+def test_a_repeated_name_blocks_only_itself(read):
+    reading = read("x,y,x\n1,2,3\n4,5,6\n").reading
+    assert reading.names == ("x", "y", "x.1")
+    assert "more than one column named x" in reading.problem("x")
+    assert reading.problem("y") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y\n1.5,2\n2.5,3,7\n3.5,4\n", "Line 3 .* 3 fields where the table has 2"),
+        ("x,y\n1,5,2\n2,5,3\n3,5,4\n", "Line 2 .* 3 fields where the table has 2"),
+        ("x,y\n1,5,2,5\n2,5,3,1\n", "Line 2 .* 4 fields where the table has 2"),
+        ("x y z\n1 2 3\n4 6\n7 8 9\n", "Line 3 .* only 2 of"),
+        ("x,y,z\n1,2\n4,5,6\n7,8,9\n", "Line 2 .* only 2 of"),
+        (CLEAN + "E;5", "Line 6 .* cut short"),
+        ('g,y\nA,1\n"B,2\nC,3\n', "Line 3 .* never closed"),
+        ('g,y\n"A",1\n"B,2\n"C",3\n"D",4\n', "Line 3 .* never closed"),
+        ("x,y\n", "no rows"),
+        ("", "is empty"),
+        ("\n \n", "no table"),
+        (bytes(range(256)) * 4, "not text"),
+        ("<!DOCTYPE html><html>", "HTML"),
+    ],
+)
+def test_a_broken_file_names_the_cause(read, text, message):
+    with pytest.raises(ReadError, match=message):
+        read(text)

@@ -1,0 +1,164 @@
+"""Numbers, missing values, text and dates."""
+
+import math
+import pickle
+from datetime import date, datetime
+
+import polars as pl
+import pytest
+
+from reta.data.files import ReadOptions, read_table
+from reta.messages import ReadError, language
+
+
+@pytest.fixture
+def column(read):
+    """Read cells as column x, beside one whose cells are all `other`."""
+
+    def column(cells, sep=";", other="1", **options):
+        lines = [f'"{cell}"' if sep in cell else cell for cell in cells]
+        return read(f"o{sep}x\n" + "".join(f"{other}{sep}{x}\n" for x in lines), **options)
+
+    return column
+
+
+@pytest.mark.parametrize(
+    ("cells", "how", "values"),
+    [
+        (["1.234,5", "12", "1.000.000"], {}, [1234.5, 12, 1e6]),
+        (["1,234.5", "2,000"], {"sep": ","}, [1234.5, 2000]),
+        (["1\u00a0234,5", "2 000"], {}, [1234.5, 2000]),
+        (["R$ 1.234,50", "-R$ 2,00", "R$\u00a0-3,00"], {}, [1234.5, -2, -3]),
+        (["−1,5", "+2", ",5", "1,5E-3"], {}, [-1.5, 2, 0.5, 0.0015]),
+        (["12,5%", "3 %"], {}, [12.5, 3]),
+        (["Inf", "-inf", "1e3", "NaN"], {}, [math.inf, -math.inf, 1000, None]),
+        (["9007199254740993", "1"], {}, [9007199254740993, 1]),
+        (["99999999999999999999", "1"], {}, [1e20, 1]),
+        (["183.105", "850"], {"other": "1,5"}, [183105, 850]),
+        (["21.455", "8"], {"other": "1.5"}, [21.455, 8]),
+        (["21.455", "0.947"], {"other": "1,5"}, [21.455, 0.947]),
+        (["21.455", "1.753"], {"sep": ","}, [21.455, 1.753]),
+        (["21,455", "1,753"], {}, [21.455, 1.753]),
+        (["1.234", "5"], {"dec": "."}, [1.234, 5]),
+        (["1.234", "5"], {"dec": ","}, [1234, 5]),
+        (["1.234", "5,5"], {"thousands": "."}, [1234, 5.5]),
+        (["1.234", "5"], {"thousands": "", "other": "1,5"}, [1.234, 5]),
+        (["1", "", "NA", "n/a", "#N/D", "#DIV/0!", ".", "...", " "], {}, [1] + [None] * 8),
+        (["1,5", "-999", "-999,0", "falta"], {"na": [-999, "falta"]}, [1.5, None, None, None]),
+        (["1", "-"], {}, [1, None]),
+        (["1", "-"], {"dash": "zero"}, [1, 0]),
+        (["F", "T", "F"], {}, ["F", "T", "F"]),
+        (["-", "+", "-"], {}, ["-", "+", "-"]),
+        (["TRUE", "false", "Verdadeiro", "NA"], {}, [True, False, True, None]),
+        ([" pm\u00a0", "Jose\u0301", "NA", "", "nd"], {}, ["pm", "José", None, None, "nd"]),
+        (["10", "20", "zero"] * 2, {}, ["10", "20", "zero"] * 2),
+        (["2024-01-31", "2024/2/1", "3 de março de 2024"], {}, [(1, 31), (2, 1), (3, 3)]),
+        (["31/01/2024", "01/02/2024"], {"sep": ","}, [(1, 31), (2, 1)]),
+        (["1/31/2024", "1/2/2024"], {"sep": ","}, [(1, 31), (1, 2)]),
+        (["01.02.2024", "-"], {}, [(2, 1), None]),
+        (["01/02/2024"], {"dates": "mdy"}, [(1, 2)]),
+    ],
+)
+def test_cells_become_values(column, cells, how, values):
+    table = column(cells, **how)
+    assert table.reading.problem("x") is None
+    expected = [date(2024, *value) if isinstance(value, tuple) else value for value in values]
+    assert table.frame["x"].to_list() == expected
+
+
+def test_times_are_kept_and_zones_go_to_utc(column):
+    cells = ["2024-01-31T10:30:15.5", "31/01/2024 9:05", "2024-02-01", "2024-01-31T10:00:00-03:00"]
+    assert column(cells).frame["x"].to_list() == [
+        datetime(2024, 1, 31, 10, 30, 15, 500_000),
+        datetime(2024, 1, 31, 9, 5),
+        datetime(2024, 2, 1),
+        datetime(2024, 1, 31, 13),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cells", "how", "words"),
+    [
+        (["1,5", "12,3a", "2"], {}, ["Column x", "line 3 ", '"12,3a"']),
+        (["1,5", "2,5", "3.5"], {}, ["line 4 ", '"3.5"']),
+        (["1,5", "1,,5", "2"], {}, ["line 3 "]),
+        (["1", "2", "(3)"], {}, ["line 4 "]),
+        (["1", "2", "2024-01-03"], {}, ["line 4 "]),
+        (["1,5", *"23456"] + ["faltou"] * 9, {}, ['na="faltou"']),
+        (["1.234", "5"], {}, ["1234", 'dec="."', 'thousands="."']),
+        (["1.234", "5"], {"sep": "\t"}, ['dec="."']),
+        (["1.200", "850"], {"sep": ","}, ['thousands="."']),
+        (["1,234", "5"], {"sep": ","}, ['dec=","', 'thousands=","']),
+        (["8,5", "9.125"], {}, ["line 3 ", 'thousands="."']),
+        (["1.5"], {"dec": ","}, ["line 2 "]),
+        ([f"{n},5 kg" for n in range(20)], {}, ["unit", "line 2 "]),
+        (["01/02/2024", "01/03/2024"], {"sep": ","}, ['dates="dmy"', 'dates="mdy"']),
+        (["31/01/2024", "13/01/2024", "01/31/2024"], {}, ["line 4 "]),
+        (["31/01/2024", "30/02/2024"], {}, ["line 3 "]),
+        (["31/01/55"], {}, ["four digits"]),
+    ],
+)
+def test_a_doubtful_column_stays_text_and_says_why(column, cells, how, words):
+    table = column(cells, **how)
+    assert table.frame["x"].to_list() == cells
+    assert [word for word in words if word not in table.reading.problem("x")] == []
+    assert table.reading.problem("o") is None
+
+
+def test_a_legend_gives_meaning_to_dashes_and_crosses(read):
+    rows = "g;n\nA;-\nB;X\nC;3\nD;4\n"
+    legend = 'Legenda\n"-";"Zero absoluto, não resultante de cálculo"\n"X";"Valor inibido"\n'
+    assert read(rows + legend).frame["n"].to_list() == [0, None, 3, 4]
+    table = read(rows.replace("X", "2") + "Nota: 1 - Valores iguais a zero foram omitidos\n")
+    assert table.frame["n"].to_list() == [None, 2, 3, 4]
+    assert 'dash="zero"' in table.reading.column_notes("n")[0]
+
+
+def test_levels_that_differ_by_case_are_pointed_out(column):
+    assert '"Sim" and "sim"' in column(["Sim", "sim", "não"]).reading.column_notes("x")[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_encodings(save, encoding):
+    path = save("região;preço\nSão Paulo – capital;1,5\nPará;2\n", encoding=encoding)
+    frame = read_table(path).frame
+    assert frame.to_dict(as_series=False) == {
+        "região": ["São Paulo – capital", "Pará"],
+        "preço": [1.5, 2],
+    }
+
+
+def test_the_encoding_can_be_given_and_a_wrong_one_names_the_line(save):
+    path = save("g;n\nA;1\nPará;2\n", encoding="cp850")
+    assert read_table(path, ReadOptions(encoding="cp850")).frame["g"][1] == "Pará"
+    for wrong in ("utf-8", "ascii"):
+        with pytest.raises(ReadError, match=f"Line 3 .* {wrong}"):
+            read_table(path, ReadOptions(encoding=wrong))
+
+
+def test_a_reading_pickles_and_speaks_the_language_of_the_moment(save):
+    path = save("Título\ng;x;y\nA;1.000,5;1\nB;-;2a\nC;2;3\n", encoding="cp1252")
+    table = read_table(path)
+    assert table.frame.dtypes == [pl.String, pl.Float64, pl.String]
+    reading = pickle.loads(pickle.dumps(table.reading))
+    assert reading.paths == (path,)
+    assert reading.decisions() == [
+        ("Format", "text"),
+        ("Encoding", "cp1252"),
+        ("Separator", "semicolon"),
+        ("Decimal mark", "comma"),
+        ("Thousands mark", "point"),
+        ("Lines skipped above", "1"),
+        ("Read as missing", '"-"'),
+    ]
+    with language("pt"):
+        assert "linha 4 " in reading.problem("y")
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"sep": ";;"}, {"dec": ";"}, {"encoding": "x"}, {"skip": -1}, {"sheet": 0}, {"dates": "ymd"}],
+)
+def test_a_bad_option_is_named(option):
+    with pytest.raises(ReadError, match=next(iter(option))):
+        ReadOptions(**option)
