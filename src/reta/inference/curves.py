@@ -11,15 +11,17 @@ of nonlinear least squares (Bates and Watts 1988, section 2.3).
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal, TypeAlias
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike
 
 from reta.data.columns import Batch, Floats
+from reta.data.source import Source
 from reta.design.block import Block
 from reta.design.frame import columns_in, numeric
 from reta.fit import Fit
@@ -30,6 +32,8 @@ from reta.inference import goodness
 from reta.inference.coefficients import Estimates, covariance, estimates
 from reta.inference.distributions import t_critical
 from reta.inference.growth import Growth
+from reta.inference.prediction import own_predictions, predictions
+from reta.inference.sequential import TermTests, sequential, term_tests
 from reta.solve.rows import Rows
 
 Form: TypeAlias = Literal["linear", "power", "exponential", "polynomial"]
@@ -47,6 +51,35 @@ class Band:
 
 
 @dataclass(frozen=True)
+class _Multiplicative(Estimates):
+    """b0 and b1 of a power or exponential. The error of b0 comes by the delta method."""
+
+    logged: Estimates  # log |b0| and b1
+    growth: Growth | None
+    sigma: float
+
+    @cached_property
+    def t(self) -> Floats:
+        """By logarithms, the line's own tests; with "nls", each estimate over its error."""
+        logged = self.logged
+        if self.growth is None:
+            return logged.t
+        ratios = np.array([math.copysign(1, self.estimate[0]), logged.estimate[1]])
+        return replace(logged, estimate=ratios).t
+
+    def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
+        """With "nls" they are profile intervals."""
+        ends = None
+        if self.growth is not None:
+            ends = self.growth.profile(t_critical(level, self.df) * self.sigma)
+        if ends is None:
+            ends = np.array(self.logged.interval(level))
+            with np.errstate(over="ignore"):
+                ends[:, 0] = np.sort(np.copysign(np.exp(ends[:, 0]), self.estimate[0]))
+        return ends[0], ends[1]
+
+
+@dataclass(frozen=True, eq=False)
 class CurveFit:
     """Norms are the roots of weighted sums of squares of Y itself, whatever the method."""
 
@@ -105,19 +138,15 @@ class CurveFit:
         return np.array([b0, b1]), root
 
     @cached_property
-    def logged(self) -> Estimates:
-        """log |b0| and b1 of a power or exponential."""
-        (_b0, b1), root = self._parameters
-        se = self.linear.sigma * np.hypot(*root.T)
-        return Estimates(self.names, np.array([self.log_b0, b1]), se, self.linear.df_residual)
-
-    @cached_property
     def estimates(self) -> Estimates:
-        """The error of b0 in a power or exponential comes by the delta method."""
         if self.method == "ols":
             return replace(estimates(self.linear), names=self.names)
-        se = self.logged.se * [abs(self.parameters[0]), 1]
-        return Estimates(self.names, self.parameters, se, self.linear.df_residual)
+        (b0, b1), root = self._parameters
+        se, df = self.linear.sigma * np.hypot(*root.T), self.linear.df_residual
+        logged = Estimates(self.names, np.array([self.log_b0, b1]), se, df)
+        with np.errstate(invalid="ignore"):
+            values = self.names, self.parameters, se * [abs(b0), 1], df
+        return _Multiplicative(*values, logged, self.growth, self.sigma)
 
     @property
     def covariance(self) -> Floats:
@@ -126,19 +155,6 @@ class CurveFit:
         with np.errstate(all="ignore"):
             root = self._parameters[1] * self.linear.sigma * [[self.parameters[0]], [1]]
             return np.asarray(root @ root.T)
-
-    def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        """The lower and upper ends for each parameter. With "nls" they are profile intervals."""
-        if self.method == "ols":
-            return self.estimates.interval(level)
-        ends = None
-        if self.growth is not None:
-            ends = self.growth.profile(t_critical(level, self.linear.df_residual) * self.sigma)
-        if ends is None:
-            ends = np.array(self.logged.interval(level))
-            with np.errstate(over="ignore"):
-                ends[:, 0] = np.sort(np.copysign(np.exp(ends[:, 0]), self.parameters[0]))
-        return ends[0], ends[1]
 
     @property
     def total_norm(self) -> float:
@@ -167,6 +183,36 @@ class CurveFit:
 
     def information(self, penalty: float) -> float:
         return goodness.information(self.linear, penalty) - 2 * self.log_jacobian
+
+    @property
+    def tests(self) -> TermTests:
+        """The linear model's analysis of variance, or with "nls" the F test against a constant."""
+        if self.method != "nls":
+            return sequential(self.linear)
+        explained = self.total_norm * math.sqrt(max(self.r_squared, 0))
+        return term_tests(self.linear, [str(self.x)], [1], [explained])
+
+    @property
+    def p_value(self) -> float:
+        """That of the F test of the whole curve against a flat line."""
+        is_nls = self.method == "nls"
+        return float(self.tests.p[0]) if is_nls else goodness.goodness(self.linear).p_value
+
+    def predictions(
+        self, new: Source, interval: str | None, level: float, weights: str | float | None = None
+    ) -> Iterator[pl.DataFrame]:
+        return map(self._on_y, predictions(self.linear, new, interval, level, weights))
+
+    def own_predictions(self, interval: str | None, level: float) -> pl.DataFrame:
+        return self._on_y(own_predictions(self.linear, interval, level))
+
+    def _on_y(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """`se_fit` comes back from the log scale by the delta method."""
+        if self.method != "log":
+            return frame
+        frame = frame.with_columns(pl.exclude("se_fit").exp())
+        has_se = "se_fit" in frame.columns
+        return frame.with_columns(pl.col("se_fit") * pl.col("fit")) if has_se else frame
 
     def bands(self, x: ArrayLike, level: float = 0.95) -> Band:
         """At these values of the expression `self.x`. The prediction band is for a weight of 1."""
