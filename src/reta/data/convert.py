@@ -57,7 +57,7 @@ def _from_pandas(name: str, series: Any) -> pl.Series:
 
 def _categories(name: str, codes: pl.Series, categories: list[Any]) -> pl.Series:
     labels = [f"{c:.15g}" if isinstance(c, float) else str(c) for c in categories]
-    return pl.Series(name, labels, pl.Enum(dict.fromkeys(labels))).gather(codes)
+    return pl.Series(name, labels, pl.Enum(list(dict.fromkeys(labels)))).gather(codes)
 
 
 def _from_objects(name: str, values: list[Any]) -> pl.Series:
@@ -90,14 +90,14 @@ def store(name: str, values: Any) -> Stored:
         return series.cast(pl.Duration("us")).to_physical() / _MICROSECONDS_A_DAY
     if isinstance(kind, pl.Enum):
         return replace(_coded(series, kind.categories), order="declared", role="factor")
-    if kind in (pl.String, pl.Categorical):
+    if isinstance(kind, pl.String | pl.Categorical):
         return _encode(series)
     message = _("Column {name} holds {kind} values. A model can use numbers, dates and text.")
     raise DataError(message.format(name=name, kind=kind))
 
 
 def _encode(series: pl.Series) -> Factor:
-    if series.dtype == pl.Categorical:
+    if isinstance(series.dtype, pl.Categorical):
         distinct = series.unique().drop_nulls()
         stored = distinct.to_physical().to_numpy()
         place = np.full(stored.max(initial=0) + 2, -1, np.int32)

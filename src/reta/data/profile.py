@@ -41,7 +41,8 @@ def kind_of(dtype: pl.DataType) -> Kind:
     if dtype.is_temporal():
         return "date"
     kinds: dict[object, Kind] = {pl.Boolean: "logical", pl.Enum: "factor"}
-    return kinds.get(dtype.base_type(), "text" if dtype in (pl.String, pl.Categorical) else "other")
+    kinds |= {pl.String: "text", pl.Categorical: "text"}
+    return kinds.get(dtype.base_type(), "other")
 
 
 def profiles(source: Source) -> tuple[int, dict[str, tuple[Kind, Profile]]]:

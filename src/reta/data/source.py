@@ -37,7 +37,7 @@ class Source(ABC):
 
     @abstractmethod
     def head(self, columns: Sequence[str]) -> Batch:
-        """The first HEAD_ROWS rows, or all if there are fewer: enough to see what a column holds."""
+        """The first HEAD_ROWS rows, or all if fewer: enough to see what a column holds."""
 
     @abstractmethod
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:

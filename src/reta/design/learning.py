@@ -12,9 +12,9 @@ from reta.design.refusals import check_levels, check_variables, no_rows
 from reta.design.request import Request
 from reta.formula.argument import Levels
 from reta.formula.evaluate import Knowledge, evaluate, learn, misused
-from reta.formula.syntax import Expr, Name, columns_of
+from reta.formula.syntax import DOT, Expr, Name, columns_of
 from reta.formula.values import Matrix, Misuse, Value, as_factor
-from reta.messages import DataError, _, listing
+from reta.messages import DataError, FormulaError, _, listing
 
 
 def design_of(request: Request, source: Source, known: Knowledge | None = None) -> Design:
@@ -23,6 +23,8 @@ def design_of(request: Request, source: Source, known: Knowledge | None = None) 
     others = [formula.response, *formula.offsets, *filter(None, [request.weights])]
     everything = [*others, *formula.variables, *request.required, *filter(None, [request.subset])]
     columns = columns_of(*everything)
+    if DOT.name in columns:
+        raise FormulaError(_("The dot stands for all other columns only as a term: y ~ ."))
     head = source.head(columns)
     if source.reading is not None:
         for name in columns:

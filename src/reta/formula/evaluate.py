@@ -91,12 +91,10 @@ def _evaluate(expr: Expr, batch: Batch, learned: Knowledge) -> Value:
 
 
 def learn(exprs: Iterable[Expr], source: Source, known: Knowledge | None = None) -> Knowledge:
-    """Freeze each call that depends on the whole data, such as `poly` or `mean`, inner ones first."""
+    """Freeze each call that depends on all the data, such as `poly`, inner ones first."""
     learned = dict(known or {})
     for expr in exprs:
         for call in walk(expr):
-            if call == Name("."):
-                raise FormulaError(_("The dot stands for all other columns only as a term: y ~ ."))
             if not isinstance(call, Call) or call in learned:
                 continue
             function, _positional, named = _bind(call)

@@ -123,6 +123,8 @@ class Attempt:
         free = self.counts.used - self.rank
         if free > 0 and not self.is_perfect:
             shortfall = max(shortfall, self.bulk / (self.rss * care.weakness or math.ulp(0)))
+        elif not free and care.exact and self.basis.derived is None:
+            shortfall = math.inf  # so that the line through two points has its round numbers
         sigma = math.sqrt(self.rss / free) if free > 0 else 0.0
         error = EPSILON * math.sqrt(2 * self.bulk) / care.error
         # A coefficient's error and its standard error are both in proportion to its spread.

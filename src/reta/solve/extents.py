@@ -12,7 +12,7 @@ ROUNDING = 1e-14  # and one with less than this holds only rounding error
 
 
 def extents_of(sample: Sample) -> Floats:
-    """The least and greatest value of each base, of the response less its offset, and of weights."""
+    """The least and greatest value of each base, of the response, and of the weights."""
     ends = sample.reduce(_ends, np.maximum)
     return np.asarray(ends * [-1, 1])
 

@@ -74,7 +74,7 @@ class Solution:
 
     @cached_property
     def triangle(self) -> Floats:
-        """R of X = QR, aliased columns included. With `effects`, it is the whole problem in small."""
+        """R of X = QR, aliased columns included. With `effects`, the whole problem in small."""
         return np.ldexp(self.basis.of_raw(self.working_triangle), _exponents(self.basis)[0])
 
     @property

@@ -1,0 +1,176 @@
+import json
+import math
+from fractions import Fraction
+
+import numpy as np
+import polars as pl
+import pytest
+from batching import streamed
+from core.rational import exact_fit
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import reta
+
+pytestmark = pytest.mark.filterwarnings("ignore::reta.RetaWarning")
+
+
+def assert_exact(model, columns, y, weights=None, digits=11):
+    coef, se = map(np.array, exact_fit(columns, y, weights))
+    error = np.abs(np.asarray(model.coef) - coef) / np.maximum(np.abs(coef), se)
+    assert error.max() <= 10.0**-digits
+    np.testing.assert_allclose(np.asarray(model.se), se, rtol=10.0**-digits)
+
+
+def powers(x, degree):
+    return [[Fraction(float(value)) ** k for value in x] for k in range(degree + 1)]
+
+
+@settings(max_examples=60)
+@given(
+    seed=st.integers(0, 2**32),
+    rows=st.integers(20, 90),
+    batch=st.sampled_from([None, 3, 16, 50]),
+    centre=st.sampled_from([0, 50, 2000, 1e6]),
+    scale=st.sampled_from([1, 1e-8, 1e12]),
+    closeness=st.sampled_from([1, 1e-2, 1e-5]),
+    noise=st.sampled_from([1e3, 1, 1e-4, 1e-8]),
+    weighted=st.booleans(),
+    intercept=st.booleans(),
+)
+def test_eleven_digits_against_exact_arithmetic(
+    seed, rows, batch, centre, scale, closeness, noise, weighted, intercept
+):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=rows)
+    z = (x + closeness * rng.normal(size=rows)) * scale
+    x += centre
+    group = np.arange(rows) % 3
+    y = 2 + (x - centre) + z / scale + group + noise * rng.normal(size=rows)
+    w = rng.choice([0.25, 1.7, 300], rows) if weighted else None
+    data = pl.DataFrame({"y": y, "x": x, "z": z, "g": group, "w": w})
+    model = reta.lm(
+        f"y ~ {int(intercept)} + x + z + I(g == 1) + I(g == 2)".replace("I(g", "as.numeric(g"),
+        data if batch is None else streamed(data, batch),
+        weights="w" if weighted else None,
+    )
+    columns = [[1] * rows] * intercept + [x, z, 1.0 * (group == 1), 1.0 * (group == 2)]
+    assert_exact(model, columns, y, w)
+
+
+@settings(max_examples=25)
+@given(
+    seed=st.integers(0, 2**32),
+    degree=st.integers(2, 9),
+    centre=st.sampled_from([0, 3, 10]),
+    batch=st.sampled_from([None, 7]),
+)
+def test_raw_polynomials_keep_every_term(seed, degree, centre, batch):
+    rng = np.random.default_rng(seed)
+    x = centre + rng.uniform(-2, 2, 40)
+    data = pl.DataFrame({"x": x, "y": np.sin(x) + rng.normal(0, 0.01, 40)})
+    source = data if batch is None else streamed(data, batch)
+    model = reta.lm(f"y ~ poly(x, {degree}, raw = TRUE)", source)
+    assert_exact(model, powers(x, degree), data["y"])
+
+
+@pytest.mark.parametrize("batch", [None, 11])
+@pytest.mark.parametrize("formula", ["y ~ g * x", "y ~ g/x", "y ~ 0 + g + g:x"])
+def test_many_levels_with_a_slope_each_in_calendar_years(formula, batch):
+    rng = np.random.default_rng(1)
+    group, x = np.arange(60) % 10, 2000 + rng.uniform(0, 3, 60)
+    y = group + (x - 2000) * group + rng.normal(0, 1e-3, 60)
+    data = pl.DataFrame({"y": y, "x": x, "g": [f"g{i}" for i in group]})
+    model = reta.lm(formula, data if batch is None else streamed(data, batch))
+
+    def column(name):
+        parts = [x if p == "x" else 1.0 * (group == int(p[2:])) for p in name.split(":")]
+        return np.prod(parts, axis=0)
+
+    columns = [np.ones(60) if name == "(Intercept)" else column(name) for name in model.coef]
+    assert_exact(model, columns, y)
+
+
+def test_many_rows_keep_eleven_digits():
+    rng = np.random.default_rng(2)
+    x = rng.integers(10**6, 10**6 + 1000, 400)
+    z, y = x + rng.integers(0, 2, 400), 3 * x + rng.integers(0, 5, 400)
+    copies = 1000
+    order = rng.permutation(400 * copies) % 400
+    model = reta.lm("y ~ x + z", {"x": x[order] / 7, "z": z[order] / 7, "y": y[order] / 7})
+    coef, se = exact_fit([[1] * 400, x / 7, z / 7], y / 7)
+    np.testing.assert_allclose(np.asarray(model.coef), coef, rtol=1e-11)
+    shrink = math.sqrt(397 / (400 * copies - 3))
+    np.testing.assert_allclose(np.asarray(model.se), np.array(se) * shrink, rtol=1e-11)
+
+
+Y = [2.1, 3.9, 6.2, 7.8, 10.3, 11.9, 14.2, 15.8, 18.1, 20.4]
+
+
+def test_a_timestamp_is_not_aliased():
+    x = [1e9 + i for i in range(1, 11)]
+    assert_exact(reta.lm("y ~ x", {"x": x, "y": Y}), powers(x, 1), Y, digits=13)
+
+
+def test_a_cubic_in_calendar_years():
+    x = list(range(2011, 2021))
+    model = reta.lm("y ~ x + I(x^2) + I(x^3)", {"x": x, "y": Y})
+    assert_exact(model, powers(x, 3), Y, digits=13)
+
+
+@pytest.mark.parametrize(
+    ("x_unit", "y_unit", "w_unit"),
+    [(1e200, 1, 1), (1e-200, 1, 1), (1e200, 1e200, 1), (1, 1e-200, 1), (1, 1, 1e-250)],
+)
+def test_extreme_units(x_unit, y_unit, w_unit):
+    x, y, w = np.arange(1, 11) * x_unit, np.array(Y) * y_unit, np.arange(1, 11) * w_unit
+    model = reta.lm("y ~ x", {"x": x, "y": y}, weights=w)
+    assert_exact(model, powers(x, 1), y, w, digits=13)
+    plain = reta.lm("y ~ x", {"x": range(1, 11), "y": Y}, weights=range(1, 11))
+    assert model.f_statistic == pytest.approx(plain.f_statistic, rel=1e-12)
+    np.testing.assert_allclose(model.residuals() / y_unit, plain.residuals(), rtol=1e-10)
+    np.testing.assert_allclose(model.influence()["cooks"], plain.influence()["cooks"], rtol=1e-10)
+
+
+@pytest.mark.parametrize("digits", [8, 10, 12, 15, 17])
+@pytest.mark.parametrize("rows", [12, 20_000])
+def test_a_sum_typed_to_eight_digits_is_aliased(digits, rows):
+    rng = np.random.default_rng(3)
+    a, b, c, y = rng.normal(10, 2, (4, rows))
+    typed = [float(f"{value:.{digits}g}") for value in a + b]
+    model = reta.lm("y ~ a + b + s + c", {"a": a, "b": b, "s": typed, "c": c, "y": y})
+    reduced = reta.lm("y ~ a + b + c", {"a": a, "b": b, "c": c, "y": y})
+    assert math.isnan(model.coef["s"])
+    for name in reduced.coef:
+        assert model.coef[name] == pytest.approx(reduced.coef[name], abs=1e-12)
+
+
+def correct_digits(value, certified):
+    error = abs(Fraction(value) - Fraction(certified)) / (abs(Fraction(certified)) or 1)
+    return -math.log10(error) if error else math.inf
+
+
+def nist(shared, name):
+    certified = json.loads((shared / "nist" / "certified.json").read_text())[name]
+    return reta.lm(certified["formula"], shared / "nist" / f"{name}.csv"), certified
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Norris", "Pontius", "NoInt1", "NoInt2", "Filip", "Longley"]
+    + [f"Wampler{i}" for i in range(1, 6)],
+)
+def test_nist_regressions(shared, name):
+    model, certified = nist(shared, name)
+    ours, theirs = [*model.coef.values(), *model.se.values()], certified["coef"] + certified["se"]
+    assert min(correct_digits(a, b) for a, b in zip(ours, theirs, strict=True)) >= 13
+
+
+@pytest.mark.parametrize(
+    ("name", "possible"),
+    [("SiRstv", 13.1), ("AtmWtAg", 10.2)]
+    + [(f"SmLs0{i + 1}", [15, 10.2, 4.2][i // 3]) for i in range(9)],
+)
+def test_nist_analyses_of_variance(shared, name, possible):
+    model, certified = nist(shared, name)
+    assert correct_digits(model.anova()["f"][0], certified["f"]) >= possible - 0.3

@@ -1,0 +1,99 @@
+"""Every kind of table gives one answer, which later changes to the table cannot alter."""
+
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from threadpoolctl import threadpool_info
+
+import reta
+
+FORMULA = "y ~ x + n + g + flag + day"
+
+
+def table(rows):
+    rng = np.random.default_rng(0)
+    frame = pl.DataFrame(
+        {
+            "y": rng.normal(size=rows),
+            "x": rng.normal(size=rows).astype(np.float32),
+            "n": rng.integers(0, 9, rows),
+            "g": rng.choice(["b", "Água", "a"], rows),
+            "flag": rng.random(rows) < 0.5,
+            "day": np.datetime64("2020-01-01") + rng.integers(0, 900, rows),
+        }
+    )
+    index = pl.int_range(rows)
+    gaps = [pl.when(index != i).then(pl.col(name)) for i, name in enumerate(frame.columns)]
+    return frame.select(gaps)
+
+
+KINDS = {
+    "lists": lambda frame: frame.to_dict(as_series=False),
+    "arrays": lambda frame: {column.name: column.to_numpy() for column in frame},
+    "arrow": lambda frame: frame.to_arrow(),
+    "pandas": lambda frame: frame.to_pandas(),
+    "pandas nullable": lambda frame: frame.to_pandas().convert_dtypes(),
+    "pandas over arrow": lambda frame: frame.to_pandas(use_pyarrow_extension_array=True),
+    "lazy": lambda frame: frame.lazy(),
+    "chunks": lambda frame: pl.concat([frame[:7], frame[7:]], rechunk=False),
+    "categorical": lambda frame: frame.cast({"g": pl.Categorical}),
+}
+
+
+@pytest.mark.parametrize("rows", [40, 9000])
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_table(kind, rows):
+    expected, model = reta.lm(FORMULA, table(rows)), reta.lm(FORMULA, KINDS[kind](table(rows)))
+    assert model.nobs == rows - 6
+    assert dict(model.coef) == pytest.approx(dict(expected.coef), rel=1e-11)
+    assert model.augment()["residual"].null_count() == 6
+    assert str(pickle.loads(pickle.dumps(model)).summary()) == str(expected.summary())
+
+
+def test_a_declared_order_is_kept_and_unused_levels_are_dropped():
+    order, values = ["z", "unused", "a", "m"], list("azmazm")
+    y = [1.0, 2, 4, 3, 6, 5]
+    declared = pd.DataFrame({"y": y, "g": pd.Categorical(values, order)})
+    for data in (declared, pl.DataFrame({"y": y, "g": pl.Series(values, dtype=pl.Enum(order))})):
+        assert list(reta.lm("y ~ g", data).coef) == ["(Intercept)", "ga", "gm"]
+
+
+@pytest.mark.parametrize("rows", [30, 5000, 300_000])
+@pytest.mark.parametrize("wrap", [dict, pl.DataFrame, lambda d: pd.DataFrame(d, copy=False)])
+def test_changing_an_array_never_silently_changes_an_answer(rows, wrap):
+    x, y, later = np.random.default_rng(1).normal(size=(3, rows))
+    model = reta.lm("y ~ x", wrap({"x": x, "y": y, "later": later}))
+    before, new = model.residuals(), model.predict({"x": [0.1]})
+    untouched = reta.lm("y ~ x", wrap({"x": x, "y": y}))
+    x[[3, -2]] = x[[-2, 3]]
+    assert model.predict({"x": [0.1]}).equals(new)
+    for ask in (untouched.residuals, lambda: untouched.augment()["residual"]):
+        try:
+            assert np.array_equal(ask(), before)
+        except reta.DataError as error:
+            assert "x has changed" in str(error)
+
+
+def test_changing_a_frame_or_list_in_place_changes_nothing():
+    frame, lists = table(50), table(50).to_dict(as_series=False)
+    pandas = frame.to_pandas()
+    models = [reta.lm(FORMULA, data) for data in (frame, lists, pandas)]
+    before = models[0].residuals()
+    frame[10, "y"] = lists["y"][10] = pandas.loc[10, "y"] = 99.0
+    for model in models:
+        np.testing.assert_allclose(model.residuals(), before, atol=1e-12)
+        assert model.augment()["y"][10] != 99
+
+
+def test_fits_in_several_threads_agree_and_leave_blas_as_it_was():
+    data = table(200_000)
+    expected = np.asarray(reta.lm(FORMULA, data).coef)
+    threads = {pool["filepath"]: pool["num_threads"] for pool in threadpool_info()}
+    with ThreadPoolExecutor(4) as pool:
+        for model in pool.map(lambda _: reta.lm(FORMULA, data), range(8)):
+            assert np.array_equal(model.coef, expected)
+    assert threads.items() <= {p["filepath"]: p["num_threads"] for p in threadpool_info()}.items()

@@ -1,0 +1,81 @@
+import os
+import pickle
+from pathlib import Path
+
+import dask.dataframe as dd
+import numpy as np
+import polars as pl
+import pytest
+from distributed import Client, LocalCluster
+from large.awkward import FORMULAS, assert_same_fit, awkward
+
+import reta
+
+pytestmark = pytest.mark.filterwarnings("ignore::reta.RetaWarning")
+
+
+@pytest.fixture(scope="module")
+def address():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        yield cluster.scheduler_address
+
+
+def partitioned(data):
+    """With empty partitions, the first among them, and categories that Dask does not know."""
+    pandas = data.to_pandas()
+    cuts = [(0, 0), (0, 2000), (2000, 2000), (2000, 5990), (5990, 6000)]
+    frame = dd.from_map(lambda cut: pandas.iloc[cut[0] : cut[1]], cuts, meta=pandas.iloc[:0])
+    return frame.astype({"city": "category", "state": "category"})
+
+
+@pytest.mark.parametrize("formula", FORMULAS[1:])
+def test_the_default_scheduler(formula):
+    model = reta.lm(formula, partitioned(awkward()), weights="w")
+    assert_same_fit(model, reta.lm(formula, awkward(), weights="w"))
+
+
+def test_a_model_of_a_dask_frame_pickles():
+    model = reta.lm("y ~ x", dd.from_pandas(awkward().to_pandas(), 3))
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).residuals(), model.residuals())
+
+
+def test_two_worker_processes(address):
+    expected = reta.lm(FORMULAS[0], awkward())
+    with Client(address):
+        model = reta.lm(FORMULAS[0], partitioned(awkward()))
+        assert_same_fit(model, expected)
+        assert str(model.summary()) == str(expected.summary())
+        assert model.influence()["row"].equals(expected.influence()["row"])
+        np.testing.assert_allclose(model.summary("HC3")["se"], expected.summary("HC3")["se"])
+
+
+def test_an_error_on_a_worker_has_the_right_row_and_language(address):
+    data = awkward().with_columns(u=pl.Series([1.0] * 5999 + [0.0]))
+    with Client(address), reta.language("pt"), pytest.raises(reta.DataError, match="linha 6000"):
+        reta.lm("x ~ log(u)", partitioned(data))
+
+
+def test_a_worker_killed_in_mid_fit_changes_nothing(address, tmp_path):
+    marker = str(tmp_path / "killed")
+
+    def die_once(partition):
+        if len(partition) == 10 and not Path(marker).exists():
+            Path(marker).touch()
+            os._exit(1)
+        return partition
+
+    frame = partitioned(awkward())
+    with Client(address):
+        calm = reta.lm("y ~ x + city", frame)
+        model = reta.lm("y ~ x + city", frame.map_partitions(die_once, meta=frame._meta))
+    assert Path(marker).exists()
+    assert dict(model.coef) == dict(calm.coef)
+
+
+def test_partitions_that_change_give_an_error():
+    frame = dd.from_pandas(awkward().to_pandas(), 2)
+    rng = np.random.default_rng(0)
+    noisy = frame.map_partitions(lambda p: p.assign(x=rng.normal(size=len(p))), meta=frame._meta)
+    with pytest.raises(reta.DataError, match="x has changed"):
+        reta.lm("y ~ x + city", noisy)
