@@ -18,6 +18,7 @@ from reta.present.rtext.numbers import (
 LEGEND = "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 _ANOVA_DIGITS = 5
 _STATISTICS = ("F", "F value")
+_UNTESTED = ("Residuals", "Pure error")
 
 
 def coefficient_table(
@@ -78,7 +79,7 @@ def _is_undefined(table: dict[str, list[float]], heading: str, row: int, name: s
     if heading == "Mean Sq":
         return True
     is_test = heading in _STATISTICS or heading.startswith("Pr(")
-    if not is_test or name == "Residuals" or "Df" not in table or not abs(table["Df"][row]) > 0:
+    if not is_test or name in _UNTESTED or "Df" not in table or not abs(table["Df"][row]) > 0:
         return False
     # Between models, a test is also left out when the larger model fits worse.
     return "Res.Df" not in table or 0 in table["Res.Df"] or 0 in table.get("RSS", ())

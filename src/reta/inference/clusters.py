@@ -1,0 +1,115 @@
+"""Clustered covariances, one-way and two-way (Cameron, Gelbach and Miller 2011), in one pass."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from reta.data.columns import Floats, is_missing
+from reta.fit import Fit
+from reta.inference.groups import Keys, keys_of
+from reta.inference.sandwich import Sandwich, scaled_residuals
+from reta.messages import DataError, ModelError, _
+from reta.solve.rows import Rows
+
+MOST_SUMS = 100_000_000
+
+
+@dataclass(frozen=True)
+class _Scores:
+    """Each cluster's sum of residual × column. A factor's cells are sparse, as most are empty."""
+
+    keys: Keys
+    dense: Floats  # a row for each dense column, and a column for each cluster
+    coded: Any  # None, or a sparse matrix with a row for each cluster and a column for each cell
+
+
+def clustered(fit: Fit, names: tuple[str, ...], adjust: bool) -> tuple[Sandwich, list[int]]:
+    """The covariance, and how many clusters each column has.
+
+    Each grouping's part is scaled by G / (G − 1), and with `adjust` all by (n − 1) / (n − p). With
+    two columns, the part of their intersections is taken away, having been counted twice.
+    """
+    found = fit.reduce(partial(_block_scores, names), _merge, names)
+    counts = [len(scores.keys) for scores in found]
+    for name, count in zip(names, counts, strict=False):
+        if count < 2:
+            message = _("{name} has one value in the rows used. Clustering needs two or more.")
+            raise ModelError(message.format(name=name))
+    inverse = np.vstack(fit.evaluator.inverse)
+    factors = [sign * count / (count - 1) for sign, count in zip((1, 1, -1), counts, strict=False)]
+    gram = sum(factor * _gram(scores) for factor, scores in zip(factors, found, strict=True))
+    meat = inverse.T @ (gram @ inverse)
+    if adjust:
+        meat *= (fit.nobs - 1) / max(fit.df_residual, 1)
+    return Sandwich(meat, min(counts) - 1), counts[: len(names)]
+
+
+def _gram(scores: _Scores) -> Any:
+    dense, coded = scores.dense, scores.coded
+    if coded is None:
+        return dense @ dense.T
+    from scipy.sparse import block_array
+
+    across = coded.T @ dense.T
+    return block_array([[dense @ dense.T, across.T], [across, coded.T @ coded]], format="csr")
+
+
+def _block_scores(names: tuple[str, ...], rows: Rows) -> list[_Scores]:
+    block, working = rows.block, rows.working
+    values, used = (
+        scaled_residuals(rows),
+        slice(None) if block.weights is None else block.weights > 0,
+    )
+    if working.weights is not None:
+        values = values * np.sqrt(working.weights)
+    columns = [block.columns[name] for name in names]
+    for name, column in zip(names, columns, strict=True):
+        if (gaps := is_missing(column)[used]).any():
+            message = _(
+                "{name} is missing in row {row}, so that row has no cluster. Fill it in, or fit the"
+                " model without such rows."
+            )
+            raise DataError(message.format(name=name, row=block.index[used][gaps][0] + 1))
+    dense, coded = (working.dense * values)[:, used], None
+    if working.coded:
+        from scipy.sparse import csr_array, hstack
+
+        starts = np.arange(len(block) + 1)
+        parts: list[Any] = [
+            ((one.scaled(values), one.cell, starts), (len(block), one.part.cells))
+            for one in working.coded
+        ]
+        coded = hstack([csr_array(*part) for part in parts], format="csr")[used]
+    groupings = [[column] for column in columns] + [columns] * (len(columns) > 1)
+    return [_summed(keys_of(each, len(block))[used], dense, coded) for each in groupings]
+
+
+def _summed(keys: Keys, dense: Floats, coded: Any) -> _Scores:
+    distinct, group = np.unique(keys, return_inverse=True)
+    sums = np.array([np.bincount(group, row) for row in dense], np.float64)
+    if coded is not None:
+        from scipy.sparse import csr_array
+
+        places = group, np.arange(len(keys))
+        coded = csr_array((np.ones(len(keys)), places), (len(distinct), len(keys))) @ coded
+    if sums.size + (0 if coded is None else coded.nnz) > MOST_SUMS:
+        message = _(
+            "There are so many clusters that their sums would pass the limit of {limit} numbers."
+            ' Use larger clusters, or vcov="HC1" if nearly every row is its own.'
+        )
+        raise ModelError(message.format(limit=MOST_SUMS))
+    return _Scores(distinct, sums, coded)
+
+
+def _merge(first: list[_Scores], second: list[_Scores]) -> list[_Scores]:
+    merged = []
+    for a, b in zip(first, second, strict=True):
+        coded = None
+        if a.coded is not None:
+            from scipy.sparse import vstack
+
+            coded = vstack([a.coded, b.coded], format="csr")
+        merged.append(_summed(np.append(a.keys, b.keys), np.hstack([a.dense, b.dense]), coded))
+    return merged

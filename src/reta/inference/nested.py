@@ -1,0 +1,142 @@
+"""F tests between models, after checking on the rows themselves that the test is valid."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from reta.data.columns import Floats
+from reta.fit import Fit
+from reta.inference.distributions import f_p_value
+from reta.inference.submodel import norm
+from reta.messages import ModelError, _
+from reta.solve.rows import Rows
+
+Mismatch = Literal["response", "rows", "weights"]
+_SAME = 1e-12  # values that differ by this share are one number, computed in two ways
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Two fits, row against row. The rest means something only when there is no `mismatch`."""
+
+    mismatch: Mismatch | None
+    distance: float = math.nan  # between their weighted fitted values
+    is_nested: bool = False
+
+
+def pairing(first: Fit, second: Fit) -> Pairing:
+    """One pass over both. Rows of weight zero count as absent.
+
+    If the smaller model lies within the larger, so does the difference of their fitted values,
+    which is then orthogonal to the larger's residuals. That holds however the terms are spelled.
+    """
+    other_response = first.formula.response != second.formula.response
+    if first.nobs != second.nobs:
+        return Pairing("response" if other_response else "rows")
+    small, large = sorted([first, second], key=lambda fit: fit.solution.rank)
+    size = math.hypot(norm(small.solution.effects), small.solution.residual_norm) or 1.0
+    # A frame that was filtered beforehand numbers the same rows differently.
+    numbered_alike = small.source.nrows == large.source.nrows
+    squares = product = 0.0
+    for a, b in _in_step(small.map(_facts), large.map(_facts)):
+        if not _agree(a[1], b[1]):
+            return Pairing("response" if other_response else "rows")
+        if numbered_alike and not np.array_equal(a[0], b[0]):
+            return Pairing("rows")
+        if not _agree(a[2], b[2]):
+            return Pairing("weights")
+        gap = (a[3] - b[3]) / size
+        squares += float(gap @ gap)
+        product += float(gap @ (b[3] / size))
+    distance, left = math.sqrt(squares), large.solution.residual_norm / size
+    rounding = 1e-8 * distance * left + 1e-13 * (distance + left)
+    return Pairing(None, distance * size, abs(product) <= rounding)
+
+
+def _facts(rows: Rows) -> Floats:
+    """The number, response, weight and weighted residual of each row."""
+    block = rows.block
+    weights = np.ones(len(block)) if block.weights is None else block.weights
+    facts = np.array([block.index, block.y, weights, rows.weighted_residuals])
+    return facts if weights.all() else facts[:, weights > 0]
+
+
+def _in_step(first: Iterator[Floats], second: Iterator[Floats]) -> Iterator[tuple[Floats, Floats]]:
+    """Equal runs of columns from two streams that are cut in different places."""
+    b = next(second)
+    for a in first:
+        while a.shape[1]:
+            while not b.shape[1]:
+                b = next(second)
+            count = min(a.shape[1], b.shape[1])
+            yield a[:, :count], b[:, :count]
+            a, b = a[:, count:], b[:, count:]
+
+
+def _agree(a: Floats, b: Floats) -> bool:
+    return np.array_equal(a, b) or np.allclose(a, b, _SAME, 0)
+
+
+@dataclass(frozen=True)
+class NestedTests:
+    """`df_residual` and `rss` are by model, and the rest by step from one model to the next."""
+
+    df_residual: list[int]
+    rss: Floats
+    df: list[int]
+    sum_sq: Floats
+    f: Floats
+    p: Floats
+
+
+def nested_tests(fits: Sequence[Fit]) -> NestedTests:
+    """As in R, every F has the residual variance of the largest model as its denominator."""
+    distances = []
+    for place, (first, second) in enumerate(pairwise(fits), 1):
+        found = pairing(first, second)
+        if not found.is_nested:
+            raise _refusal(found.mismatch, place, first, second)
+        distances.append(found.distance)
+    df_residual = [fit.df_residual for fit in fits]
+    df, largest = -np.diff(df_residual), min(fits, key=lambda fit: fit.df_residual)
+    with np.errstate(all="ignore"):
+        rss = np.square([fit.solution.residual_norm for fit in fits])
+        sum_sq = np.where(df == 0, 0.0, np.sign(df) * np.square(distances))
+        f = np.where(df == 0, np.nan, np.square(np.array(distances) / largest.sigma) / np.abs(df))
+    p = f_p_value(f, np.abs(df), largest.df_residual)
+    return NestedTests(df_residual, rss, df.tolist(), sum_sq, f, p)
+
+
+def _refusal(mismatch: Mismatch | None, place: int, first: Fit, second: Fit) -> ModelError:
+    if mismatch == "response":
+        message = _(
+            "Models {a} and {b} have different responses, {first} and {second}, so their sums of"
+            " squares cannot be compared. Fit both to the same response."
+        )
+    elif mismatch == "rows" and first.nobs != second.nobs:
+        message = _(
+            "Models {a} and {b} were fitted to different rows: {rows} and {other_rows} of them."
+            " Missing values are the usual cause. Fit both to the rows that are complete for both."
+        )
+    elif mismatch == "rows":
+        message = _(
+            "Models {a} and {b} were fitted to different rows, though each has {rows}. Fit both to"
+            " the same rows of the same data, in the same order."
+        )
+    elif mismatch == "weights":
+        message = _(
+            "Models {a} and {b} have different weights, so their sums of squares cannot be"
+            " compared. Fit both with the same weights."
+        )
+    else:
+        message = _(
+            "Models {a} and {b} are not nested: neither is a special case of the other, so the F"
+            " test does not apply. Compare their AIC with reta.compare."
+        )
+    responses = {"first": first.formula.response, "second": second.formula.response}
+    counts = {"rows": first.nobs, "other_rows": second.nobs}
+    return ModelError(message.format(a=place, b=place + 1, **responses, **counts))

@@ -1,0 +1,82 @@
+"""Split the residuals into lack of fit and the pure error among rows with equal predictors."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from reta.data.columns import Floats
+from reta.fit import Fit
+from reta.formula.syntax import columns_of
+from reta.inference.distributions import f_p_value
+from reta.inference.groups import Keys, keys_of
+from reta.inference.sequential import TermTests
+from reta.messages import ModelError, _
+from reta.solve.rows import Rows
+
+MOST_SETTINGS = 10_000_000
+
+
+@dataclass(frozen=True)
+class _Settings:
+    """The residuals' weight and mean at each setting, and their squares about those means."""
+
+    keys: Keys
+    weights: Floats
+    means: Floats
+    within: float
+
+
+def _pooled(keys: Keys, weights: Floats, means: Floats, within: float = 0.0) -> _Settings:
+    distinct, first, group = np.unique(keys, return_index=True, return_inverse=True)
+    if len(distinct) > MOST_SETTINGS:
+        message = _(
+            "The predictors take more than {limit} different combinations of values, which is the"
+            " limit for the lack-of-fit test. check() tests the model's shape at any size."
+        )
+        raise ModelError(message.format(limit=MOST_SETTINGS))
+    gaps = means - means[first][group]  # exactly zero among equal values
+    totals = np.bincount(group, weights).astype(np.float64)
+    shifts = np.bincount(group, weights * gaps) / totals
+    within += float(weights @ (gaps - shifts[group]) ** 2)
+    return _Settings(distinct, totals, means[first] + shifts, within)
+
+
+def _settings(names: tuple[str, ...], scale: float, rows: Rows) -> _Settings:
+    block = rows.block
+    keys = keys_of([block.columns[name] for name in names], len(block))
+    weights = np.ones(len(block)) if block.weights is None else block.weights
+    used = weights > 0
+    return _pooled(keys[used], weights[used], rows.residuals[used] / scale)
+
+
+def _merge(a: _Settings, b: _Settings) -> _Settings:
+    joined = np.append(a.keys, b.keys), np.append(a.weights, b.weights), np.append(a.means, b.means)
+    return _pooled(*joined, a.within + b.within)
+
+
+def pure_error(fit: Fit) -> TermTests:
+    """Rows for lack of fit, pure error and their total. Replicates agree in every column used."""
+    names, scale = columns_of(*fit.formula.predictors), fit.solution.residual_norm or 1.0
+    found = fit.reduce(partial(_settings, names, scale), _merge, names)
+    df = len(found.keys) - fit.solution.rank, fit.nobs - len(found.keys), fit.df_residual
+    if not df[1]:
+        message = _(
+            "No two rows have the same values of the predictors, so there is no pure error to test"
+            " the lack of fit against. check() tests the model's shape without repeated rows."
+        )
+        raise ModelError(message)
+    if df[0] <= 0:
+        message = _(
+            "The model has a coefficient for each different combination of the predictors, so it"
+            " cannot lack fit and there is nothing to test."
+        )
+        raise ModelError(message)
+    within = found.within if found.within > 1e-28 else 0.0
+    shares = np.array([found.weights @ found.means**2, within, bool(fit.solution.residual_norm)])
+    with np.errstate(all="ignore"):
+        f = np.array([shares[0] / df[0] / (shares[1] / df[1]), math.nan, math.nan])
+        sum_sq = shares * np.square(scale)
+    terms = "Lack of fit", "Pure error", "Residuals"
+    return TermTests(terms, df, sum_sq, sum_sq / df, f, f_p_value(f, df[0], df[1]))

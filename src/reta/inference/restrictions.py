@@ -1,0 +1,188 @@
+"""Read linear hypotheses such as `2 * a = b + 1`, and test them together."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reta.data.columns import Floats
+from reta.fit import Fit
+from reta.inference.distributions import f_p_value
+from reta.inference.sandwich import Sandwich
+from reta.inference.submodel import norm
+from reta.messages import ModelError, _, listing, nearest
+
+_NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_WORD = re.compile(r"[^\s=+*/-]+|.")
+_MOST_NESTING = 50
+
+
+class _Reader:
+    """A value is a vector: a multiple of each coefficient, and lastly a constant.
+
+    Coefficients have names such as `I(x - 1):gb`, so the longest name that fits is tried first.
+    """
+
+    def __init__(self, text: str, names: tuple[str, ...]) -> None:
+        self.text, self.names, self.at = text, names, 0
+        self.longest_first = sorted(range(len(names)), key=lambda i: -len(names[i]))
+
+    def equations(self) -> list[Floats]:
+        """Vectors whose value is zero under the hypothesis."""
+        sides = [self.sum(0)]
+        while self.take("==") or self.take("="):
+            sides.append(self.sum(0))
+        if self.text[self.at :].strip():
+            raise self.unreadable()
+        return [a - b for a, b in zip(sides, sides[1:], strict=False)] or sides
+
+    def take(self, *signs: str) -> str:
+        self.at = len(self.text) - len(self.text[self.at :].lstrip())
+        found = next((sign for sign in signs if self.text.startswith(sign, self.at)), "")
+        self.at += len(found)
+        return found
+
+    def sum(self, depth: int) -> Floats:
+        total = self.product(depth)
+        while sign := self.take("+", "-", "−"):
+            total = total + self.product(depth) * (1 if sign == "+" else -1)
+        return total
+
+    def product(self, depth: int) -> Floats:
+        value = self.factor(depth)
+        while True:
+            if sign := self.take("*", "/"):
+                other = self.factor(depth)
+            elif value[:-1].any() or (named := self.name()) is None:  # as in 2 x
+                return value
+            else:
+                other = named
+            if other[:-1].any() and (sign == "/" or value[:-1].any()):
+                message = _(
+                    'The hypothesis "{text}" is not linear. Coefficients may be added, and'
+                    " multiplied by numbers, but not by each other."
+                )
+                raise ModelError(message.format(text=self.text))
+            if sign == "/":
+                value = value / other[-1]
+            else:
+                value = other * value[-1] if other[:-1].any() else value * other[-1]
+
+    def factor(self, depth: int) -> Floats:
+        if depth > _MOST_NESTING:
+            raise self.unreadable()
+        if sign := self.take("+", "-", "−"):
+            return self.factor(depth + 1) * (1 if sign == "+" else -1)
+        if (named := self.name()) is not None:
+            return named
+        if found := _NUMBER.match(self.text, self.at):
+            self.at = found.end()
+            return np.append(np.zeros(len(self.names)), float(found[0]))
+        if self.take("("):
+            inner = self.sum(depth + 1)
+            if self.take(")"):
+                return inner
+        raise self.unreadable()
+
+    def name(self) -> Floats | None:
+        for end_of in (self._exactly, self._loosely):
+            ends = [(end_of(self.names[i]), i) for i in self.longest_first]
+            whole = [(end, i) for end, i in ends if end and not self._goes_on(end)]
+            if whole:
+                self.at, column = whole[0]
+                return np.eye(1, len(self.names) + 1, column)[0]
+        return None
+
+    def _exactly(self, name: str) -> int:
+        return self.at + len(name) if self.text.startswith(name, self.at) else 0
+
+    def _loosely(self, name: str) -> int:
+        """Where `name` ends if spaces and backticks do not count, or 0."""
+        at = self.at
+        for character in name:
+            if character not in " `":
+                while self.text[at : at + 1] in (" ", "`"):
+                    at += 1
+                if self.text[at : at + 1] != character:
+                    return 0
+                at += 1
+        return at + self.text.startswith("`", at)
+
+    def _goes_on(self, end: int) -> bool:
+        return self.text[end : end + 1] not in " \t\n=+-−*/)"
+
+    def unreadable(self) -> ModelError:
+        self.take()
+        found = _WORD.match(self.text, self.at)
+        if found and any(map(str.isalpha, found[0])):
+            if guess := nearest(found[0], self.names):
+                message = _("There is no coefficient {name}. Did you mean {guess}?")
+            else:
+                message = _("There is no coefficient {name}. The coefficients are {names}.")
+            return ModelError(message.format(name=found[0], guess=guess, names=listing(self.names)))
+        message = _(
+            'The hypothesis "{text}" cannot be read at character {place}. Write one equation to a'
+            ' string, with a point for decimals, as in "a = 2.5 * b".'
+        )
+        return ModelError(message.format(text=self.text, place=self.at + 1))
+
+
+@dataclass(frozen=True)
+class Restrictions:
+    """matrix · β = values."""
+
+    matrix: Floats
+    values: Floats
+
+
+def restrictions_of(fit: Fit, hypotheses: Sequence[str]) -> Restrictions:
+    """A term's label alone, such as a factor's name, says that all its coefficients are zero."""
+    names, kept = fit.design.names, fit.solution.kept
+    spans = dict(zip(fit.formula.labels, fit.design.spans, strict=True))
+    equations: list[Floats] = []
+    for text in hypotheses:
+        if columns := [column for column in spans.get(text.strip(), ()) if kept[column]]:
+            equations += [np.eye(1, len(names) + 1, column)[0] for column in columns]
+            continue
+        with np.errstate(all="ignore"):
+            found = _Reader(text, names).equations()
+        if not all(each[:-1].any() and np.isfinite(each).all() for each in found):
+            message = _('The hypothesis "{text}" says nothing about a coefficient.')
+            raise ModelError(message.format(text=text))
+        equations += found
+    both = np.array(equations)
+    matrix = both[:, :-1]
+    if (aliased := matrix.any(0) & ~kept).any():
+        message = _("A coefficient that is NA cannot be tested: {names}.")
+        raise ModelError(message.format(names=listing(np.array(names)[aliased])))
+    used = matrix[:, matrix.any(0)]
+    used = used / np.abs(used).max(0)
+    if np.linalg.matrix_rank(used / np.abs(used).max(1)[:, None]) < len(used):
+        raise ModelError(_("One hypothesis repeats or contradicts the others. Take it out."))
+    return Restrictions(matrix, 0.0 - both[:, -1])
+
+
+@dataclass(frozen=True)
+class WaldTest:
+    df: int
+    df_residual: int
+    sum_sq: float  # what the restrictions add to the residual sum of squares
+    f: float
+
+    @property
+    def p(self) -> float:
+        return float(f_p_value(self.f, self.df, self.df_residual))
+
+
+def wald_test(fit: Fit, restrictions: Restrictions, sandwich: Sandwich | None) -> WaldTest:
+    solution, matrix = fit.solution, restrictions.matrix
+    directions, triangle = np.linalg.qr((matrix @ solution.root).T)
+    misses = matrix[:, solution.kept] @ solution.coef[solution.kept] - restrictions.values
+    gaps = np.linalg.inv(triangle).T @ misses
+    size, df = norm(gaps), len(gaps)
+    if sandwich is not None:
+        return WaldTest(df, sandwich.df, size * size, sandwich.wald(fit, gaps, directions.T))
+    ratio = size / fit.sigma if fit.sigma else math.nan
+    return WaldTest(df, fit.df_residual, size * size, ratio * ratio / df)

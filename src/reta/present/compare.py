@@ -1,0 +1,172 @@
+"""Models side by side, as a paper prints them."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from reta.fit import Fit
+from reta.inference.coefficients import estimates
+from reta.inference.goodness import goodness, information
+from reta.inference.nested import pairing
+from reta.messages import ModelError, _, language, localized, number, warn
+from reta.present.document import Document, Table, Text
+from reta.present.errors import errors_of
+from reta.present.output import PathLike
+from reta.present.result import Result
+from reta.present.rtext import stars
+from reta.present.summary import Errors
+
+
+class Comparison(Result):
+    """`table` has a row for each coefficient of each model, and `measures` one for each model.
+
+    `is_comparable` says that all share their response, rows and weights. If not, AIC and BIC would
+    mislead, and are left out.
+    """
+
+    def __init__(
+        self, fits: Sequence[Fit], names: Sequence[str], errors: Sequence[Errors | None]
+    ) -> None:
+        self.fits, self.names, self._errors = list(fits), list(names), errors
+        self._estimates = [
+            estimates(fit) if own is None else own.estimates
+            for fit, own in zip(fits, errors, strict=True)
+        ]
+        self.is_comparable = not any(pairing(fits[0], fit).mismatch for fit in fits[1:])
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        schema = dict.fromkeys(["model", "term"], pl.String)
+        numbers = dict.fromkeys(["estimate", "se", "t", "p"], pl.Float64)
+        rows = [
+            (name, *row)
+            for name, each in zip(self.names, self._estimates, strict=True)
+            for row in zip(each.names, each.estimate, each.se, each.t, each.p, strict=True)
+        ]
+        return pl.DataFrame(rows, {**schema, **numbers}, orient="row")
+
+    @cached_property
+    def measures(self) -> pl.DataFrame:
+        rows = []
+        for name, fit, errors in zip(self.names, self.fits, self._errors, strict=True):
+            whole = goodness(fit)
+            rows.append(
+                {
+                    "model": name,
+                    "formula": str(fit.formula),
+                    "nobs": fit.nobs,
+                    "r_squared": whole.r_squared,
+                    "adj_r_squared": whole.adj_r_squared,
+                    "sigma": fit.sigma,
+                    "f": (errors or whole).f_statistic,
+                    "p": (errors or whole).p_value,
+                    "aic": information(fit, 2) if self.is_comparable else None,
+                    "bic": information(fit, math.log(fit.nobs)) if self.is_comparable else None,
+                }
+            )
+        return pl.DataFrame(rows, schema_overrides=dict.fromkeys(["aic", "bic"], pl.Float64))
+
+    def document(self) -> Document:
+        responses = [str(fit.formula.response) for fit in self.fits]
+        rows: list[Sequence[Text]] = [[_("Response"), *responses]]
+        rows += [*self._coefficient_rows(), *self._measure_rows()]
+        notes = [_("Standard errors in parentheses. * p < 0.05; ** p < 0.01; *** p < 0.001.")]
+        labels = [errors.label for errors in self._errors if errors]
+        if len(set(labels)) > 1:
+            labels = [f"{name}: {label}" for name, label in zip(self.names, labels, strict=True)]
+        notes += dict.fromkeys(labels)
+        if not self.is_comparable:
+            notes.append(_incomparable())
+        align = "l" + "c" * len(self.fits)
+        return Document([Table(["", *self.names], rows, align, note=" ".join(notes))])
+
+    def _coefficient_rows(self) -> list[list[str]]:
+        cells: dict[str, dict[str, tuple[float, float, float]]] = {}
+        for model, term, estimate, se, _t, p in self.table.rows():
+            cells.setdefault(term, {})[model] = estimate, se, p
+        rows = []
+        for term in sorted(cells, key=lambda term: term != "(Intercept)"):
+            write = _writer([value for cell in cells[term].values() for value in cell[:2]])
+            above, below = [term], [""]
+            for name in self.names:
+                estimate, se, p = cells[term].get(name, (None, math.nan, math.nan))
+                above.append("" if estimate is None else write(estimate) + _stars(p))
+                below.append("" if estimate is None or math.isnan(estimate) else f"({write(se)})")
+            rows += [above, below]
+        return rows
+
+    def _measure_rows(self) -> list[list[str]]:
+        measures = self.measures
+        tests = zip(measures["f"], measures["p"], strict=True)
+        rows = [
+            [_("Rows"), *map(str, measures["nobs"])],
+            ["R²", *(_fixed(value, 3) for value in measures["r_squared"])],
+            [_("Adjusted R²"), *(_fixed(value, 3) for value in measures["adj_r_squared"])],
+            [
+                _("Residual std. error"),
+                *map(_writer(measures["sigma"].to_list()), measures["sigma"]),
+            ],
+            ["F", *("" if math.isnan(f) else _fixed(f, 2) + _stars(p) for f, p in tests)],
+        ]
+        for name in ("aic", "bic") if self.is_comparable else ():
+            rows.append([name.upper(), *(_fixed(value, 1) for value in measures[name])])
+        return rows
+
+    def report(self, path: PathLike, lang: str | None = None, **options: Any) -> Path:
+        """Write the comparison in any format of `Model.report`, with the same options."""
+        from reta.present.report import comparison_report
+
+        with language(lang):
+            return comparison_report(self, path, **options)
+
+
+def _stars(p: float) -> str:
+    return stars(p).strip(".")
+
+
+def _fixed(value: float, places: int) -> str:
+    return localized(f"{value + 0.0:.{places}f}") if abs(value) < 1e12 else number(value)
+
+
+def _writer(values: Sequence[float]) -> Callable[[float], str]:
+    """Three decimals, or as many as give the smallest value two significant digits."""
+    least = min((abs(value) for value in values if 0 < abs(value) < math.inf), default=1.0)
+    largest = max((abs(value) for value in values if abs(value) < math.inf), default=1.0)
+    size = math.floor(math.log10(max(least, largest / 1e4) or 1))
+    if size < -6:
+        return lambda value: number(value, 3)
+    return lambda value: _fixed(value, max(1 - size, min(3, max(3 - size, 0))))
+
+
+def _incomparable() -> str:
+    return _(
+        "The models differ in their response, rows or weights, so their measures of fit cannot be"
+        " compared, and AIC and BIC are left out."
+    )
+
+
+def comparison(
+    fits: Sequence[Fit],
+    names: Sequence[str] | None,
+    vcov: str | None,
+    cluster: Any,
+    lags: int | None,
+) -> Comparison:
+    if not fits:
+        raise ModelError(_("Give the models to compare, as in reta.compare(m1, m2)."))
+    if names is None:
+        names = [f"({place})" for place in range(1, len(fits) + 1)]
+    names = [names] if isinstance(names, str) else [str(name) for name in names]
+    if not len(names) == len(set(names)) == len(fits):
+        message = _("names must have a different name for each of the {count} models.")
+        raise ModelError(message.format(count=len(fits)))
+    is_classical = vcov is None and cluster is None and lags is None
+    errors = [None if is_classical else errors_of(fit, vcov, cluster, lags) for fit in fits]
+    found = Comparison(fits, names, errors)
+    if not found.is_comparable:
+        warn(_incomparable())
+    return found
