@@ -1,0 +1,84 @@
+"""The numbers behind `check()`.
+
+`scan` visits every row once, for the formal tests and the unusual rows. The rest happens on a
+`bench` of rows in memory, where other formulas are fitted to see what the model lacks.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reta.fit import Fit
+from reta.inference.diagnostics.assessment import Assessment, assessed
+from reta.inference.diagnostics.bench import Bench, bench_of, columns_to_read
+from reta.inference.diagnostics.candidates import additions, distinct
+from reta.inference.diagnostics.collinearity import Collinearity, collinearity
+from reta.inference.diagnostics.normality import MOST_ROWS, shapiro_wilk
+from reta.inference.diagnostics.order import Order, order
+from reta.inference.diagnostics.outcome import Outcome
+from reta.inference.diagnostics.remedies import Remedy, remedies
+from reta.inference.diagnostics.scan import Scan, scan
+from reta.inference.diagnostics.search import Search, search
+from reta.inference.sampling import sample_rows
+
+TESTS = ("shapiro_wilk", "breusch_pagan", "durbin_watson", "reset", "outlier")
+_FEW_OUTLIERS = 3
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    scan: Scan
+    shapiro_wilk: Outcome
+    bench_rows: int
+    response_values: int  # how many different ones
+    assessment: Assessment
+    excused: list[str]  # the faults that go away without the few outliers
+    omitted: Search
+    order: Order
+    collinearity: Collinearity
+    remedies: list[Remedy]
+    tried: int
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self.assessment.shape.is_cut_short or self.omitted.is_cut_short
+
+    @property
+    def tests(self) -> tuple[Outcome, ...]:
+        """In the order of TESTS."""
+        found = self.scan
+        others = found.serial.test, found.reset.test, found.outliers.test
+        return self.shapiro_wilk, found.breusch_pagan, *others
+
+
+def diagnose(fit: Fit) -> Diagnosis | None:
+    """None if there are no residuals to judge."""
+    if not fit.sigma > 0:
+        return None
+    scanned = scan(fit, columns_to_read(fit))
+    bench = bench_of(fit, scanned.lowest)
+    sample = bench.rows if fit.nobs <= MOST_ROWS else sample_rows(fit, MOST_ROWS)
+    assessment, omitted = assessed(bench), search(bench, additions(bench))
+    overlap = collinearity(fit, bench)
+    lacking = [*assessment.shape.faults, *omitted.faults]
+    return Diagnosis(
+        scanned,
+        shapiro_wilk(sample.weighted_residuals / fit.sigma),
+        len(bench.index),
+        distinct(bench.rows.y),
+        assessment,
+        _excused(bench, scanned, assessment),
+        omitted,
+        order(bench, scanned.serial, fit.nobs, lacking),
+        overlap,
+        *remedies(bench, assessment, omitted, overlap),
+    )
+
+
+def _excused(bench: Bench, scanned: Scan, assessment: Assessment) -> list[str]:
+    """One wild row fails several tests at once, and should be reported as one problem."""
+    outliers = scanned.outliers
+    if not assessment.faults or outliers.grade != "fault" or outliers.count > _FEW_OUTLIERS:
+        return []
+    remaining = assessed(bench.only(~np.isin(bench.index, outliers.rows))).faults
+    return [key for key in assessment.faults if key not in remaining]

@@ -1,0 +1,129 @@
+"""The test of Durbin and Watson (1950, 1971), on the weighted residuals in the data's order.
+
+With D the first differences of rows and A = DᵀD, the statistic is eᵀAe / eᵀe. Its law depends on X
+through QᵀAQ and ‖AQ‖², which add up over blocks once the rows at each seam are known.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from reta.data.columns import Floats
+from reta.fit import Fit
+from reta.inference.diagnostics.outcome import Outcome
+from reta.inference.sampling import sample_rows
+from reta.solve.rows import Rows
+
+EXACT_ROWS = 100  # lmtest's limit for the exact p-value
+_MOST_WORK = 1e10  # rows × columns²
+_PROBES = 32
+_PIECE_VALUES = 2**21
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Sums over a run of rows of V = [e | Q], each row of which is a column here."""
+
+    gram: Floats  # (DV)ᵀ(DV)
+    bends: float  # the sum of squared second differences of Q
+    head: Floats  # the first two rows, or as many as there are
+    tail: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> "Steps":
+        steps = np.diff(values)
+        bends = np.diff(steps[1:]).ravel()
+        ends = values[:, :2].copy(), values[:, -2:].copy()
+        return cls(steps @ steps.T, float(bends.dot(bends)), *ends)
+
+    def merge(self, other: "Steps") -> "Steps":
+        seam = Steps.of(np.hstack([self.tail, other.head]))
+        step = Steps.of(np.hstack([self.tail[:, -1:], other.head[:, :1]]))
+        return Steps(
+            self.gram + other.gram + step.gram,
+            self.bends + other.bends + seam.bends,
+            np.hstack([self.head, other.head])[:, :2],
+            np.hstack([self.tail, other.tail])[:, -2:],
+        )
+
+
+def probes_for(fit: Fit) -> Floats | None:
+    """Random signs that stand in for Q's columns when they are many (Hutchinson, 1989).
+
+    The traces that they estimate only correct the statistic's mean and variance for the fit.
+    """
+    width = len(fit.solution.kept)
+    if width <= 2 * _PROBES or fit.nobs * width**2 <= _MOST_WORK:
+        return None
+    return np.random.default_rng(0).choice([-1.0, 1.0], (width, _PROBES))
+
+
+def steps_of(probes: Floats | None, rows: Rows) -> Steps:
+    most = _PIECE_VALUES // (len(rows.solution.kept) + 1 if probes is None else _PROBES)
+    pieces = [rows] if len(rows.block) <= most else map(rows.evaluator, rows.block.pieces(most))
+    return reduce(Steps.merge, (Steps.of(_values(probes, piece)) for piece in pieces))
+
+
+def _values(probes: Floats | None, rows: Rows) -> Floats:
+    values = np.vstack([rows.weighted_residuals / rows.solution.residual_norm, rows.q(probes)])
+    weights = rows.block.weights
+    return values if weights is None or weights.all() else values[:, weights > 0]
+
+
+@dataclass(frozen=True)
+class Serial:
+    """`test.p` is one-sided, against positive correlation, as in lmtest."""
+
+    test: Outcome
+    correlation: float  # of neighbours, as told by the statistic's distance from its mean
+
+
+def durbin_watson(fit: Fit, steps: Steps, probed: bool) -> Serial:
+    from scipy.special import ndtr
+
+    n, df, statistic = fit.nobs, fit.df_residual, float(steps.gram[0, 0])
+    if df < 2:
+        return Serial(Outcome(statistic), 0.0)
+    gram = steps.gram[1:, 1:]
+    ends = np.hstack([np.diff(steps.head[1:]), np.diff(steps.tail[1:])])
+    trace, bends, square = np.trace(gram), steps.bends + np.sum(ends**2), np.sum(gram**2)
+    if probed:
+        square = (square - np.sum(gram.diagonal() ** 2)) / (_PROBES * (_PROBES - 1))
+        trace, bends = trace / _PROBES, bends / _PROBES
+    mean = float(2 * (n - 1) - trace) / df
+    if n < EXACT_ROWS:
+        p = _below_zero(_eigenvalues(fit) - statistic)
+    else:
+        variance = 2 * (2 * (3 * n - 4) - 2 * bends + square - df * mean**2) / (df * (df + 2))
+        p = float(ndtr((statistic - mean) / math.sqrt(variance)))
+    return Serial(Outcome(statistic, p), float(np.clip(1 - statistic / mean, -1, 1)))
+
+
+def _eigenvalues(fit: Fit) -> Floats:
+    """Those of A within the space of the residuals."""
+    q = sample_rows(fit, EXACT_ROWS).rows.q()[fit.solution.kept]
+    steps = np.diff(np.linalg.qr(q.T, mode="complete").Q[:, len(q) :], axis=0)
+    return np.asarray(np.linalg.eigvalsh(steps.T @ steps), np.float64)
+
+
+def _below_zero(weights: Floats) -> float:
+    """P(Σ weights·χ²₁ < 0), by inverting the moment generating function M.
+
+    It is the integral of M(s)/(−s) up a vertical line. Imhof's (1961) line is the imaginary axis;
+    one through the saddle point has no cancellation, so a tiny probability keeps its digits.
+    """
+    if weights.min() > -1e-12 or weights.max() < 1e-12:
+        return float(weights.max() < 1e-12)
+    if weights.sum() < 0:
+        return 1 - _below_zero(-weights)
+
+    def log_integrand(s: np.typing.NDArray[np.inexact]) -> np.typing.NDArray[np.inexact]:
+        return np.asarray(-np.log(1 - 2 * s[:, None] * weights).sum(1) / 2 - np.log(-s))
+
+    places = np.linspace(0.01, 0.99, 99) / (2 * weights.min())
+    saddle = places[np.argmin(log_integrand(places))]
+    step = 0.125
+    heights = -saddle * np.exp(np.arange(-32, 40, step))
+    return float((np.exp(log_integrand(saddle + 1j * heights)).real @ heights) * step / math.pi)

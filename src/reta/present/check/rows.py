@@ -1,0 +1,125 @@
+"""Verdicts on single rows: outliers, influence, and conclusions that one row can turn."""
+
+import math
+
+from reta.fit import Fit
+from reta.inference.diagnostics import Diagnosis
+from reta.inference.diagnostics.outcome import USUAL
+from reta.inference.diagnostics.unusual import LARGE_COOKS, Fragility, Influence
+from reta.messages import _, ngettext, number
+from reta.present.check.verdict import Verdict, named, p_is, rows_named, sentences
+from reta.present.document import Text, fill
+
+_FEWEST_DF = 3
+
+
+def outliers(fit: Fit, found: Diagnosis) -> Verdict:
+    title, far = _("Outliers"), found.scan.outliers
+    if far.farthest is None or fit.df_residual < _FEWEST_DF:
+        return Verdict("outliers", "neutral", title, _("There are too few residuals to judge."))
+    row, size, p = far.farthest + 1, number(abs(far.test.statistic), 2), p_is(far.test.p)
+    if far.grade == "clear":
+        message = _(
+            "No row is farther from the fit than chance allows. The farthest is row {row}, at"
+            " {size} standard deviations."
+        )
+        return Verdict("outliers", "ok", title, fill(message, row=row, size=size))
+    if far.grade == "weak":
+        message = _(
+            "Row {row} is {size} standard deviations from the fit ({p}). That can be chance, but"
+            " check that it was recorded correctly."
+        )
+        return Verdict("outliers", "ok", title, fill(message, row=row, size=size, p=p))
+    if far.share > 1 - 1e-9 or math.isinf(far.test.statistic):
+        message = _("Row {row} is the only one that the model of the other rows does not fit.")
+    else:
+        message = _("Row {row} is {size} standard deviations from the fit of the other rows ({p}).")
+    texts: list[Text] = [fill(message, row=row, size=size, p=p)]
+    if far.count > 1:
+        message = _("In all, {count} rows stand out, and the farthest are {rows}.")
+        texts.append(fill(message, count=far.count, rows=rows_named(far.rows)))
+    if far.grade == "small":
+        texts.append(_("Among this many rows, no single one has much weight in the results."))
+        return Verdict("outliers", "ok", title, sentences(*texts))
+    texts.append(_("Look for a mistake in the data, and do not delete a row only for being far."))
+    return Verdict("outliers", "warning", title, sentences(*texts))
+
+
+def influence(fit: Fit, found: Diagnosis) -> Verdict | None:
+    title, scan = _("Influential rows"), found.scan
+    strongest, texts = scan.influence, list[Text]()
+    is_strong = strongest is not None and strongest.cooks > LARGE_COOKS
+    if scan.alone_count:
+        message = ngettext(
+            "{count} row has leverage 1: the fit passes through it whatever its response, so a"
+            " coefficient rests on that row alone and cannot be checked. It is row {rows}.",
+            "{count} rows have leverage 1: the fit passes through them whatever their response, so"
+            " some coefficients rest on one row alone and cannot be checked. They include {rows}.",
+            scan.alone_count,
+        )
+        texts.append(fill(message, count=scan.alone_count, rows=rows_named(scan.alone)))
+    if strongest is not None and is_strong:
+        texts.append(_drives(strongest))
+    if texts:
+        # A level seen once is fitted by its own coefficient, and leaves the others as they were.
+        singles = sum(factor.counts.count(1) for factor in fit.design.factors.values())
+        is_harmless = not is_strong and scan.alone_count <= singles
+        status = "neutral" if is_harmless else "warning"
+        return Verdict("influence", status, title, sentences(*texts))
+    if strongest is None:
+        return None
+    message = _(
+        "No single row drives the fit. The largest Cook's distance is {cooks}, in row {row}, and"
+        " the usual limit is 1."
+    )
+    text = fill(message, cooks=number(strongest.cooks, 2), row=strongest.row + 1)
+    return Verdict("influence", "ok", title, text)
+
+
+def _drives(found: Influence) -> Text:
+    message = _(
+        "Row {row} drives the fit (Cook's distance {cooks}): without it, the coefficient of {name}"
+        " goes from {estimate} to {without}."
+    )
+    text = fill(
+        message,
+        row=found.row + 1,
+        cooks=number(found.cooks, 3),
+        name=named(found.name),
+        estimate=number(found.estimate),
+        without=number(found.without),
+    )
+    others = _("Other rows of great influence: {rows}.").format(rows=rows_named(found.others))
+    advice = _("Report the results with and without it.")
+    return sentences(text, advice, others if found.others else "")
+
+
+def fragility(fit: Fit, found: Diagnosis) -> Verdict | None:
+    """A warning only when most deletions overturn the one finding of the model."""
+    fragile, deletions = found.scan.fragilities, fit.nobs - found.scan.alone_count
+    if not fragile or fit.df_residual < 2:
+        return None
+    first = fragile[0]
+    is_central = fit.solution.rank - fit.formula.intercept == 1
+    status = "warning" if is_central and 2 * first.flips >= deletions else "neutral"
+    texts = [_flips(each, deletions) for each in fragile[:3]]
+    advice = _("Report the estimate with its interval, rather than a yes or no at 5%.")
+    return Verdict("fragility", status, _("Borderline p-value"), sentences(*texts, advice))
+
+
+def _flips(found: Fragility, deletions: int) -> Text:
+    if found.p < USUAL:
+        message = ngettext(
+            "{name} has {p}, and {count} of the {total} single-row deletions pushes it above 0.05.",
+            "{name} has {p}, and {count} of the {total} single-row deletions push it above 0.05.",
+            found.flips,
+        )
+    else:
+        message = ngettext(
+            "{name} has {p}, and {count} of the {total} single-row deletions brings it below 0.05.",
+            "{name} has {p}, and {count} of the {total} single-row deletions bring it below 0.05.",
+            found.flips,
+        )
+    return fill(
+        message, name=named(found.name), p=p_is(found.p), count=found.flips, total=deletions
+    )
