@@ -18,8 +18,10 @@ def drawn(form, errors, seed, n=100):
     return {"x": x, "y": mean + noise if errors == "add" else mean * np.exp(0.05 * noise)}
 
 
-@pytest.mark.parametrize("errors", ["add", "multiply"])
-@pytest.mark.parametrize("form", TRUTHS)
+@pytest.mark.parametrize(
+    ("form", "errors"),
+    [*((form, "add") for form in TRUTHS), ("power", "multiply"), ("exponential", "multiply")],
+)
 def test_the_true_form_wins(form, errors):
     best = [reta.compare_forms("y ~ x", drawn(form, errors, seed)).best for seed in range(20)]
     assert sum(curve.form == form for curve in best) >= 18

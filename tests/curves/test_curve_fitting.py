@@ -104,7 +104,7 @@ def test_with_dates_b0_underflows_and_the_rest_is_right(method):
 def test_a_polynomial_in_calendar_years_keeps_its_digits():
     data = growing()
     years = {"x": data["x"] + 2000, "y": data["y"]}
-    m, plain = (reta.curve("y ~ x", d, "polynomial", degree=5) for d in (years, data))
+    m, plain = (reta.curve("y ~ x", d, "polynomial", degree=4) for d in (years, data))
     assert_allclose(m._curve.bands(years["x"]).confidence, plain._curve.bands(data["x"]).confidence)
 
 
@@ -187,7 +187,7 @@ def test_nested_polynomials_compare_and_nls_curves_do_not():
         ("y ~ x", {"method": "log"}, "only for the power"),
         ("y ~ x", {"degree": 3}, "degree is only for"),
         ("y ~ x", {"form": "polynomial", "degree": 2.5}, "whole number from 2"),
-        ("y ~ x", {"form": "polynomial", "degree": 4}, "too few distinct"),
+        ("y ~ x", {"form": "polynomial", "degree": 4}, "too few, or too close"),
         ("y ~ x + zero", {}, "one predictor"),
         ("y ~ x:zero", {}, "one predictor"),
         ("y ~ x - 1", {}, "one predictor"),

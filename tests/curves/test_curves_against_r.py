@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import minimize_scalar
+from scipy.special import stdtrit
 
 import reta
 
@@ -25,8 +27,25 @@ def test_least_squares_on_y_agrees_with_nls(name):
     assert_allclose(m.fitted(), r["fitted"], rtol=2e-6, atol=1e-12)
     assert_allclose(m.fitted() + m.residuals(), r["data"]["y"], atol=1e-12)
     assert_allclose(m.predict({"x": r["new"]})["fit"], r["fit"], rtol=2e-6, atol=1e-12)
+    # R interpolates its profile. The next test holds the ends to their definition.
     widths = np.diff(r["confint"])
-    assert_allclose(m.confint() / widths, r["confint"] / widths, rtol=0, atol=1e-5)
+    assert_allclose(m.confint() / widths, r["confint"] / widths, rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ANSWERS["nls"])
+def test_at_each_end_of_a_profile_interval_the_sum_has_grown_by_t_squared(name):
+    r = ANSWERS["nls"][name]
+    m = reta.curve("y ~ x", r["data"], r["form"], method="nls", weights="w")
+    x, y, w = (np.array(r["data"][column]) for column in "xyw")
+
+    def rss(b1, b0=None):
+        f = x**b1 if r["form"] == "power" else np.exp(b1 * x)
+        return w @ (y - ((w * f) @ y / (w @ f**2) if b0 is None else b0) * f) ** 2
+
+    b0_ends, b1_ends = np.asarray(m.confint(0.9))
+    sums = [minimize_scalar(rss, tuple(b1_ends), args=(b0,)).fun for b0 in b0_ends]
+    grown = np.array([*sums, *map(rss, b1_ends)]) / r["sigma"] ** 2 - r["df"]
+    assert_allclose(grown, stdtrit(r["df"], 0.95) ** 2, rtol=1e-9)
 
 
 @pytest.mark.parametrize("form", ANSWERS["lm"])

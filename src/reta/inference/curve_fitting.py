@@ -225,7 +225,9 @@ def _polynomial(line: Fit, degree: int) -> Fit:
     linear = _refit(line, line.formula.response, terms)
     if linear.solution.rank <= degree:
         message = _(
-            "{name} has too few distinct values to determine a polynomial of degree {degree}."
+            "The values of {name} are too few, or too close together for their size, to determine a"
+            " polynomial of degree {degree}. Lower the degree, or measure {name} from a nearer"
+            " origin, as in I(x - 2000)."
         )
         raise RuledOut(message.format(name=x, degree=degree))
     return linear

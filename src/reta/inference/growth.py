@@ -11,7 +11,7 @@ only the rows near one end, so the bins shrink geometrically towards both.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -126,6 +126,19 @@ class Growth:
         value = np.exp(self.rate * distance)
         return np.array([value, np.where(value == 0, 0, value * distance)])
 
+    def best_b0(self, b1: float) -> tuple[float, float]:
+        """The best b0 for another b1, and what the two add to the least residual sum."""
+        t = b1 * self.span
+        along, norm = self.bins.projection(t)
+        with np.errstate(all="ignore"):
+            added = self.bins.explained(self.t) ** 2 - along**2
+            return self._b0(float(along / norm), t), float(added)
+
+    def _b0(self, height: float, t: float) -> float:
+        """From the curve's height at the end that it rises to."""
+        other = replace(self, t=t)
+        return float(height * np.exp(-other.rate * other.origin))
+
     def profile(self, margin: float) -> Floats | None:
         """The least b0 and b1, and the greatest, that add at most `margin`² to the residual sum.
 
@@ -141,8 +154,7 @@ class Growth:
         def b0(t: float, sign: int) -> float:
             along, norm = self.bins.projection(t)
             a = (along + sign * top * math.sqrt(max(float(room(t)), 0))) / norm
-            end = self.ends[int(t > 0)]
-            return float(a * np.exp(-t / self.span * (math.log(end) if self.is_power else end)))
+            return self._b0(float(a), t)
 
         tried = _TRIED[self.least <= _TRIED]
         low = _edge(room, self.t, tried[tried < self.t][::-1], self.least)

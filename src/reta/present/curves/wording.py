@@ -52,14 +52,14 @@ def exponent_digits(curve: CurveFit) -> int:
 def b0_maths(curve: CurveFit, digits: int = 4) -> Math:
     """Right even when b0 is beyond the range of a float."""
     b0 = float(curve.parameters[0])
-    if _can_hold(b0):
+    if can_hold(b0):
         return num(b0, digits)
     context = Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
     size = context.exp(Context(17).create_decimal(curve.log_b0))
     return num(f"{'-' * (math.copysign(1, b0) < 0)}{size:e}")
 
 
-def _can_hold(b0: float) -> bool:
+def can_hold(b0: float) -> bool:
     return sys.float_info.min <= abs(b0) < math.inf
 
 
@@ -93,8 +93,8 @@ def call_of(curve: CurveFit) -> str:
 
 
 def curve_notes(curve: CurveFit) -> list[str]:
-    found = notes.fit_notes(curve.linear)
-    if curve.method != "ols" and not _can_hold(float(curve.parameters[0])):
+    found = notes.fit_notes(curve.linear if curve.total_norm else curve.line)
+    if curve.method != "ols" and not can_hold(float(curve.parameters[0])):
         message = _(
             "b0 is {value}, too extreme for a floating-point number, because {name} is far from"
             " zero. The equation and the predictions are right. For a usable b0, measure {name}"
