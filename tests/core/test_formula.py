@@ -75,7 +75,7 @@ def test_names_match_exactly_first_and_then_loosely():
 
 def test_text_sorts_as_in_a_brazilian_locale():
     ordered = ["_x", "10", "9", "a", "A", "Água", "bauru", "Curitiba", "São José", "Sapé", "Zona"]
-    assert sorted(ordered[::-1], key=collation_key) == ordered
+    assert sorted(set(ordered), key=collation_key) == ordered
 
 
 def test_two_coefficients_never_share_a_name():

@@ -104,7 +104,7 @@ def test_quartiles_are_exact_in_bounded_memory(monkeypatch, held):
 
 def test_many_levels_against_a_dense_solution():
     rng = np.random.default_rng(0)
-    rows, city, other = 9000, rng.integers(0, 800, 9000), rng.integers(0, 700, 9000)
+    rows, city, other = 9000, np.arange(9000) % 800, rng.integers(0, 700, 9000)
     x, y = rng.normal(size=(2, rows))
     data = {"y": y, "x": x, "state": city % 27, "city": city, "other": other}
     model = reta.lm("y ~ x + factor(state) + factor(city) + factor(other)", data)

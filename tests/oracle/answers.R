@@ -28,8 +28,8 @@ answer <- function(case) {
     fitted = first(fitted(m)), residuals = first(residuals(m)),
     summary = printed(s, "Residuals:"), anova = printed(a, "Analysis")
   )
+  if (m$rank > 1) out$condition <- kappa(scale(qr.R(m$qr)[1:m$rank, 1:m$rank], FALSE), exact = TRUE)
   if (m$rank > 0 && df.residual(m) > 1) {
-    out$condition <- kappa(scale(qr.R(m$qr)[1:m$rank, 1:m$rank], FALSE), exact = TRUE)
     out$influence <- list(
       hat = first(hatvalues(m)), std_residual = first(rstandard(m)),
       stud_residual = first(rstudent(m)), cooks = first(cooks.distance(m)),

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,15 +20,19 @@ def fit(case):
     return reta.lm(case["formula"], data_of(case), **options)
 
 
-def agree(ours, theirs, what, unit=0.0):
-    """To 1e-9 of the value, or of `unit` where the value is a difference that may be near zero."""
+def agree_to(tolerance, ours, theirs, what, unit=0.0):
+    """Relative to the value, or of `unit` where the value is a difference that may be near zero."""
     ours, theirs = np.array(ours, float), np.array(theirs, float)
     assert ours.shape == theirs.shape, what
-    same = np.abs(ours - theirs) <= 1e-9 * np.fmax(np.abs(theirs), unit)
+    same = np.abs(ours - theirs) <= tolerance * np.fmax(np.abs(theirs), unit)
     assert (same | (~np.isfinite(ours) & np.isnan(theirs))).all(), (what, ours, theirs)
 
 
 def compare_numbers(case, model, r):
+    # Past a condition number of a million, R itself is more than 1e-9 from the exact solution for
+    # its own model matrix. core/test_accuracy.py judges reta against exact arithmetic there.
+    condition = r.get("condition", 1)
+    agree = partial(agree_to, 1e-9 if condition < 1e6 else 1e-14 * condition)
     assert list(model.coef) == r["names"]
     assert (model.nobs, model.df_residual) == (r["nobs"], r["df"])
     agree(model.coef, r["coef"], "coef", np.array(r["se"], float))

@@ -1,0 +1,33 @@
+"""R as a peer, in one process that waits idle while the others are timed."""
+
+import math
+import shutil
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def _process():
+    if shutil.which("Rscript") is None:
+        return None
+    script = Path(__file__).with_name("peer.R")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen(["Rscript", script], text=True, bufsize=1, **pipes)
+
+
+def timed(code, once=False):
+    """The least time of `code` and its first number, or None where R is not installed."""
+    if (process := _process()) is None or code is None:
+        return None
+    print("!" if once else "?", code, file=process.stdin)
+    seconds, answer = map(float, process.stdout.readline().split())
+    return seconds, None if math.isnan(answer) else answer
+
+
+def load(frame):
+    """Give R the frame as `d`."""
+    with tempfile.TemporaryDirectory() as folder:
+        frame.write_csv(path := Path(folder, "d.csv"))
+        timed(f'd <- fread("{path.as_posix()}", data.table = FALSE); m <- NULL; gc(); 0', once=True)
