@@ -1,0 +1,199 @@
+"""What a picture of a fit shows: for each predictor, the rows and the model's line through them.
+
+Where other predictors are held still, a row is drawn at its residual's distance from the line.
+These are the partial residuals of Fox and Weisberg (2018), J. Stat. Softw. 87(9).
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from reta.data.columns import Floats, Ints
+from reta.design.block import Block
+from reta.formula.syntax import columns_of
+from reta.inference.cloud import Cloud, Limits, cloud_of, jittered, merge_each
+from reta.inference.distributions import t_critical
+from reta.inference.focus import Focus, Surface
+from reta.solve.rows import Rows
+
+MOST_GROUPS = 8
+MOST_PANELS = 12
+_STEPS = 160
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A fitted line. Each band is a row of lower ends and a row of upper ends."""
+
+    x: Floats
+    fit: Floats
+    confidence: Floats | None = None
+    prediction: Floats | None = None
+
+    @property
+    def is_straight(self) -> bool:
+        chord = np.interp(self.x, self.x[[0, -1]], self.fit[[0, -1]])
+        return bool(np.abs(self.fit - chord).max() <= 1e-7 * np.abs(self.fit).max())
+
+
+@dataclass(frozen=True)
+class View:
+    """One panel: the focus along x, or the row number, with a line for each setting of `by`."""
+
+    focus: Focus | None
+    by: tuple[Focus, ...] = ()
+    stops: tuple[tuple[float, ...], ...] = ()  # the values that each of `by` takes
+
+    @property
+    def settings(self) -> list[dict[Focus, float]]:
+        return [dict(zip(self.by, values, strict=True)) for values in product(*self.stops)]
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.focus.levels if self.focus else ()
+
+    def x(self, block: Block) -> Floats:
+        return self.focus.of(block) if self.focus else block.index + 1.0
+
+    def group(self, block: Block) -> Ints:
+        """The setting nearest to each row."""
+        group = np.zeros(len(block), np.intp)
+        for focus, stops in zip(self.by, map(np.array, self.stops), strict=True):
+            nearest = np.searchsorted((stops[1:] + stops[:-1]) / 2, focus.of(block))
+            group = group * len(stops) + nearest
+        return group
+
+
+def whole_view(surface: Surface) -> View | None:
+    """The one panel that shows every predictor, if there is one."""
+    if not surface.predictors:
+        return View(None)
+    focus = max(surface.predictors, key=lambda each: len(each.levels) or math.inf)
+    by = tuple(each for each in surface.predictors if each != focus)
+    if 0 < math.prod(len(each.levels) for each in by) <= MOST_GROUPS:
+        return View(focus, by, tuple(_stops(surface, each) for each in by))
+    return None
+
+
+def effect_views(surface: Surface) -> list[View]:
+    """A panel for each predictor, split by one that it interacts with.
+
+    Aliased predictors are left out, and past MOST_PANELS so are those that explain the least.
+    """
+    fit, solution = surface.fit, surface.fit.solution
+    terms = [{*columns_of(*term)} for term in fit.formula.terms]
+    found: dict[Focus, tuple[float, set[str]]] = {}
+    for focus in surface.predictors:
+        own = {*columns_of(focus.expr)}
+        places = [i for i, term in enumerate(terms) if term & own]
+        columns = [column for i in places for column in fit.design.spans[i]]
+        if solution.kept[columns].any():
+            size = math.hypot(*solution.effects[columns].tolist())
+            found[focus] = size, own.union(*(terms[i] for i in places)) - own
+    largest = sorted(found, key=lambda focus: -found[focus][0])[:MOST_PANELS]
+    views = []
+    for focus in (each for each in found if each in largest):
+        partners = [
+            other
+            for other in sorted(found, key=lambda each: not each.levels)
+            if {*columns_of(other.expr)} & found[focus][1]
+            and len(other.levels) <= MOST_GROUPS
+            and (other.levels or not focus.levels)
+        ][:1]
+        views.append(View(focus, tuple(partners), tuple(_stops(surface, p) for p in partners)))
+    return views or [View(None)]
+
+
+def _stops(surface: Surface, focus: Focus) -> tuple[float, ...]:
+    """Every level, or a low, a middling and a high value."""
+    if focus.levels:
+        return tuple(map(float, range(len(focus.levels))))
+    values = focus.of(surface.sample.rows.block)
+    return tuple(np.unique(np.nanquantile(values, [0.1, 0.5, 0.9], method="nearest")).tolist())
+
+
+def is_partial(surface: Surface, view: View) -> bool:
+    """Whether something that the panel does not show moves the rows."""
+    return bool({*surface.foci} - {view.focus, *(each for each in view.by if each.levels)})
+
+
+def grid(low: float, high: float, seen: Floats) -> Floats:
+    """Even steps and the data's own values, which are closest where a logarithm bends the most."""
+    seen = np.unique(seen[(seen >= low) & (seen <= high)])
+    return np.union1d(np.linspace(low, high, _STEPS), seen[:: len(seen) // 400 + 1])
+
+
+def trace(
+    surface: Surface, view: View, group: int, ends: tuple[float, float], level: float | None = None
+) -> Trace:
+    """A group's line between `ends`, or at every level of a factor; with bands given a `level`."""
+    x = np.arange(float(len(view.levels)))
+    if not view.levels:
+        x = grid(*ends, view.x(surface.sample.rows.block))
+    found, fit = surface.along(view.focus, x, view.settings[group]), surface.fit
+    if level is None or not fit.df_residual:
+        return Trace(found.x, found.fit)
+    sides = t_critical(level, fit.df_residual) * np.array([[-1], [1]])
+    weights = (band_weight(surface, view) or 1) if found.weights is None else found.weights
+    spread = np.hypot(found.se_fit, fit.sigma / np.sqrt(weights))
+    return Trace(found.x, found.fit, found.fit + sides * found.se_fit, found.fit + sides * spread)
+
+
+def band_weight(surface: Surface, view: View) -> float | None:
+    """The weight that a prediction band is for: the median, unless there are none or x gives it."""
+    weights = surface.sample.weights
+    if weights is None or surface.weights_follow(view.focus):
+        return None
+    return float(np.median(weights))
+
+
+def clouds(surface: Surface, views: Sequence[View], window: tuple[Limits, Limits]) -> list[Cloud]:
+    fit, sample = surface.fit, surface.sample
+    also = columns_of(*(focus.expr for focus in surface.foci if focus.place is None))
+    lines: list[list[Trace] | None] = [None] * len(views)
+    if any(is_partial(surface, view) for view in views):
+        task = partial(_ends, views)
+        ends = task(sample.rows) if sample.is_whole else fit.reduce(task, np.fmax, also)
+        lines = [
+            [trace(surface, view, group, (-low, high)) for group in range(len(view.settings))]
+            for view, (low, high) in zip(views, ends, strict=True)
+        ]
+    if sample.is_whole:
+        return _clouds(views, lines, (None, None), sample.rows)
+    return fit.reduce(partial(_clouds, views, lines, window), merge_each, also)
+
+
+def _ends(views: Sequence[View], rows: Rows) -> Floats:
+    values = [view.x(rows.block) for view in views]
+    return np.array([[np.fmax.reduce(v, initial=-np.inf) for v in (-x, x)] for x in values])
+
+
+def _clouds(
+    views: Sequence[View],
+    lines: Sequence[list[Trace] | None],
+    window: tuple[Limits, Limits],
+    rows: Rows,
+) -> list[Cloud]:
+    block, index, found = rows.block, rows.block.index, []
+    for view, traces in zip(views, lines, strict=True):
+        x, group = view.x(block), view.group(block)
+        y = block.y if traces is None else rows.residuals + heights(traces, x, group)
+        if view.levels:
+            x = jittered(x, index, group, len(view.settings))
+        found.append(cloud_of(x, y, index, group, block.weights, window))
+    return found
+
+
+def heights(traces: Sequence[Trace], x: Floats, group: Ints) -> Floats:
+    """Each row's own line, at its x."""
+    found = np.full(len(x), np.nan)
+    for code, line in enumerate(traces):
+        own = slice(None) if len(traces) == 1 else group == code
+        if len(line.x):
+            ends = slice(None) if not line.is_straight else [0, -1]  # spares a search for each row
+            found[own] = np.interp(x[own], line.x[ends], line.fit[ends])
+    return found

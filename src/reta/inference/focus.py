@@ -1,0 +1,158 @@
+"""A model as a function of one predictor, with the others held still."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reta.data.columns import Batch, Column, Factor, Floats
+from reta.design.block import Block
+from reta.design.design import Design
+from reta.design.frame import columns_in
+from reta.design.parts import Categorical
+from reta.fit import Fit
+from reta.formula.evaluate import Knowledge, evaluate
+from reta.formula.syntax import Expr, Name, columns_of, unwrapped
+from reta.formula.values import as_factor
+from reta.inference.cloud import MOST_DOTS
+from reta.inference.sampling import RowSample, sample_rows
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What an axis can show: a column of the data, or a variable that shares its columns with none.
+
+    A factor's values are its codes.
+    """
+
+    expr: Expr
+    levels: tuple[str, ...] = ()
+    place: int | None = None  # of a variable, in a block's codes or numbers
+
+    def of(self, block: Block) -> Floats:
+        if self.place is not None:
+            return np.asarray((block.codes if self.levels else block.numbers)[self.place], float)
+        column = block.columns[columns_of(self.expr)[0]]
+        if isinstance(column, Factor):
+            return column.positions(self.levels).astype(np.float64)
+        return column
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """At those of the values asked for where the model is defined."""
+
+    x: Floats
+    fit: Floats
+    se_fit: Floats
+    weights: Floats | None  # known only where they follow from x
+
+
+def column_of(expr: Expr, learned: Knowledge, columns: dict[str, Column], size: int) -> Column:
+    """The values of an expression, or of its first column."""
+    return columns_in(expr, evaluate(expr, Batch(0, size, columns), learned), size)[0]
+
+
+@dataclass(frozen=True)
+class Surface:
+    """The fitted function. A predictor not named is held at its median or commonest level."""
+
+    fit: Fit
+    sample: RowSample
+    foci: tuple[Focus, ...]  # everything the function depends on
+
+    @classmethod
+    def of(cls, fit: Fit, transformed: bool) -> "Surface":
+        """With `transformed`, a term such as log(x) is a focus itself, and otherwise x is."""
+        sample = sample_rows(fit, MOST_DOTS, fit.design.columns)
+        return cls(fit, sample, _foci(fit.design, sample.columns, transformed))
+
+    @cached_property
+    def predictors(self) -> list[Focus]:
+        """The foci, without the columns that only an offset uses."""
+        used = columns_of(*self.fit.formula.predictors)
+        return [focus for focus in self.foci if {*columns_of(focus.expr)} & {*used}]
+
+    @cached_property
+    def typical(self) -> dict[Focus, float]:
+        values = {focus: focus.of(self.sample.rows.block) for focus in self.foci}
+        return {
+            focus: float(np.bincount(each[each >= 0].astype(np.intp), minlength=1).argmax())
+            if focus.levels
+            else float(np.nanquantile(each, 0.5, method="lower"))
+            for focus, each in values.items()
+        }
+
+    @cached_property
+    def _design(self) -> Design:
+        return self.fit.design.for_prediction()
+
+    def along(self, focus: Focus | None, x: Floats, held: Mapping[Focus, float]) -> Prediction:
+        """With no focus, x changes nothing."""
+        values = {f: np.full(len(x), value) for f, value in {**self.typical, **held}.items()}
+        if focus is not None:
+            values[focus] = x
+        # A real row supplies the columns of the variables that are set directly.
+        first = np.zeros(len(x), np.intp)
+        columns = {name: column[first] for name, column in self.sample.columns.items()}
+        for each, given in values.items():
+            if each.place is None:
+                old = columns[name := columns_of(each.expr)[0]]
+                columns[name] = (
+                    replace(old, codes=given.astype(np.intp)) if isinstance(old, Factor) else given
+                )
+        defined = np.flatnonzero(self._is_defined(columns, len(x)))
+        columns = {name: column[defined] for name, column in columns.items()}
+        block = self._design.block(Batch(0, len(defined), columns))
+        for each, given in values.items():
+            if each.place is not None and each.levels:
+                block.codes[each.place] = given[defined].astype(np.intp)
+            elif each.place is not None:
+                block.numbers[each.place] = given[defined]
+        rows, weights = self.fit.evaluator(block), None
+        if (expr := self.fit.design.request.weights) and self.weights_follow(focus):
+            found = column_of(expr, self._design.learned, columns, len(defined))
+            weights = None if isinstance(found, Factor) else np.where(found > 0, found, np.nan)
+        se_fit = self.fit.sigma * np.sqrt(rows.unscaled_variance)
+        return Prediction(x[defined], rows.predicted(), se_fit, weights)
+
+    def weights_follow(self, focus: Focus | None) -> bool:
+        """Whether the weights are a function of the focus alone, as 1 / x is of x."""
+        weights = self.fit.design.request.weights
+        if weights is None or focus is None or focus.place is not None:
+            return False
+        return columns_of(weights) == columns_of(focus.expr)
+
+    def _is_defined(self, columns: dict[str, Column], size: int) -> Floats:
+        design, defined = self._design, np.ones(size)
+        for expr in design.inputs:
+            column = column_of(expr, design.learned, columns, size)
+            if factor := design.factors.get(expr):
+                defined *= as_factor(column).positions(factor.levels) >= 0
+            elif not isinstance(column, Factor):
+                defined *= np.isfinite(column)
+        return defined
+
+
+def _foci(design: Design, columns: Mapping[str, Column], transformed: bool) -> tuple[Focus, ...]:
+    variables: Sequence[Expr] = (*design.formula.predictors, *design.formula.offsets)
+    uses = Counter(name for variable in variables for name in columns_of(variable))
+    foci: list[Focus] = []
+    for variable in variables:
+        names, kind = columns_of(variable), design.variables.get(variable)
+        if kind is not None and all(uses[name] == 1 for name in names):
+            if isinstance(kind, Categorical):
+                foci.append(Focus(variable, kind.levels, kind.place))
+                continue
+            is_one_base = len(kind.monomials) == len(kind.monomials[0]) == 1
+            is_column = isinstance(unwrapped(variable), Name)
+            has_one_number = len(names) == 1 and not isinstance(columns[names[0]], Factor)
+            if is_one_base and not is_column and (transformed or not has_one_number):
+                foci.append(Focus(variable, (), kind.monomials[0][0]))
+                continue
+        for name in names:
+            column = columns[name]
+            foci.append(Focus(Name(name), column.levels if isinstance(column, Factor) else ()))
+    return tuple(dict.fromkeys(foci))

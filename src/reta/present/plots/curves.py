@@ -1,0 +1,91 @@
+"""Fitted curves over their points, on the scale of Y."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from reta.inference import effects
+from reta.inference.cloud import Limits
+from reta.inference.curves import CurveFit
+from reta.inference.effects import Trace, View
+from reta.inference.focus import Focus, Surface
+from reta.present.curves import equation_text, form_name
+from reta.present.plots.fits import Options, band_key, draw_fit, r_squared_text, weight_note
+from reta.present.plots.points import draw_cloud
+from reta.present.plots.scatter import add_traces, remember, target
+from reta.present.plots.sheet import Sheet
+from reta.present.plots.style import COLOURS, DASHES, LINE, Scale, dress, ink, window_of
+
+
+def curve_plot(
+    curve: CurveFit,
+    interval: str | None,
+    level: float,
+    residuals: bool,
+    intercept: bool,
+    ax: Axes | None,
+    xlim: Limits,
+    ylim: Limits,
+) -> Figure:
+    options = Options.of(interval, level, residuals, intercept, xlim, ylim)
+    surface, view = _view(curve)
+    (cloud,) = effects.clouds(surface, [view], options.window)
+    weights = surface.sample.weights
+    weight = 1.0 if weights is None else float(np.median(weights))
+    sheet = Sheet.of(ax)
+    draw_fit(sheet, sheet.axes[0], view, cloud, partial(_trace, curve, level, weight), options)
+    _dress(sheet.axes[0], curve, options.window)
+    if curve.linear.df_residual:
+        sheet.key = band_key(options)
+        sheet.notes += [weight_note(weight)] if weights is not None and options.prediction else []
+    sheet.heading = [equation_text(curve), *r_squared_text(curve.r_squared)]
+    return sheet.finish()
+
+
+def add_curve(curve: CurveFit, ax: Axes | None, style: Mapping[str, Any]) -> Axes:
+    ax = target(ax)
+    line = _trace(curve, 0.95, 1, 0, (min(ax.get_xlim()), max(ax.get_xlim())))
+    return add_traces(ax, Focus(curve.x), curve.y, [line], [""], style)
+
+
+def forms_plot(curves: Sequence[CurveFit], ax: Axes | None, xlim: Limits, ylim: Limits) -> Figure:
+    """Curves that were fitted to the same rows."""
+    window, (surface, view) = window_of(xlim, ylim), _view(curves[0])
+    (cloud,) = effects.clouds(surface, [view], window)
+    sheet = Sheet.of(ax)
+    ax, colours = sheet.axes[0], (LINE, ink(), *COLOURS[2:5], COLOURS[1])
+    draw_cloud(sheet, ax, cloud)
+    for place, curve in enumerate(curves):
+        ends = window[0] or curve.x_range
+        line = _trace(curve, 0.95, 1, 0, (min(ends), max(ends)))
+        look = {"color": colours[place % len(colours)], "linestyle": DASHES[place % len(DASHES)]}
+        (drawn,) = ax.plot(line.x, line.fit, linewidth=1.7, zorder=3, **look)
+        sheet.key[": ".join([form_name(curve), *r_squared_text(curve.r_squared)])] = drawn
+    _dress(ax, curves[0], window)
+    return sheet.finish()
+
+
+def _view(curve: CurveFit) -> tuple[Surface, View]:
+    surface = Surface.of(curve.line, transformed=True)
+    return surface, View(surface.predictors[0])
+
+
+def _trace(
+    curve: CurveFit, level: float, weight: float, _group: int, ends: tuple[float, float]
+) -> Trace:
+    low, high = ends
+    x = effects.grid(low, high, np.geomspace(low, high, 100) if low > 0 else np.zeros(1))
+    band = curve.bands(x, level)
+    known = np.isfinite(band.fit)
+    confidence, prediction = np.array(band.confidence), np.array(band.prediction)
+    return Trace(x[known], band.fit[known], confidence[:, known], prediction[:, known])
+
+
+def _dress(ax: Axes, curve: CurveFit, window: tuple[Limits, Limits]) -> None:
+    x, y = (Scale.of(Focus(expr), curve.line.source) for expr in (curve.x, curve.y))
+    dress(ax, x, y, *window)
+    remember(ax, Focus(curve.x), curve.y, [""]).lines = 1
