@@ -230,10 +230,10 @@ class Curve(Shown):
 
     def check(self, lang: str | None = None) -> Check:
         """A verdict on each assumption, on the scale of the fit."""
-        from reta.present.curves.check import check
+        from reta.present.curves.check import CurveCheck
 
         with language(lang):
-            return check(self._curve)
+            return CurveCheck(self._curve)
 
     def by_hand(self, lang: str | None = None) -> Document:
         """The calculation step by step, with the data's own numbers."""
