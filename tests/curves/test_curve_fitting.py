@@ -40,6 +40,8 @@ def test_bands_and_points_are_the_predictions(form, method, x):
         for new in (data, None):
             ends = m.predict(new, interval, 0.9).select("lwr", "upr").to_numpy().T
             assert_allclose(getattr(band, interval), ends, rtol=1e-10)
+    heavy = m.predict(data, "prediction", weights=4.0).select("lwr", "upr").to_numpy().T
+    assert_allclose(curve.bands(xs, weight=4.0).prediction, heavy, rtol=1e-10)
 
 
 def test_nls_prediction_errors_are_those_of_the_delta_method():

@@ -214,13 +214,13 @@ class CurveFit:
         has_se = "se_fit" in frame.columns
         return frame.with_columns(pl.col("se_fit") * pl.col("fit")) if has_se else frame
 
-    def bands(self, x: ArrayLike, level: float = 0.95) -> Band:
-        """At these values of the expression `self.x`. The prediction band is for a weight of 1."""
+    def bands(self, x: ArrayLike, level: float = 0.95, weight: float | Floats = 1.0) -> Band:
+        """At these values of the expression `self.x`. The prediction band is for rows of `weight`."""
         x = np.asarray(x, np.float64)
         sigma, critical = self.linear.sigma, t_critical(level, self.linear.df_residual)
         with np.errstate(all="ignore"):
             middle, variance = self._on_linear_scale(x)
-            near, far = (critical * sigma * np.sqrt(variance + own) for own in (0, 1))
+            near, far = (critical * sigma * np.sqrt(variance + own) for own in (0, 1 / weight))
             ends = np.array([middle, middle - near, middle + near, middle - far, middle + far])
             ends = np.exp(ends) if self.method == "log" else ends
         ends[~np.isfinite(ends)] = np.nan
