@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reta.data.columns import Floats, Ints, Mask
+from reta.design.block import Block
 
 Limits = tuple[float, float] | None
 MOST_DOTS = 10_000  # past this many rows, a plot shows their density
@@ -51,12 +52,12 @@ class Cloud:
         """Each point's column or row of the grid."""
         side = self.side(axis)
         place = np.floor((self.y if axis else self.x) / side) - math.floor(self.low[axis] / side)
-        return place.astype(np.intp)
+        return np.asarray(place, np.intp)
 
     def thinned(self) -> "Cloud":
         """One point for each group in each cell that holds any."""
         key = (self.group * self.cells[0] + self.cell(0)) * self.cells[1] + self.cell(1)
-        counts = np.bincount(key, self.count)
+        counts = np.asarray(np.bincount(key, self.count), np.float64)
         standing = np.empty(len(counts), np.intp)
         standing[key] = np.arange(len(key))
         held = np.flatnonzero(counts > 0)
@@ -103,6 +104,10 @@ def cloud_of(
 
 def merge_each(first: list[Cloud], second: list[Cloud]) -> list[Cloud]:
     return [a.merge(b) for a, b in zip(first, second, strict=True)]
+
+
+def row_numbers(block: Block) -> Floats:
+    return np.asarray(block.index + 1, np.float64)
 
 
 def slots(codes: Floats, group: Ints | int, groups: int) -> Floats:

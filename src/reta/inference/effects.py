@@ -15,7 +15,7 @@ import numpy as np
 from reta.data.columns import Floats, Ints
 from reta.design.block import Block
 from reta.formula.syntax import columns_of
-from reta.inference.cloud import Cloud, Limits, cloud_of, jittered, merge_each
+from reta.inference.cloud import Cloud, Limits, cloud_of, jittered, merge_each, row_numbers
 from reta.inference.distributions import t_critical
 from reta.inference.focus import Focus, Surface
 from reta.solve.rows import Rows
@@ -37,7 +37,8 @@ class Trace:
     @property
     def is_straight(self) -> bool:
         chord = np.interp(self.x, self.x[[0, -1]], self.fit[[0, -1]])
-        return bool(np.abs(self.fit - chord).max() <= 1e-7 * np.abs(self.fit).max())
+        allowed = 1e-7 * np.ptp(self.fit) + 1e-13 * np.abs(self.fit).max()
+        return bool(np.abs(self.fit - chord).max() <= allowed)
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class View:
         return self.focus.levels if self.focus else ()
 
     def x(self, block: Block) -> Floats:
-        return self.focus.of(block) if self.focus else block.index + 1.0
+        return self.focus.of(block) if self.focus else row_numbers(block)
 
     def group(self, block: Block) -> Ints:
         """The setting nearest to each row."""
@@ -138,17 +139,8 @@ def trace(
     if level is None or not fit.df_residual:
         return Trace(found.x, found.fit)
     sides = t_critical(level, fit.df_residual) * np.array([[-1], [1]])
-    weights = (band_weight(surface, view) or 1) if found.weights is None else found.weights
-    spread = np.hypot(found.se_fit, fit.sigma / np.sqrt(weights))
+    spread = np.hypot(found.se_fit, fit.sigma / np.sqrt(surface.weights_at(view.focus, found.x)))
     return Trace(found.x, found.fit, found.fit + sides * found.se_fit, found.fit + sides * spread)
-
-
-def band_weight(surface: Surface, view: View) -> float | None:
-    """The weight that a prediction band is for: the median, unless there are none or x gives it."""
-    weights = surface.sample.weights
-    if weights is None or surface.weights_follow(view.focus):
-        return None
-    return float(np.median(weights))
 
 
 def clouds(surface: Surface, views: Sequence[View], window: tuple[Limits, Limits]) -> list[Cloud]:
@@ -157,7 +149,7 @@ def clouds(surface: Surface, views: Sequence[View], window: tuple[Limits, Limits
     lines: list[list[Trace] | None] = [None] * len(views)
     if any(is_partial(surface, view) for view in views):
         task = partial(_ends, views)
-        ends = task(sample.rows) if sample.is_whole else fit.reduce(task, np.fmax, also)
+        ends = task(sample.rows) if sample.is_whole else fit.reduce(task, _wider, also)
         lines = [
             [trace(surface, view, group, (-low, high)) for group in range(len(view.settings))]
             for view, (low, high) in zip(views, ends, strict=True)
@@ -170,6 +162,10 @@ def clouds(surface: Surface, views: Sequence[View], window: tuple[Limits, Limits
 def _ends(views: Sequence[View], rows: Rows) -> Floats:
     values = [view.x(rows.block) for view in views]
     return np.array([[np.fmax.reduce(v, initial=-np.inf) for v in (-x, x)] for x in values])
+
+
+def _wider(first: Floats, second: Floats) -> Floats:
+    return np.fmax(first, second)
 
 
 def _clouds(

@@ -15,7 +15,7 @@ from reta.design.parts import Categorical
 from reta.fit import Fit
 from reta.formula.evaluate import Knowledge, evaluate
 from reta.formula.syntax import Expr, Name, columns_of, unwrapped
-from reta.formula.values import as_factor
+from reta.formula.values import as_factor, as_number
 from reta.inference.cloud import MOST_DOTS
 from reta.inference.sampling import RowSample, sample_rows
 
@@ -47,7 +47,6 @@ class Prediction:
     x: Floats
     fit: Floats
     se_fit: Floats
-    weights: Floats | None  # known only where they follow from x
 
 
 def column_of(expr: Expr, learned: Knowledge, columns: dict[str, Column], size: int) -> Column:
@@ -111,19 +110,28 @@ class Surface:
                 block.codes[each.place] = given[defined].astype(np.intp)
             elif each.place is not None:
                 block.numbers[each.place] = given[defined]
-        rows, weights = self.fit.evaluator(block), None
-        if (expr := self.fit.design.request.weights) and self.weights_follow(focus):
-            found = column_of(expr, self._design.learned, columns, len(defined))
-            weights = None if isinstance(found, Factor) else np.where(found > 0, found, np.nan)
+        rows = self.fit.evaluator(block)
         se_fit = self.fit.sigma * np.sqrt(rows.unscaled_variance)
-        return Prediction(x[defined], rows.predicted(), se_fit, weights)
+        return Prediction(x[defined], rows.predicted(), se_fit)
 
-    def weights_follow(self, focus: Focus | None) -> bool:
-        """Whether the weights are a function of the focus alone, as 1 / x is of x."""
-        weights = self.fit.design.request.weights
-        if weights is None or focus is None or focus.place is not None:
-            return False
-        return columns_of(weights) == columns_of(focus.expr)
+    def held_weight(self, focus: Focus | None) -> float | None:
+        """The median weight, unless there are no weights or they follow from x, as 1 / x does."""
+        expr, weights = self.fit.design.request.weights, self.sample.weights
+        if expr is None or weights is None:
+            return None
+        is_column = focus is not None and focus.place is None and not focus.levels
+        if focus and is_column and columns_of(expr) == columns_of(focus.expr):
+            return None
+        return float(np.median(weights))
+
+    def weights_at(self, focus: Focus | None, x: Floats) -> Floats | float:
+        """The weight of a new row at each x, for a prediction band."""
+        expr, held = self.fit.design.request.weights, self.held_weight(focus)
+        if expr is None or held is not None:
+            return held or 1.0
+        found = column_of(expr, self._design.learned, {columns_of(expr)[0]: x}, len(x))
+        weights = as_number(found)
+        return np.where(weights > 0, weights, np.nan)
 
     def _is_defined(self, columns: dict[str, Column], size: int) -> Floats:
         design, defined = self._design, np.ones(size)

@@ -8,7 +8,7 @@ import numpy as np
 
 from reta.data.columns import Floats, Ints
 from reta.fit import Fit
-from reta.inference.cloud import MOST_DOTS, Cloud, Limits, cloud_of
+from reta.inference.cloud import MOST_DOTS, Cloud, Limits, cloud_of, row_numbers
 from reta.inference.influence import Deletion
 from reta.inference.sampling import sample_rows
 from reta.inference.smoother import lowess
@@ -32,7 +32,8 @@ class Flagged:
     def top(self) -> "Flagged":
         places = np.flatnonzero(self.score > 0)
         if len(places) > _LABELLED:
-            places = places[self.score[places] >= np.partition(self.score[places], -3)[-3]]
+            scores = self.score[places]
+            places = places[scores >= np.partition(scores, -_LABELLED)[-_LABELLED]]
         places = places[np.argsort(-self.score[places], kind="stable")[:_LABELLED]]
         return Flagged(self.index[places], self.x[places], self.y[places], self.score[places])
 
@@ -58,11 +59,12 @@ class Panel:
 @dataclass(frozen=True)
 class Panels:
     panels: list[Panel]
-    self_fitted: int  # rows of leverage 1, which have no standardized residual
+    self_fitted: Ints  # the first rows of leverage 1, which have no standardized residual
+    self_fitted_count: int
     smoothed: int  # the rows that the smooths come from
 
 
-_Found = tuple[dict[int, tuple[Cloud, Flagged]], int]
+_Found = tuple[dict[int, tuple[Cloud, Flagged]], Ints, int]
 
 
 def residual_data(fit: Fit, kinds: Sequence[int], window: tuple[Limits, Limits]) -> Panels:
@@ -72,9 +74,9 @@ def residual_data(fit: Fit, kinds: Sequence[int], window: tuple[Limits, Limits])
     if LEVERAGE in wanted and sizes and _is_constant(sample.leverage):
         wanted.add(LEVELS)
     if sample.is_whole:
-        found, alone = _measure(wanted, sizes, (None, None), sample.rows)
+        found, alone, count = _measure(wanted, sizes, (None, None), sample.rows)
     else:
-        found, alone = fit.reduce(partial(_measure, wanted, sizes, window), _merge)
+        found, alone, count = fit.reduce(partial(_measure, wanted, sizes, window), _merge)
     if LEVELS in wanted and _is_constant(found[LEVERAGE][0].x):
         kinds = [LEVELS if kind == LEVERAGE else kind for kind in kinds]
 
@@ -88,8 +90,16 @@ def residual_data(fit: Fit, kinds: Sequence[int], window: tuple[Limits, Limits])
         else:
             x, y, _score = _quantities(kind, sizes, deletion)
             known = np.isfinite(x) & np.isfinite(y)
-            panels.append(Panel(kind, cloud, flagged, lowess(x[known], y[known])))
-    return Panels(panels, alone, len(sample))
+            smooth = lowess(_retied(x[known]), y[known]) if known.any() else None
+            panels.append(Panel(kind, cloud, flagged, smooth))
+    return Panels(panels, alone, count, len(sample))
+
+
+def _retied(x: Floats) -> Floats:
+    """Rows with the same predictors differ in x only by rounding, which would bend the smooth."""
+    values, place = np.unique(x, return_inverse=True)
+    is_new = np.diff(values, prepend=-np.inf) > 1e-13 * np.abs(values).max()
+    return np.asarray(values[is_new][np.cumsum(is_new) - 1][place])
 
 
 def _is_constant(leverage: Floats) -> bool:
@@ -108,7 +118,7 @@ def _quantities(kind: int, sizes: list[int], deletion: Deletion) -> tuple[Floats
         return rows.fitted, np.sqrt(np.abs(standardized)), np.abs(standardized)
     cooks = deletion.cooks
     if kind == COOK:
-        return rows.block.index + 1.0, cooks, cooks
+        return row_numbers(rows.block), cooks, cooks
     if kind == LEVERAGE:
         return rows.leverage, standardized, cooks
     if kind == COOK_LEVERAGE:
@@ -134,7 +144,8 @@ def _measure(
             cloud = cloud_of(x, y, index, None, weights, window)
         score = score if weights is None else score * (weights > 0)
         found[kind] = cloud, Flagged(index, x, y, score).top()
-    return found, 0 if kinds == {FITTED} else int(np.count_nonzero(rows.leverage == 1))
+    alone = index[:0] if kinds == {FITTED} else index[rows.leverage == 1]
+    return found, alone[:_LABELLED], len(alone)
 
 
 def _merge(first: _Found, second: _Found) -> _Found:
@@ -142,7 +153,7 @@ def _merge(first: _Found, second: _Found) -> _Found:
         kind: (cloud.merge(second[0][kind][0]), flagged.merge(second[0][kind][1]))
         for kind, (cloud, flagged) in first[0].items()
     }
-    return merged, first[1] + second[1]
+    return merged, np.r_[first[1], second[1]][:_LABELLED], first[2] + second[2]
 
 
 def _normal_panel(cloud: Cloud, flagged: Flagged) -> Panel:

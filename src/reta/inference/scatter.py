@@ -17,7 +17,7 @@ from reta.formula.argument import Levels
 from reta.formula.evaluate import Knowledge, evaluate
 from reta.formula.syntax import Expr, Name, columns_of
 from reta.formula.values import Matrix, as_factor
-from reta.inference.cloud import Cloud, Limits, cloud_of, jittered, merge_each
+from reta.inference.cloud import Cloud, Limits, cloud_of, jittered, merge_each, row_numbers
 from reta.inference.effects import MOST_GROUPS
 from reta.inference.focus import Focus, column_of
 from reta.messages import FormulaError, _, listing, warn
@@ -103,7 +103,7 @@ def _points(
     for factor in by:
         group = group * len(factor.levels) + values(factor).astype(np.intp)
         groups *= len(factor.levels)
-    across = values(x) if x else block.index + 1.0
+    across = values(x) if x else row_numbers(block)
     if x and x.levels:
         across = jittered(across, block.index, group, groups)
     return cloud_of(across, block.y, block.index, group, window=window)

@@ -1,7 +1,6 @@
 """Fitted curves over their points, on the scale of Y."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,13 @@ from reta.inference.curves import CurveFit
 from reta.inference.effects import Trace, View
 from reta.inference.focus import Focus, Surface
 from reta.present.curves import equation_text, form_name
-from reta.present.plots.fits import Options, band_key, draw_fit, r_squared_text, weight_note
+from reta.present.plots.fits import (
+    Options,
+    band_key,
+    draw_fit,
+    model_notes,
+    r_squared_text,
+)
 from reta.present.plots.points import draw_cloud
 from reta.present.plots.scatter import add_traces, remember, target
 from reta.present.plots.sheet import Sheet
@@ -34,21 +39,25 @@ def curve_plot(
     options = Options.of(interval, level, residuals, intercept, xlim, ylim)
     surface, view = _view(curve)
     (cloud,) = effects.clouds(surface, [view], options.window)
-    weights = surface.sample.weights
-    weight = 1.0 if weights is None else float(np.median(weights))
+
+    def tracer(_group: int, ends: tuple[float, float]) -> Trace:
+        line = _trace(curve, ends)
+        band = curve.bands(line.x, level, surface.weights_at(view.focus, line.x))
+        return Trace(line.x, line.fit, np.array(band.confidence), np.array(band.prediction))
+
     sheet = Sheet.of(ax)
-    draw_fit(sheet, sheet.axes[0], view, cloud, partial(_trace, curve, level, weight), options)
+    draw_fit(sheet, sheet.axes[0], view, cloud, tracer, options)
     _dress(sheet.axes[0], curve, options.window)
     if curve.linear.df_residual:
-        sheet.key = band_key(options)
-        sheet.notes += [weight_note(weight)] if weights is not None and options.prediction else []
+        sheet.key |= band_key(options)
+    sheet.notes += model_notes(surface, [view], options)
     sheet.heading = [equation_text(curve), *r_squared_text(curve.r_squared)]
     return sheet.finish()
 
 
 def add_curve(curve: CurveFit, ax: Axes | None, style: Mapping[str, Any]) -> Axes:
     ax = target(ax)
-    line = _trace(curve, 0.95, 1, 0, (min(ax.get_xlim()), max(ax.get_xlim())))
+    line = _trace(curve, ax.get_xlim())
     return add_traces(ax, Focus(curve.x), curve.y, [line], [""], style)
 
 
@@ -60,9 +69,11 @@ def forms_plot(curves: Sequence[CurveFit], ax: Axes | None, xlim: Limits, ylim: 
     ax, colours = sheet.axes[0], (LINE, ink(), *COLOURS[2:5], COLOURS[1])
     draw_cloud(sheet, ax, cloud)
     for place, curve in enumerate(curves):
-        ends = window[0] or curve.x_range
-        line = _trace(curve, 0.95, 1, 0, (min(ends), max(ends)))
-        look = {"color": colours[place % len(colours)], "linestyle": DASHES[place % len(DASHES)]}
+        line = _trace(curve, window[0] or curve.x_range)
+        look: dict[str, Any] = {
+            "color": colours[place % len(colours)],
+            "linestyle": DASHES[place % len(DASHES)],
+        }
         (drawn,) = ax.plot(line.x, line.fit, linewidth=1.7, zorder=3, **look)
         sheet.key[": ".join([form_name(curve), *r_squared_text(curve.r_squared)])] = drawn
     _dress(ax, curves[0], window)
@@ -74,15 +85,12 @@ def _view(curve: CurveFit) -> tuple[Surface, View]:
     return surface, View(surface.predictors[0])
 
 
-def _trace(
-    curve: CurveFit, level: float, weight: float, _group: int, ends: tuple[float, float]
-) -> Trace:
-    low, high = ends
+def _trace(curve: CurveFit, ends: tuple[float, float]) -> Trace:
+    """Where the curve is defined, with shorter steps near zero, where a power bends the most."""
+    low, high = sorted(ends)
     x = effects.grid(low, high, np.geomspace(low, high, 100) if low > 0 else np.zeros(1))
-    band = curve.bands(x, level)
-    known = np.isfinite(band.fit)
-    confidence, prediction = np.array(band.confidence), np.array(band.prediction)
-    return Trace(x[known], band.fit[known], confidence[:, known], prediction[:, known])
+    fit = curve.bands(x).fit
+    return Trace(x[np.isfinite(fit)], fit[np.isfinite(fit)])
 
 
 def _dress(ax: Axes, curve: CurveFit, window: tuple[Limits, Limits]) -> None:

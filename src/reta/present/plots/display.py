@@ -63,6 +63,10 @@ def current_axes() -> Axes | None:
     return axes
 
 
+def is_own(ax: Axes) -> bool:
+    return figure_of(ax) in _opened
+
+
 def figure_of(ax: Axes) -> Figure:
     figure: Figure = ax.figure.figure  # a subfigure's figure is the whole, and so is the whole's
     return figure

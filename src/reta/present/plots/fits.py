@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from reta.fit import Fit
-from reta.formula.syntax import Name
+from reta.formula.syntax import Name, columns_of
 from reta.inference import effects
 from reta.inference.cloud import MOST_DOTS, Cloud, Limits, slots
 from reta.inference.distributions import checked_level
@@ -29,11 +29,9 @@ from reta.present.plots.style import (
     COLOURS,
     GUIDE,
     LINE,
-    SMALL,
     Scale,
     counted,
     dress,
-    ink,
     signed,
     window_of,
 )
@@ -98,7 +96,7 @@ def fit_plot(
         dress(own, Scale.of(view.focus, fit.source), y, *options.window)
         key = group_key(labels, cloud, lines=not view.levels)
         if len({each.by for each in views}) == 1:
-            sheet.key |= key
+            sheet.key = key | sheet.key
         elif key:
             key_inside(own, key)
     if len(views) == 1 and not is_partial:
@@ -107,7 +105,7 @@ def fit_plot(
         _share_y(sheet.axes)
     if fit.df_residual:
         sheet.key |= band_key(options, any(view.by for view in views))
-    sheet.heading = [plain_equation(fit), *r_squared_text(goodness(fit).r_squared)]
+    sheet.heading = [plain_equation(fit, 150), *r_squared_text(goodness(fit).r_squared)]
     sheet.notes[:0] = _notes(surface, views, options)
     return sheet.finish()
 
@@ -147,16 +145,23 @@ def _notes(surface: Surface, views: Sequence[View], options: Options) -> list[st
             "Of {count} predictors, the {shown} with the largest sums of squares are shown."
         )
         notes.append(message.format(count=count, shown=len(views)))
-    weight = next(filter(None, (effects.band_weight(surface, view) for view in views)), None)
-    if weight is not None and options.prediction:
-        notes.append(weight_note(weight))
+    return notes + model_notes(surface, views, options)
+
+
+def model_notes(surface: Surface, views: Sequence[View], options: Options) -> list[str]:
+    """What the band and the equation take for granted."""
+    fit, notes = surface.fit, []
+    weight = next(filter(None, (surface.held_weight(view.focus) for view in views)), None)
+    if weight is not None and options.prediction and fit.df_residual:
+        message = _("The prediction interval is for a row of weight {weight}.")
+        notes.append(message.format(weight=signed(weight)))
+    numeric = [
+        variable for variable in fit.formula.predictors if variable not in fit.design.factors
+    ]
+    names = map(Name, columns_of(*numeric, fit.formula.response))
+    if any(Scale.of(Focus(name), fit.source).is_date for name in names):
+        notes.append(_("In the equation, a date counts as the days since 1 January 1970."))
     return notes
-
-
-def weight_note(weight: float) -> str:
-    return _("The prediction interval is for a row of weight {weight}.").format(
-        weight=signed(weight)
-    )
 
 
 def band_key(options: Options, is_grouped: bool = False) -> Key:
@@ -187,6 +192,8 @@ def draw_fit(
             seen = _extent(cloud, own, options.window[0])
             ends = [*seen, *(options.window[0] or ()), *([0] if options.intercept else [])]
             line = tracer(group, seen)
+            if cloud.is_dense:  # an edge sets the line off from shading of its own colour
+                ax.plot(line.x, line.fit, color=ax.get_facecolor(), linewidth=3.2, zorder=2.9)
             _draw_line(ax, line, colour, options, 1 if groups < 3 else 0.6)
             heights = np.interp(own.x, line.x, line.fit) if len(line.x) else own.y
             for beyond in (min(ends), seen[0]), (seen[1], max(ends)):
@@ -194,7 +201,7 @@ def draw_fit(
                     more = tracer(group, beyond)
                     ax.plot(more.x, more.fit, color=colour, linestyle=":", linewidth=1.6)
             if options.intercept:
-                _mark_intercept(ax, tracer(group, (0, 0)), line, colour, seen[0] + seen[1] >= 0)
+                sheet.key |= _mark_intercept(ax, tracer(group, (0, 0)), line, colour)
         if options.residuals and cloud.is_dense:
             message = _("Residuals are drawn as segments only up to {limit} rows.")
             sheet.notes.append(message.format(limit=counted(MOST_DOTS)))
@@ -230,7 +237,7 @@ def _draw_levels(
     if options.confidence and line.confidence is not None:
         low, high = line.confidence[:, present]
         corners = np.array([[left, low], [right, low], [right, high], [left, high]])
-        boxes = PolyCollection(corners.transpose(2, 0, 1), color=colour, alpha=0.22, linewidth=0)
+        boxes = PolyCollection([*corners.transpose(2, 0, 1)], color=colour, alpha=0.22, linewidth=0)
         ax.add_collection(boxes)
     if options.prediction and line.prediction is not None:
         for end in line.prediction[:, present]:
@@ -240,23 +247,11 @@ def _draw_levels(
     return line
 
 
-def _mark_intercept(ax: Axes, at_zero: Trace, line: Trace, colour: str, is_left: bool) -> None:
+def _mark_intercept(ax: Axes, at_zero: Trace, line: Trace, colour: str) -> Key:
+    """The value goes in the key, where it covers no row and no other group's."""
     if not len(at_zero.x):
         raise ModelError(_("The curve is undefined at x = 0, so it has no intercept to mark."))
-    value = float(at_zero.fit[0])
     ax.axvline(0, color=GUIDE, linewidth=0.8, zorder=0.5)
-    ax.plot(0, value, "o", color=colour, markerfacecolor="white", markeredgewidth=1.6, zorder=4)
+    (mark,) = ax.plot(0, at_zero.fit[0], "o", c=colour, mfc=ax.get_facecolor(), mew=1.6, zorder=4)
     message = _("Intercept: {value}") if line.is_straight else _("At zero: {value}")
-    # The label goes on the side that the line turns away from, and clear of other groups' labels.
-    is_below = line.fit[0 if is_left else -1] > value
-    ax.annotate(
-        message.format(value=signed(value)),
-        (0, value),
-        (8 if is_left else -8, -5 if is_below else 5),
-        textcoords="offset points",
-        ha="left" if is_left else "right",
-        va="top" if is_below else "bottom",
-        size=SMALL,
-        color=ink() if colour == LINE else colour,
-    )
-    ax.margins(y=0.08)
+    return {message.format(value=signed(at_zero.fit[0])): mark}

@@ -32,8 +32,15 @@ def histogram(
     sheet = Sheet.of(ax)
     ax, width = sheet.axes[0], edges[1] - edges[0]
     if len(counts) <= 60:
-        outline = {"edgecolor": ax.get_facecolor(), "linewidth": 0.8}
-        ax.bar(edges[:-1], counts, width, align="edge", color=(POINT, 0.55), **outline)
+        ax.bar(
+            edges[:-1],
+            counts,
+            width,
+            align="edge",
+            color=(POINT, 0.55),
+            ec=ax.get_facecolor(),
+            lw=0.8,
+        )
     else:
         ax.stairs(counts, edges, fill=True, color=POINT, alpha=0.55, linewidth=0)
     if (faint := (counts > 0) & (counts < counts.max() / 200)).any():
@@ -47,20 +54,19 @@ def histogram(
         (curve,) = ax.plot(x, len(numbers) * width * density, color=LINE, linewidth=1.8)
         sheet.key[_("Normal curve of the same mean and standard deviation")] = curve
     x_label = label if label is not None else name if name and isinstance(name, str) else _("Value")
-    dress(ax, Scale(str(x_label)), Scale(_("Frequency")), *window)
-    ax.yaxis.get_major_locator().set_params(integer=True)
+    dress(ax, Scale(str(x_label)), Scale(_("Frequency"), is_count=True), *window)
     sheet.finish()
     return ax
 
 
 def bin_edges(low: float, high: float, rows: int) -> Floats:
-    """Round edges for about Sturges's number of bins, as in R; Rice's where many rows allow more."""
+    """Round edges for about Sturges's number of bins, as in R, or Rice's for many rows."""
     if low == high:
         return np.array([low - 0.5, low + 0.5])
     bins = math.ceil(math.log2(rows) + 1) if rows <= 200 else min(2 * rows ** (1 / 3), 100)
     # The round width nearest to the ideal one, where the locator alone would take the next larger.
-    edges = MaxNLocator(int(bins * 1.45), steps=[1, 2, 5, 10]).tick_values(low, high)
-    edges = np.array([float(f"{edge:.14g}") for edge in edges])  # so that 0.3 is on its edge
+    ticks = MaxNLocator(int(bins * 1.45), steps=[1, 2, 5, 10]).tick_values(low, high)
+    edges = np.array([float(f"{edge:.14g}") for edge in ticks])  # so that 0.3 is on its edge
     first, last = np.searchsorted(edges, low, "right") - 1, np.searchsorted(edges, high)
     return edges[first : last + 1] if 0 <= first < last < len(edges) else np.array([low, high])
 

@@ -11,9 +11,10 @@ from reta.data.profile import kind_of
 from reta.data.source import Source
 from reta.formula.syntax import Name
 from reta.inference.cloud import Cloud
+from reta.inference.correlation import Variables, pearson
 from reta.inference.focus import Focus
 from reta.inference.scatter import pair_clouds
-from reta.messages import DataError, _
+from reta.messages import DataError, _, localized
 from reta.present.plots.display import new_figure
 from reta.present.plots.histogram import bin_edges
 from reta.present.plots.points import draw_cloud, group_key, group_labels
@@ -27,17 +28,19 @@ def pairs_plot(source: Source, columns: Sequence[str] | None, by: str | None) ->
     by = None if by is None else find_column(by, source.names)
     names = _chosen(source, columns, by)
     factors, clouds = pair_clouds(source, names, by)
+    correlations = pearson(Variables(tuple(map(Name, names)), None, {}), source).r
     count, labels = len(names), group_labels(factors, source)
     scales = [Scale.of(Focus(Name(name)), source) for name in names]
 
     side = max(WIDTH, count * 1.0)
     figure = new_figure(side, side * 0.92)
     grid = figure.add_gridspec(count, count)
-    sheet = Sheet([], is_own=True, key=group_key(labels, clouds[0, 0]))
+    sheet = Sheet([], is_own=True, pad=0.025)
     for (column, row), cloud in clouds.items():
         ax = figure.add_subplot(grid[row, column])
         sheet.axes.append(ax)
         if row == column:
+            sheet.key |= group_key(labels, cloud)
             _draw_margin(ax, cloud)
         else:
             draw_cloud(sheet, ax, cloud)
@@ -55,9 +58,16 @@ def pairs_plot(source: Source, columns: Sequence[str] | None, by: str | None) ->
                 set_ticks(axis, scales[place], inches * 1.3)
             else:
                 axis.set_ticks([])
-    sheet.finish().get_layout_engine().set(hspace=0, wspace=0)  # type: ignore[union-attr,call-arg]
     figure.align_labels()
-    return figure
+    for (row, column), r in np.ndenumerate(correlations):
+        if row < column and np.isfinite(r):
+            ax = figure.add_subplot(grid[row, column])
+            text = "r = " + localized(f"{r:z.2f}").replace("-", "−")
+            ax.text(0.5, 0.5, text, ha="center", va="center", size=SMALL + 2 * abs(r))
+            ax.set_axis_off()
+    if factors:
+        sheet.notes.append(_("The correlations are of all groups together."))
+    return sheet.finish()
 
 
 def _chosen(source: Source, columns: Sequence[str] | None, by: str | None) -> list[str]:
@@ -93,7 +103,7 @@ def _limits(margin: Cloud) -> tuple[float, float]:
 def _draw_margin(ax: Axes, cloud: Cloud) -> None:
     if not cloud.rows:
         return
-    edges = bin_edges(cloud.low[0], cloud.high[0], min(cloud.rows, 3000))
+    edges = bin_edges(cloud.low[0], cloud.high[0], min(cloud.rows // 2 + 1, 8000))
     for group in np.unique(cloud.group).tolist():
         own = cloud[cloud.group == group]
         counts = np.histogram(-own.x, -edges[::-1], weights=own.count)[0][::-1]

@@ -18,18 +18,18 @@ from reta.messages import _
 from reta.present.plots.sheet import Key, Sheet
 from reta.present.plots.style import COLOURS, MARKERS, Scale, room
 
-_SPARSE = 6  # rows in a square of 25 cells, up to which each is a dot
+_SPARSE = 5  # rows in a square of 25 cells, up to which each is a dot
 
 
 def draw_cloud(sheet: Sheet, ax: Axes, cloud: Cloud) -> None:
     scale = min(max(room(ax)[0] / 5, 0.5), 1) ** 0.5
     crowding = np.log10(max(cloud.rows, 1))
-    size = np.interp(crowding, [1.5, 2.5, 4], [6.2, 4.8, 2.4]) * scale
-    alpha = np.interp(crowding, [1.5, 2.5, 4], [0.85, 0.65, 0.35])
+    size = float(np.interp(crowding, [1.5, 2.5, 4], [6.2, 4.8, 2.6])) * scale
+    alpha = float(np.interp(crowding, [1.5, 2.5, 4], [0.85, 0.65, 0.45]))
     if cloud.is_dense:
         message = _("Darker shading means more rows. Isolated rows are drawn as dots.")
         sheet.notes.append(message)
-        cloud, size, alpha = _shade(ax, cloud), 2.6 * scale, 0.8
+        cloud, size, alpha = _shade(ax, cloud), 2.6 * scale, 0.65
     for group in np.unique(cloud.group).tolist():
         own = cloud[cloud.group == group]
         ax.scatter(own.x, own.y, size**2, COLOURS[group], marker=MARKERS[group], alpha=alpha, lw=0)
@@ -37,7 +37,7 @@ def draw_cloud(sheet: Sheet, ax: Axes, cloud: Cloud) -> None:
 
 def _shade(ax: Axes, cloud: Cloud) -> Cloud:
     """Shade the crowded cells in the mixture of their groups' colours. Returns the rest."""
-    if cloud.rows < 300_000:
+    if cloud.rows < 300_000 or room(ax)[0] < 3:
         cloud = replace(cloud, cells=(min(cloud.cells[0], 160), min(cloud.cells[1], 128)))
     cloud = cloud.thinned()
     column, row = cloud.cell(0), cloud.cell(1)
@@ -52,7 +52,7 @@ def _shade(ax: Axes, cloud: Cloud) -> Cloud:
     depth = (np.log1p(total) / np.log1p(total.max(initial=1))) ** 1.3
     colours = mixture @ to_rgba_array(COLOURS[: counts.shape[2]])[:, :3]
     image[..., :3] = colours * (1 - 0.3 * depth[..., None] ** 3)
-    image[..., 3] = np.where(total > 0, 0.22 + 0.78 * depth, 0)
+    image[..., 3] = np.where(total > 0, 0.28 + 0.72 * depth, 0)
     sides = np.array([cloud.side(0), cloud.side(1)])
     low = np.floor(cloud.low / sides) * sides
     high = low + sides * total.shape[::-1]

@@ -13,7 +13,7 @@ from reta.fit import Fit
 from reta.inference import panels
 from reta.inference.cloud import Limits
 from reta.inference.panels import Flagged, Panel, residual_data
-from reta.messages import RetaError, _, listing
+from reta.messages import RetaError, _, listing, ngettext
 from reta.present.plots.points import draw_cloud
 from reta.present.plots.sheet import Sheet, set_title
 from reta.present.plots.style import (
@@ -52,9 +52,16 @@ def residual_panels(
     if found.smoothed < fit.nobs and any(p.line and p.kind != panels.NORMAL for p in found.panels):
         message = _("The smooth lines come from a random sample of {count} of the {total} rows.")
         sheet.notes.append(message.format(count=counted(found.smoothed), total=counted(fit.nobs)))
-    if found.self_fitted and fit.solution.residual_norm:
-        message = _("Rows of leverage 1 have no standardized residual and are left out: {count}.")
-        sheet.notes.append(message.format(count=counted(found.self_fitted)))
+    if found.self_fitted_count and fit.solution.residual_norm:
+        message = ngettext(
+            "Row {rows} has leverage 1, so it has no standardized residual and is left out.",
+            "Rows of leverage 1 have no standardized residual and are left out: {rows}.",
+            found.self_fitted_count,
+        )
+        rows = ", ".join(map(str, found.self_fitted + 1))
+        if more := found.self_fitted_count - len(found.self_fitted):
+            rows = _("{items} and {count} more").format(items=rows, count=counted(more))
+        sheet.notes.append(message.format(rows=rows))
     return sheet.finish()
 
 
@@ -82,11 +89,11 @@ def _wording(kind: int, fit: Fit) -> tuple[str, Scale, Scale]:
         case panels.SCALE:
             return _("Scale-location"), fitted, Scale(f"√|{standardized.label}|")
         case panels.COOK:
-            return cook.label, Scale(_("Row")), cook
+            return cook.label, Scale.of(None, fit.source), cook
         case panels.LEVERAGE:
             return _("Residuals vs leverage"), Scale(_("Leverage")), standardized
         case panels.COOK_LEVERAGE:
-            return _("Cook's distance vs leverage"), Scale(_("Leverage h, as h / (1 − h)")), cook
+            return _("Cook's distance vs leverage"), Scale(_("Leverage / (1 − leverage)")), cook
     variable, factor = next(iter(fit.design.factors.items()))
     return _("Residuals vs factor levels"), Scale(name_of(variable), factor.levels), standardized
 
@@ -115,12 +122,12 @@ def _draw(sheet: Sheet, ax: Axes, fit: Fit, panel: Panel, window: tuple[Limits, 
     if kind in (panels.SCALE, panels.COOK, panels.COOK_LEVERAGE) and cloud.rows:
         top = 1.1 * cloud.high[1] or 1
         ax.set_ylim(0 if kind == panels.COOK else -0.02 * top, top)
+    if not fit.solution.residual_norm:
+        ax.set_ylim(-1, 1)
     dress(ax, x, y, *window)
     ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # the guides run past the data
 
-    if kind == panels.COOK:
-        ax.xaxis.get_major_locator().set_params(integer=True)
-    elif kind == panels.NORMAL and panel.line is not None:
+    if kind == panels.NORMAL and panel.line is not None:
         (left, right), (low, high), ends = *panel.line, np.array(ax.get_xlim())
         ax.plot(
             ends, low + (ends - left) * (high - low) / (right - left), color=LINE, linewidth=1.2
@@ -185,6 +192,7 @@ def _label_rows(ax: Axes, flagged: Flagged) -> None:
     """Each number goes to the side of its point where it covers no other."""
     size, points = SMALL - 1, np.array(room(ax)) * 72
     places = ax.transLimits.transform(np.c_[flagged.x, flagged.y]) * points
+    backing = {"facecolor": ax.get_facecolor(), "alpha": 0.6, "linewidth": 0, "pad": 0.3}
     taken = [np.r_[place - 2, place + 2] for place in places]
     for row, x, y, place in zip(flagged.index + 1, flagged.x, flagged.y, places, strict=True):
         if not np.all((place >= 0) & (place <= points)):
@@ -196,7 +204,7 @@ def _label_rows(ax: Axes, flagged: Flagged) -> None:
         taken.append(np.r_[place + shift, place + shift + box])
         offset = shift[0] + box[0] / 2, shift[1] + size / 2
         options: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center"}
-        ax.annotate(str(row), (x, y), offset, size=size, in_layout=False, **options)
+        ax.annotate(str(row), (x, y), offset, size=size, in_layout=False, bbox=backing, **options)
 
 
 def _is_free(corner: Floats, box: Floats, taken: list[Floats], points: Floats) -> bool:

@@ -1,14 +1,16 @@
 """The scatter plot, and a model's line added to one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
+from reta.data.columns import Floats
 from reta.design.request import request_of
 from reta.fit import Fit
 from reta.formula.syntax import Call, Expr, unwrapped
@@ -17,12 +19,12 @@ from reta.inference.effects import Trace, is_partial, trace, whole_view
 from reta.inference.focus import Focus, Surface
 from reta.inference.scatter import scatter_data
 from reta.messages import ModelError, RetaError, _, listing, warn
-from reta.present.plots.display import current_axes, drawn_on
+from reta.present.plots.display import current_axes, drawn_on, is_own
 from reta.present.plots.points import draw_cloud, group_key, group_labels
 from reta.present.plots.sheet import Key, Sheet, key_inside
 from reta.present.plots.style import COLOURS, DASHES, LINE, Scale, dress, ink, window_of
 
-_INVERSES = {
+_INVERSES: dict[str, Callable[[Floats], Floats]] = {
     "log": np.exp,
     "log2": np.exp2,
     "log10": lambda y: 10**y,
@@ -68,7 +70,7 @@ def scatter(
     window = window_of(xlim, ylim)
     request, source = request_of(formula, data, None, subset, None, reading)
     found, y = scatter_data(request, source, window), request.formula.response
-    if source.reading is not None and isinstance(data, str):
+    if source.reading is not None and not isinstance(data, pl.DataFrame):
         for note in source.reading.notes():
             warn(note)
     sheet, labels = Sheet.of(ax), group_labels(found.by, source)
@@ -76,7 +78,7 @@ def scatter(
     draw_cloud(sheet, ax, found.cloud)
     dress(ax, Scale.of(found.x, source), Scale.of(Focus(y), source), *window)
     sheet.key = group_key(labels, found.cloud)
-    remember(ax, found.x, y, labels)
+    remember(ax, found.x, y, labels).key = {} if sheet.is_own else dict(sheet.key)
     sheet.finish()
     if current_axes() is ax:
         _latest[:] = [ax]
@@ -87,8 +89,11 @@ def target(ax: Axes | None) -> Axes:
     """The axes that a line is to go on."""
     if ax is not None:
         return Sheet.of(ax).axes[0]
-    if found := current_axes() or next(iter(_latest), None):
-        return found
+    current = current_axes()
+    if current is not None and (scene_of(current) or not is_own(current)):
+        return current
+    if _latest:
+        return _latest[0]
     raise RetaError(
         _('There is no plot to add the line to. Draw one first: reta.plot("y ~ x", data).')
     )

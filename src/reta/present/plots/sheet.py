@@ -1,6 +1,7 @@
 """The axes of one figure, new or the user's own, with a heading above and a key and notes below."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,7 +19,7 @@ from reta.present.plots.style import NORMAL, SMALL, fitted_to, room
 WIDTH = 6.3  # inches: the text of a page
 _SPACING = 1.3 / 72  # inches of height for each point of a line's size
 
-Key = dict[str, Artist | tuple[Artist, ...]]
+Key = dict[str, Artist]
 
 
 @dataclass
@@ -28,14 +29,15 @@ class Sheet:
     heading: list[str] = field(default_factory=list)  # pieces that share a line if they fit
     key: Key = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    pad: float = 0.07  # inches around each panel
 
     @classmethod
     def of(cls, ax: Any, panels: int = 1) -> "Sheet":
         if ax is not None:
             return cls(_given(ax, panels), is_own=False)
-        columns = 1 if panels == 1 else 2 if panels <= 4 else 3
+        columns = 1 if panels == 1 else 2 if panels <= 6 else 3
         rows = math.ceil(panels / columns)
-        figure = new_figure(WIDTH, (3.9, 2.7, 2.2)[columns - 1] * rows)
+        figure = new_figure(WIDTH, 3.9 if panels == 1 else (2.9, 5.5, 7.2, 8)[rows - 1])
         # Margins like those the layout will find, so that text is wrapped to the right width.
         margins = figure.add_gridspec(rows, columns)
         figure.subplots_adjust(0.1, 0.12, 0.99, 0.97, 0.28, 0.25)
@@ -61,10 +63,13 @@ class Sheet:
         return figure
 
     def _heading(self, inches: float, size: float) -> str:
-        line = fitted_to("     ".join(self.heading), inches, size)
-        if "\n" not in line:
-            return line
-        return "\n".join(fitted_to(piece, inches, size) for piece in self.heading)
+        """An equation is broken between its terms, unless one of them is longer than a line."""
+
+        def glued(term: str) -> str:
+            return term if "\n" in fitted_to(term, inches, size) else term.replace(" ", "\0")
+
+        pieces = [" ".join(map(glued, re.split(" (?=[+−] )", piece))) for piece in self.heading]
+        return fitted_to("     ".join(pieces), inches, size, 5).replace("\0", " ")
 
     def _frame(self, figure: Figure, notes: str) -> None:
         """The figure grows by what its margins hold, so that the axes keep their size."""
@@ -85,15 +90,17 @@ class Sheet:
             lines = math.ceil(len(labels) / columns) + "".join(labels).count("\n")
             bottom += lines * SMALL * 1.5 / 72 + 0.06
         if self.heading and len(self.axes) == 1:
-            set_title(self.axes[0], self._heading(room(self.axes[0])[0], NORMAL), NORMAL)
-            height += 0.25
+            text = self._heading(0.95 * room(self.axes[0])[0], NORMAL)
+            set_title(self.axes[0], text, NORMAL)
+            height += (text.count("\n") + 1) * NORMAL * _SPACING
         elif self.heading:
             text = self._heading(width - 0.1, NORMAL)
             top = (text.count("\n") + 1) * NORMAL * _SPACING + 0.12
             figure.text(0.01, 1 - 0.06 / (height + bottom + top), text, va="top", size=NORMAL)
         total = height + bottom + top
         figure.set_size_inches(width, total)
-        figure.set_layout_engine("constrained", rect=(0, bottom / total, 1, height / total))
+        area = 0, bottom / total, 1, height / total
+        figure.set_layout_engine("constrained", rect=area, w_pad=self.pad, h_pad=self.pad)
 
 
 def _given(ax: Any, panels: int) -> list[Axes]:

@@ -29,7 +29,7 @@ MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", "-.", ":")
 POINT, LINE, GUIDE = COLOURS[0], COLOURS[5], "#808080"
 SMALL, NORMAL = 8.5, 10.0  # sizes of text, in points
-_SUPERSCRIPTS = str.maketrans("−0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+")
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def ink() -> Any:
@@ -47,7 +47,7 @@ def fitted_to(text: str, inches: float, size: float = NORMAL, lines: int = 3) ->
     """`text` wrapped to a width, and cut short only past that many `lines`."""
     capitals = sum(map(str.isupper, text)) / max(len(text), 1)
     width = max(int(inches * 72 / (size * (0.55 + 0.15 * capitals))), 4)
-    wrapped = textwrap.wrap(text, width)
+    wrapped = textwrap.wrap(text, width, break_on_hyphens=False)
     if len(wrapped) > lines:
         wrapped[lines - 1 :] = [" ".join(wrapped[lines - 1 :])[: width - 1] + "…"]
     return literal("\n".join(wrapped))
@@ -72,11 +72,12 @@ class Scale:
     label: str
     levels: tuple[str, ...] = ()
     is_date: bool = False
+    is_count: bool = False
 
     @classmethod
     def of(cls, focus: Focus | None, source: Source) -> "Scale":
         if focus is None:
-            return cls(_("Row"))
+            return cls(_("Row"), is_count=True)
         inner = unwrapped(focus.expr)
         is_date = isinstance(inner, Name) and kind_of(source.dtype(inner.name)) == "date"
         return cls(name_of(focus.expr), focus.levels, is_date)
@@ -87,24 +88,28 @@ class Scale:
         return _Dates().format_data_short(value) if self.is_date else signed(value, 3)
 
 
-class _Numbers(ticker.ScalarFormatter):
+class _Numbers(ticker.Formatter):
     """Ticks are written as the figure is drawn, so the language is kept from when it was made."""
 
     def __init__(self) -> None:
-        super().__init__(useOffset=False, useMathText=False, useLocale=False)
-        self.set_powerlimits((-5, 9))
         self.mark = "," if current_language() == "pt" else "."
 
     def __call__(self, x: float, pos: int | None = None) -> str:
-        whole, mark, decimals = super().__call__(x, pos).partition(".")
-        digits = whole.lstrip("−-")
-        if digits.isdigit() and max(map(abs, self.axis.get_view_interval())) >= 10_000:  # type: ignore[union-attr]
-            whole = whole.replace(digits, f"{int(digits):,}".replace(",", "\N{THIN SPACE}"))
-        return whole + (mark and self.mark) + decimals
+        return f"{x + 0.0:.7g}".replace(".", self.mark).replace("-", "−")
 
-    def get_offset(self) -> str:
-        _one, power, exponent = super().get_offset().replace("-", "−").partition("e")
-        return power and "×10" + exponent.translate(_SUPERSCRIPTS)
+    def format_ticks(self, values: list[float]) -> list[str]:
+        """All to the same decimal place, each with its own power of ten if they are extreme."""
+        largest = max(map(abs, values), default=0) or 1
+        step = abs(values[1] - values[0]) if len(values) > 1 else largest / 1000
+        power = 0 if 1e-4 <= largest < 1e9 or step < 1e-5 * largest else int(np.log10(largest) // 1)
+        scaled, step = np.divide(values, 10.0**power), step / 10.0**power
+        errors = (np.abs(scaled.round(places) - scaled).max(initial=0) for places in range(20))
+        places = next((i for i, error in enumerate(errors) if error <= step / 1000), 20)
+        grouping = "_" if largest > 10_000 else ""
+        suffix = "×10" + str(power).translate(_SUPERSCRIPTS) if power else ""
+        marks = str.maketrans({".": self.mark, "-": "−", "_": "\N{THIN SPACE}"})
+        texts = [f"{value:z{grouping}.{places}f}" for value in scaled]
+        return [(text + suffix if float(text) else "0").translate(marks) for text in texts]
 
 
 class _Dates(ticker.Formatter):
@@ -135,8 +140,7 @@ class _Dates(ticker.Formatter):
 
 def room(ax: Axes) -> tuple[float, float]:
     """About how many inches wide and high the axes will be."""
-    box, inches = ax.get_position(), ax.figure.bbox.size / ax.figure.dpi
-    return box.width * inches[0], box.height * inches[1]
+    return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
 
 
 def dress(ax: Axes, x: Scale, y: Scale, xlim: Limits = None, ylim: Limits = None) -> None:
@@ -150,7 +154,9 @@ def dress(ax: Axes, x: Scale, y: Scale, xlim: Limits = None, ylim: Limits = None
         ax.set_ylim(ylim)
     for axis, scale, inches in zip((ax.xaxis, ax.yaxis), (x, y), room(ax), strict=True):
         size = NORMAL if min(room(ax)) > 2.8 else NORMAL - 1
-        axis.set_label_text(fitted_to(scale.label, inches, size), fontsize=size)
+        axis.set_label_text(
+            fitted_to(scale.label, inches * (0.9 if inches > 4 else 1.1), size), fontsize=size
+        )
         set_ticks(axis, scale, inches)
 
 
@@ -167,25 +173,26 @@ def set_ticks(axis: Axis, scale: Scale, inches: float) -> None:
         low, high = axis.get_view_interval()
         size, span = max(abs(low), abs(high)), abs(high - low) / 5
         digits = max(math.log10(size), 0) + max(-math.log10(span), 0) + 2
-        gap = max(0.42, 0.085 * min(digits, 14) + 0.2) if axis is axis.axes.xaxis else 0.4
-        bins = min(max(int(inches / gap), 3), 9)
-        axis.set_major_locator(ticker.MaxNLocator(bins, steps=[1, 2, 5, 10], min_n_ticks=2))
+        gap = max(0.36, 0.075 * min(digits, 14) + 0.12) if axis is axis.axes.xaxis else 0.3
+        bins = min(max(int(inches / gap), 2), 10)
+        steps = [1, 2, 5, 10]
+        axis.set_major_locator(ticker.MaxNLocator(bins, steps=steps, integer=scale.is_count))
         axis.set_major_formatter(_Numbers())
 
 
 def _set_levels(axis: Axis, levels: Sequence[str], inches: float) -> None:
-    """Level names lie flat if their words fit, and otherwise stand, as many as there is room for."""
+    """Names lie flat if their words fit, and otherwise stand, as many as there is room for."""
     each = inches / (len(levels) + 0.2)
     longest = max(len(word) for level in levels for word in level.split() or [""])
     if longest * 0.6 * SMALL / 72 < each:
         axis.set_ticks(range(len(levels)), [fitted_to(level, each, SMALL) for level in levels])
         return
-    places = range(0, len(levels), math.ceil(0.14 / each))
+    places = range(0, len(levels), math.ceil(0.095 / each))
     labels = [fitted_to(levels[i], 1.2, SMALL, 1 + (each > 0.5)) for i in places]
     if each > 0.22:
         axis.set_ticks(places, labels, rotation=40, ha="right", rotation_mode="anchor")
     else:
-        axis.set_ticks(places, labels, rotation=90)
+        axis.set_ticks(places, labels, rotation=90, size=min(SMALL, 68 * each * places.step))
 
 
 def checked_limits(limits: Any, option: Literal["xlim", "ylim"]) -> Limits:
