@@ -43,12 +43,13 @@ def type_three(model: Fit) -> TermTests:
     if any(factor.contrasts == "treatment" for factor in design.factors.values()):
         request = replace(design.request, contrasts=((None, "sum"),))
         model = fit(request, model.source, design.learned)
-    labels = list(model.formula.labels)
-    columns = [columns_in(model, [term]) for term in range(len(labels))]
+    whole, labels = Submodel.whole(model), list(model.formula.labels)
+    changes = [whole.dropping(columns_in(model, [term])) for term in range(len(labels))]
+    df, norms = [change.df for change in changes], [norm(change.vector) for change in changes]
     if model.formula.intercept:
-        labels, columns = ["(Intercept)", *labels], [np.arange(len(kept)) == 0, *columns]
-    changes = list(map(Submodel.whole(model).dropping, columns))
-    return term_tests(model, labels, [c.df for c in changes], [norm(c.vector) for c in changes])
+        own = abs(model.solution.coef[0]) / model.solution.spread[0]
+        labels, df, norms = ["(Intercept)", *labels], [1, *df], [own, *norms]
+    return term_tests(model, labels, df, norms)
 
 
 @dataclass(frozen=True)

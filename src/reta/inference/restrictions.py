@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class _Reader:
             sides.append(self.sum(0))
         if self.text[self.at :].strip():
             raise self.unreadable()
-        return [a - b for a, b in zip(sides, sides[1:], strict=False)] or sides
+        return [a - b for a, b in pairwise(sides)] or sides
 
     def take(self, *signs: str) -> str:
         self.at = len(self.text) - len(self.text[self.at :].lstrip())

@@ -44,7 +44,7 @@ def _pairs(names: Sequence[str], found: Correlations, level: float) -> pl.DataFr
 
 
 class Correlation(Result):
-    """R's `cor.test`. `statistic` is t for Pearson's and S for Spearman's, which has no interval."""
+    """R's `cor.test`. `statistic` is Pearson's t, or Spearman's S, which has no interval."""
 
     def __init__(
         self, names: Sequence[str], found: Correlations, method: str, level: float

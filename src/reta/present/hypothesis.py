@@ -65,7 +65,7 @@ def _equation(names: Sequence[str], multiples: Floats, value: float) -> str:
     text = ""
     for column in np.flatnonzero(multiples):
         multiple = multiples[column]
-        sign = "  + " if multiple == 1 else " + " if multiple > 0 else " - "
+        sign = "  + " if multiple > 0 else " - "
         size = "" if abs(multiple) == 1 else f"{as_character(abs(multiple))} "
         text += f"{sign}{size}{names[column]}"
     return f"{text.lstrip(' +')} = {'- ' * bool(value < 0)}{as_character(abs(value))}"

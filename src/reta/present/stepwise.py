@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import polars as pl
 
@@ -27,7 +28,7 @@ class Steps(Result):
     @cached_property
     def table(self) -> pl.DataFrame:
         path = self._path
-        steps = list(zip(path, path[1:], strict=False))
+        steps = list(pairwise(path))
         return frame(
             step=["" if stage.arrival is None else _name(stage.arrival) for stage in path],
             df=[None, *(b.df_residual - a.df_residual for a, b in steps)],
@@ -71,7 +72,7 @@ def _name(move: Move) -> str:
 def _sum_sq(before: Stage, after: Stage) -> float:
     """The move's own has more digits, but holds only if no other term was coded anew."""
     move = after.arrival
-    if move and move.df == abs(after.df_residual - before.df_residual):
+    if move and math.isclose(move.rss, after.rss, rel_tol=1e-12):
         return move.sum_sq
     return abs(after.rss - before.rss)
 

@@ -46,6 +46,7 @@ def summary_text(
     residual_labels: Iterable[str] = (),
     weighted: bool = False,
     n_missing: int = 0,
+    df_f: int | None = None,
 ) -> str:
     """R's print() of summary(lm), from "Call:" to the F test.
 
@@ -53,6 +54,7 @@ def summary_text(
     maximum; with 1 to 5, every residual, named by `residual_labels`; with none it is not read.
     `weighted` says that the weights differ between rows: R ignores equal ones. An aliased
     coefficient has a NaN estimate. With `df_model` 0 the R-squared and F lines are left out.
+    `df_f` is the denominator of the F test, where that is not `df_residual`.
     """
     estimates = floats(estimate)
     aliased = sum(map(isnan, estimates))
@@ -79,7 +81,8 @@ def summary_text(
             f"Multiple R-squared:  {_general(r_squared)},\t"
             f"Adjusted R-squared:  {_general(adj_r_squared)} ",
             f"F-statistic: {_general(f_statistic)} on {format_number(df_model)} and "
-            f"{format_number(df_residual)} DF,  p-value: {format_pvalues([p_value], _DIGITS)[0]}",
+            f"{format_number(df_f or df_residual)} DF,  "
+            f"p-value: {format_pvalues([p_value], _DIGITS)[0]}",
         ]
     return "\n".join(lines)
 
