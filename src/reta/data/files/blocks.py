@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reta.data.files.origin import Origin
 from reta.messages import ReadError, _
 
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES = 4 << 20
 # The first block shows what the columns hold. The last holds any notes below the table.
 EDGE_BYTES = 32 << 10
 LONGEST_RECORD = 64 << 20
@@ -23,7 +24,6 @@ _FILLER = b',;|\t "\r\n'
 class Block:
     data: bytes
     line: int  # of its first byte, from 1
-    lines: int  # how many line feeds it has
     last: bool
     done: float  # the fraction of the file read so far
     encoding: str | None  # None while there has been nothing but ASCII
@@ -43,23 +43,29 @@ def blocks(origin: Origin, encoding: str | None, skip: int) -> Iterator[Block]:
             held, chunk = b"", held + chunk
         if cut := _cut(held, chunk):
             data, held = b"".join((held, memoryview(chunk)[:cut])), chunk[cut:]
-            lines = count(data, "\n")
-            yield Block(data, line, lines, False, done, found)
-            line += lines
+            yield Block(data, line, False, done, found)
+            line += count(data, "\n")
         else:
             held += chunk
             if len(held) > LONGEST_RECORD:
                 message = _("Line {line} of {file} never ends. Look for a quote left open.")
                 raise ReadError(message.format(line=line, file=origin.name))
     held = held[: held.find(b"\n", len(held.rstrip(_FILLER))) + 1 or None]
-    yield Block(held, line, count(held, "\n"), True, 1.0, found)
+    yield Block(held, line, True, 1.0, found)
 
 
-def count(data: bytes, character: str, end: int | None = None) -> int:
+def count(data: bytes | memoryview, character: str) -> int:
     """`bytes.count`, eight times as fast and without holding the interpreter lock."""
-    codes, step = np.frombuffer(data, np.uint8)[:end], 1 << 19
-    parts = (codes[at : at + step] for at in range(0, len(codes), step))
-    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
+    return sum(int(np.count_nonzero(found)) for _at, found in _compared(data, character))
+
+
+def positions(data: bytes | memoryview, character: str) -> NDArray[np.int64]:
+    return np.concatenate([at + np.flatnonzero(found) for at, found in _compared(data, character)])
+
+
+def _compared(data: bytes | memoryview, character: str) -> Iterator[tuple[int, NDArray[np.bool_]]]:
+    codes, step = np.frombuffer(data, np.uint8), 1 << 19  # small enough to stay in the cache
+    return ((at, codes[at : at + step] == ord(character)) for at in range(0, len(codes), step))
 
 
 def decoded(block: Block, name: str) -> str:
@@ -79,12 +85,12 @@ def _cut(held: bytes, chunk: bytes) -> int:
     end = len(chunk)
     if not chunk[-64:].strip(_FILLER):
         end = len(chunk.rstrip(_FILLER))  # a sheet may export a million empty rows below its Total
-    if end < 2 * EDGE_BYTES:
+    if end < 1.25 * EDGE_BYTES:
         return 0
     first = cut = chunk.rfind(b"\n", 0, end - EDGE_BYTES) + 1
     if b'"' not in held and b'"' not in chunk:
         return cut
-    quotes = count(held, '"') + count(chunk, '"', cut)
+    quotes = count(held, '"') + count(memoryview(chunk)[:cut], '"')
     while quotes % 2 and cut:
         if first - cut > EDGE_BYTES // 2:
             return first  # no field is this long: the odd quote is a stray, as in 5" nails

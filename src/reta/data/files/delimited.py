@@ -3,22 +3,21 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from mmap import ACCESS_READ, mmap
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from reta.data.files.blocks import Block, blocks, count, decoded
-from reta.data.files.footer import split_footer
+from reta.data.files.blocks import EDGE_BYTES, Block, blocks, count, decoded
+from reta.data.files.footer import Footer, split_footer
 from reta.data.files.grid import Piece, Request, cells_of
 from reta.data.files.layout import HEAD_ROWS, Layout, Row, find_layout
 from reta.data.files.options import ReadOptions
 from reta.data.files.origin import Origin
+from reta.data.files.regular import split_regular
 from reta.data.files.remarks import shortened
 from reta.data.files.separator import separator
 from reta.data.files.spelling import BLANKS
@@ -44,63 +43,40 @@ class TextGrid:
     def _split(self, block: Block, request: Request) -> Piece:
         block = _single_spaced(block, self.origin.name) if self.sep == " " else block
         if not block.last:
+            sep = self.sep or _NO_SEPARATOR
             typed = [request] if any(request.values()) else []
             for attempt in (*typed, dict.fromkeys(request)):
-                if found := self._regular(block, attempt):
-                    return Piece(*found, block.done, block.encoding)
+                if found := split_regular(block.data, self.layout, sep, attempt):
+                    return Piece(found[0], found[1] + block.line, block.done, block.encoding)
         rows, footer = list(_rows(block, self.sep, self.origin.name)), None
         if block.last:
             rows, footer = split_footer(rows, self.layout, self.origin.name)
         cells, lines = cells_of([row for row in rows if self._is_record(row)], self.layout)
         return Piece(cells[list(request)], lines, block.done, block.encoding, footer)
 
-    def _regular(
-        self, block: Block, request: Request
-    ) -> tuple[pl.DataFrame, NDArray[np.int64]] | None:
-        """The block as polars reads it, if every line is blank or has the usual fields."""
-        layout, sep, data = self.layout, self.sep or _NO_SEPARATOR, block.data
-        quoted = b'"' in data
-        # polars would keep the quotes after a space, and take these first bytes for zlib's.
-        if (quoted and f'{sep} "'.encode() in data[:4096]) or data.startswith(b"x^"):
+    def at_once(self, request: Request) -> Piece | None:
+        path, sep = self.origin.path, self.sep or _NO_SEPARATOR
+        unchanged = self.encoding is None or self.encoding.lower() in ("utf-8", "utf-8-sig")
+        if not (path and unchanged) or self.origin.packing or sep == " ":
             return None
-        marks = Counter(hint[1] for hint in request.values() if hint and hint[1])
-        dec = marks.most_common(1)[0][0] if marks else "."
-        # With a decimal comma polars still takes a point as one, and 1.234 may be a thousand.
-        pointed = dec == "," and b"." in data and re.search(rb"\.[0-9]", data)
-        schema: dict[str, pl.DataType] = {str(at): pl.String() for at in range(layout.fields)}
-        for name, hint in request.items():
-            if hint and (hint[0] == pl.Int64 or (hint[1] == dec and not pointed)):
-                schema[str(layout.columns[name])] = hint[0]
-        # polars pads short lines and, when it skips columns, trims long ones. So the last column
-        # is always read: if it has no gaps, no line is short, and a count shows any long one.
-        last = max(layout.columns.values())
-        spare = range(layout.width, layout.fields)
-        wanted = sorted({last, *spare, *(layout.columns[name] for name in request)})
+        self.origin.check_unchanged()
+        with path.open("rb") as file:
+            data = mmap(file.fileno(), 0, access=ACCESS_READ)
+        if re.search(rb"\r[^\n]", data[:EDGE_BYTES]) or not self._ends_in_data(data[-EDGE_BYTES:]):
+            return None
+        if found := split_regular(data, self.layout, sep, request, path):
+            return Piece(found[0], found[1] + self.layout.start, 1.0, self.encoding, Footer())
+        return None
+
+    def _ends_in_data(self, end: bytes) -> bool:
+        lines = end.splitlines(keepends=True)[1:][-20:]
+        block = Block(b"".join(lines), self.layout.start + 1, True, 1.0, self.encoding)
         try:
-            frame = pl.read_csv(
-                data,
-                has_header=False,
-                separator=sep,
-                schema=schema,
-                columns=wanted,
-                decimal_comma=dec == ",",
-                null_values=["NA"],
-            )
-        except (pl.exceptions.PolarsError, OSError):
-            return None
-        if any(frame[str(at)].null_count() < frame.height for at in spare):
-            return None
-        lines = np.arange(block.line, block.line + frame.height)
-        gapless = not frame[str(last)].has_nulls() and not (quoted and block.lines != frame.height)
-        all_read = len(wanted) == layout.fields
-        if not (gapless and (all_read or count(data, sep) == frame.height * (layout.fields - 1))):
-            fields, blank, starts = _records(data, sep, quoted)
-            if len(fields) != frame.height or np.any((fields != layout.fields) & ~blank):
-                return None
-            lines = block.line + starts
-            if blank.any():
-                frame, lines = frame.filter(pl.Series(~blank)), lines[~blank]
-        return pl.DataFrame([frame[str(layout.columns[n])].alias(n) for n in request]), lines
+            rows = list(_rows(block, self.sep, self.origin.name))
+        except ReadError:
+            return False
+        data, footer = split_footer(rows, self.layout, self.origin.name)
+        return len(data) > 3 and not footer.size
 
     def _is_record(self, row: Row) -> bool:
         layout = self.layout
@@ -211,21 +187,3 @@ def _rows(block: Block, sep: str | None, name: str, cut: bool = False) -> Iterat
         message = _("Line {line} of {file} opens a quote that is never closed: {text}.")
         text = shortened(source[start])
         raise ReadError(message.format(line=block.line + start, file=name, text=text)) from None
-
-
-def _records(
-    data: bytes, sep: str, quoted: bool
-) -> tuple[NDArray[np.int64], NDArray[np.bool_], NDArray[np.int64]]:
-    """Of each record: its number of fields, whether all are empty, and its first line from 0."""
-    codes = np.frombuffer(data, np.uint8)
-    feeds, seps = np.flatnonzero(codes == ord("\n")), np.flatnonzero(codes == ord(sep))
-    closing = np.arange(len(feeds))
-    quotes = np.flatnonzero(codes == ord('"')) if quoted else feeds[:0]
-    if quoted:
-        closing = closing[np.searchsorted(quotes, feeds) % 2 == 0]
-        seps = seps[np.searchsorted(quotes, seps) % 2 == 0]
-    ends = feeds[closing]
-    between = np.diff(np.searchsorted(seps, ends), prepend=0)
-    marks = between + np.diff(np.searchsorted(quotes, ends), prepend=0) + (codes[ends - 1] == 13)
-    blank = np.diff(ends, prepend=-1) - 1 <= marks
-    return between + 1, blank, np.concatenate(([0], closing[:-1] + 1))

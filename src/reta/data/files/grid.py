@@ -40,6 +40,9 @@ class Grid(Protocol):
     def pieces(self) -> Iterator[Callable[[Request], Piece]]:
         """The work of splitting each piece, which any thread may do."""
 
+    def at_once(self, request: Request) -> Piece | None:
+        """The whole table as one piece, if it is clean enough for that quicker way."""
+
 
 def cells_of(rows: list[Row], layout: Layout) -> tuple[pl.DataFrame, NDArray[np.int64]]:
     """Rows that have every column of `layout`, as a frame and the line of each."""

@@ -38,7 +38,7 @@ class Rule:
 
     def agrees(self, later: "Rule") -> bool:
         """Whether the values that this rule gave are the ones `later` would have given."""
-        if self.kind == "text" or self == later:
+        if self is TEXT or (self == later and not later.problem):
             return True
         same_dashes = self.dash_is_zero in (None, later.dash_is_zero)
         return self.kind == later.kind == "number" and self.dec in (None, later.dec) and same_dashes
@@ -80,11 +80,11 @@ def decide(name: str, census: Census, customs: Customs) -> Rule:
         designed = levels <= FEW_LEVELS and words >= max(2, numbers / len(figures)) * len(others)
         if designed and numbers >= 2 * len(figures) and not any(map(_is_slip, others)):
             note = remark("mixed levels", name=name, words=sorted(others))
-            return Rule("text", notes=(note,))
+            return Rule("text", notes=(note,), form=Form.WORD)
         return _refused("typo", census, *_WORDS, *_DATES, name=name)
     if 2 * census.count(Form.MEASURE) > words and len(others) > FEW_LEVELS:
         return _refused("measure", census, Form.MEASURE, name=name)
-    return Rule("text", notes=_level_notes(name, others))
+    return Rule("text", notes=_level_notes(name, others), form=Form.WORD)
 
 
 def is_open(census: Census) -> bool:

@@ -27,8 +27,9 @@ def separator(text: str) -> str | None:
 
 def _header_and_row(text: str) -> list[str]:
     """A typical row of the table, below its header if the two are cut alike."""
+    text = re.sub(r"\A(?:(?:#\D.*)?\n)+", "", text)
     text = _QUOTED.sub(lambda field: "0" if re.match(r'"-?\d[^ ]*"', field[0]) else "x", text)
-    lines = [re.sub(" +", " ", line).strip(" \r") for line in text.split("\n")[:300]]
+    lines = [re.sub(" +", " ", line).strip(" \r") for line in text.split("\n", 150)[:150]]
     lines = [line for line in lines if line.strip(_MARKS + " ") and not re.match(r"#\D", line)]
     numeric = [at for at, line in enumerate(lines) if _has_numbers(line)]
     rows = numeric or range(len(lines))
@@ -51,4 +52,5 @@ def _has_numbers(line: str) -> bool:
     words = line.split(" ")
     numbers = sum(bool(re.fullmatch(_NUMBER, word)) for word in words)
     ends_in_number = len(words) <= 6 and re.fullmatch(_NUMBER, words[-1])
-    return bool(_NUMBER_FIELD.search(line) or 2 * numbers >= len(words) or ends_in_number)
+    has_field = _NUMBER_FIELD.search(line) or _DECIMAL_COMMA.search(line)
+    return bool(has_field or 2 * numbers >= len(words) or ends_in_number)

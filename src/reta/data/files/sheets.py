@@ -35,6 +35,9 @@ class SheetGrid:
     def pieces(self) -> Iterator[Callable[[Request], Piece]]:
         yield lambda request: replace(self.piece, cells=self.piece.cells[list(request)])
 
+    def at_once(self, request: Request) -> None:
+        return None
+
 
 def sheet_grid(origin: Origin, options: ReadOptions) -> SheetGrid:
     """The sheet asked for, else the first that holds a table with numbers."""

@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from reta.data.files.census import Census, take_census
 from reta.data.files.footer import Footer, legend
@@ -17,8 +19,8 @@ from reta.data.files.grid import Grid, Piece, Request
 from reta.data.files.options import ReadOptions
 from reta.data.files.reading import Places
 from reta.data.files.rules import TEXT, Customs, Rule, decide, is_open
-from reta.data.files.spelling import DASHES
-from reta.data.files.values import convert, dtype_of, without_codes
+from reta.data.files.spelling import DASHES, Form
+from reta.data.files.values import convert, dtype_of, tidied, without_codes
 from reta.data.threads import ordered_map
 
 
@@ -76,7 +78,9 @@ class Survey:
         unsettled = any(is_open(self.census[name]) and rules[name].problem for name in names)
         return list(self.census) if unsettled else names
 
-    def visit(self, names: Sequence[str], afresh: bool = False) -> Iterator[tuple[Part, float]]:
+    def visit(
+        self, names: Sequence[str], afresh: bool = False, bounded: bool = True
+    ) -> Iterator[tuple[Part, float]]:
         """Each part, with the fraction read. `afresh` keeps all as text and counts every cell."""
         missing, places = self.missing, Places()
         rules = dict.fromkeys(names, TEXT) if afresh else self.rules(names)
@@ -85,21 +89,24 @@ class Survey:
 
         def work(job: tuple[int, Callable[[Request], Piece], dict[str, Rule]]) -> Part:
             file, split, rules = job
-            piece = split({name: _hint(rule) for name, rule in rules.items()})
+            piece = split(_request(rules))
             return _converted(file, self.grids[file].origin.name, piece, rules, counted, missing)
 
         def jobs() -> Iterator[tuple[int, Callable[[Request], Piece], dict[str, Rule]]]:
             for file, grid in enumerate(self.grids):
                 yield from ((file, split, rules) for split in grid.pieces())
 
-        for number, part in enumerate(ordered_map(work, jobs())):
+        whole = None if bounded or afresh else self._at_once(rules)
+        name = self.grids[0].origin.name
+        parts = [_converted(0, name, whole, rules, counted, missing)] if whole else None
+        for number, part in enumerate(parts or ordered_map(work, jobs())):
             file, piece = part.file, part.piece
             self._note(file, piece)
             places.add(self.grids[file].origin.name, piece.lines)
-            if number:
-                now = {name: self.census[name] + part.census[name] for name in counted}
-            else:
-                now = {name: (part.census if afresh else self.opening)[name] for name in counted}
+            # The first rows are counted again, unless a quick conversion lost their spellings.
+            kept = {n for n in counted if number or part.rules[n] is not TEXT}
+            known = self.census if number else self.opening
+            now = {n: known[n] + part.census[n] if n in kept else part.census[n] for n in counted}
             self.census = self.census | now
             if broken := [n for n in counted if part.rules[n] is TEXT and rules[n].kind != "text"]:
                 rules = rules | self.rules(broken)
@@ -107,6 +114,10 @@ class Survey:
         for grid in self.grids:
             grid.origin.check_unchanged()
         self.complete, self.places = self.complete | set(names), places
+
+    def _at_once(self, rules: dict[str, Rule]) -> Piece | None:
+        is_clean = all(r.plain or (r.kind != "number" and not r.problem) for r in rules.values())
+        return self.grids[0].at_once(_request(rules)) if is_clean and len(self.grids) == 1 else None
 
     def _note(self, file: int, piece: Piece) -> None:
         self.encoding = self.encoding or piece.encoding
@@ -117,8 +128,10 @@ class Survey:
                 self.legend = legend(chain(self.grids[0].layout.titles, *below))
 
 
-def _hint(rule: Rule) -> tuple[pl.DataType, str | None] | None:
-    return (dtype_of(rule), rule.dec) if rule.plain else None
+def _request(rules: dict[str, Rule]) -> Request:
+    return {
+        name: (dtype_of(rule), rule.dec) if rule.plain else None for name, rule in rules.items()
+    }
 
 
 def _converted(
@@ -129,30 +142,35 @@ def _converted(
     counted: Sequence[str],
     missing: Sequence[str],
 ) -> Part:
-    columns, used, census = [], {}, {}
+    def census_of(cells: pl.Series, lines: NDArray[np.int64]) -> Census:
+        return take_census(cells.to_frame(), file_name, lines, missing)[cells.name]
+
+    def obeying(cells: pl.Series, rule: Rule) -> tuple[pl.Series, Census] | None:
+        if cells.dtype != pl.String:
+            values, found = without_codes(cells, missing), Census()
+        elif rule is TEXT or rule.problem or rule.kind == "empty":
+            return None
+        elif rule.kind == "text":
+            levels = cells.unique()
+            found = census_of(levels, piece.lines)
+            if set(found.first) - {Form.WORD, Form.MISSING}:
+                return None
+            values, found = tidied(cells, levels, missing), Census(values=found.values)
+        else:
+            values, bad = convert(cells, rule, missing)
+            if len(bad):
+                return None
+            # Dashes and words for a missing value are reported, so they are still counted.
+            gaps = (values.is_null() | cells.is_in(DASHES)) & cells.is_not_null()
+            found = census_of(cells.filter(gaps), piece.lines[gaps.to_numpy()]).only_gaps()
+        return values, found + Census(Counter({rule.form: values.count()}))
+
+    columns, used, census = [], dict.fromkeys(rules, TEXT), {}
     for cells in piece.cells:
-        name, rule = cells.name, rules[cells.name]
-        values = _obeying(cells, rule, missing)
-        columns.append(cells if values is None else values)
-        used[name] = TEXT if values is None else rule
-        if values is not None and name in counted:
-            census[name] = Census(Counter({rule.form: values.count()}))
-            if cells.dtype == pl.String:
-                # Dashes and words for a missing value are reported, so they are still counted.
-                cell = cells.alias("cell")
-                gaps = (values.alias("").is_null() | cell.is_in(DASHES)) & cell.is_not_null()
-                lines = piece.lines[gaps.to_numpy()]
-                found = take_census(cell.filter(gaps).to_frame(), file_name, lines, missing)
-                census[name] += found["cell"].only_gaps()
+        name = cells.name
+        if result := obeying(cells.alias("cell"), rules[name]):
+            (cells, census[name]), used[name] = result, rules[name]
+        columns.append(cells.alias(name))
     text = pl.DataFrame([piece.cells[name] for name in counted if used[name] is TEXT])
     census |= take_census(text, file_name, piece.lines, missing)
     return Part(file, replace(piece, cells=pl.DataFrame(columns)), used, census)
-
-
-def _obeying(cells: pl.Series, rule: Rule, missing: Sequence[str]) -> pl.Series | None:
-    if cells.dtype != pl.String:
-        return without_codes(cells, missing)
-    if rule.kind in ("text", "empty"):
-        return None
-    values, bad = convert(cells, rule, missing)
-    return None if len(bad) else values

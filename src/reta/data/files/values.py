@@ -28,7 +28,7 @@ def convert(cells: pl.Series, rule: Rule, missing: Sequence[str]) -> tuple[pl.Se
     # Inside polars a name such as "*" or "^a$" is a pattern, so the work is done under another.
     name, cells, nowhere = cells.name, cells.alias("cell"), pl.Series(dtype=pl.UInt32)
     if rule.kind == "text":
-        return _text(cells, missing).alias(name), nowhere
+        return tidied(cells, cells.unique(), missing).alias(name), nowhere
     values = _plain(cells, rule)
     if values.null_count() > cells.null_count():
         at = (values.is_null() & cells.is_not_null()).arg_true()
@@ -58,8 +58,9 @@ def without_codes(values: pl.Series, missing: Sequence[str]) -> pl.Series:
     return values.alias(name)
 
 
-def _text(cells: pl.Series, missing: Sequence[str]) -> pl.Series:
-    levels = cells.unique().drop_nulls()
+def tidied(cells: pl.Series, levels: pl.Series, missing: Sequence[str]) -> pl.Series:
+    """Text trimmed, with its accents composed, by way of its distinct `levels`."""
+    levels = levels.drop_nulls()
     tidy = levels.str.strip_chars(spelling.BLANKS + STORED).str.normalize("NFC")
     absent = tidy.is_in([*spelling.ALWAYS_MISSING, *missing])
     changed = absent | (tidy != levels)

@@ -7,13 +7,13 @@ from itertools import chain
 
 import polars as pl
 
-from reta.data.files.grid import Grid, Piece
+from reta.data.files.grid import Grid
 from reta.data.files.options import ReadOptions
 from reta.data.files.reading import Reading, Table, check_same_columns
 from reta.data.files.remarks import Cell, Remark, remark
 from reta.data.files.rules import TEXT, Rule
 from reta.data.files.spelling import ALWAYS_MISSING, Form
-from reta.data.files.survey import Survey
+from reta.data.files.survey import Part, Survey
 from reta.data.files.values import convert, dtype_of
 from reta.data.names import quoted
 from reta.messages import ReadError, _
@@ -73,9 +73,7 @@ class WrittenFiles:
                     if lost or not before[name].agrees(rules[name]):
                         raise self._misread(name, rules[name], survey)
             file = survey.grids[part.file].origin.name
-            columns = [
-                _finished(part.piece, n, rules[n], file, survey).cast(types[n]) for n in types
-            ]
+            columns = [_finished(part, n, rules[n], file, survey).cast(types[n]) for n in types]
             yield pl.DataFrame(columns), done
         for name, rule in survey.rules(list(types)).items():
             was_text = first[name].kind == "text" and not first[name].problem
@@ -139,15 +137,12 @@ class WrittenFiles:
     def _gather(self, names: Sequence[str], afresh: bool = False) -> dict[str, _Column]:
         if self._only_piece:
             return {name: [(self._only_piece.cells[name], TEXT)] for name in names}
-        parts = [
-            (part.piece.cells, part.rules) for part, _done in self._survey.visit(names, afresh)
-        ]
+        visit = self._survey.visit(names, afresh, bounded=False)
+        parts = [(part.piece.cells, part.rules) for part, _done in visit]
         return {name: [(cells[name], used[name]) for cells, used in parts] for name in names}
 
     def _joined(self, name: str, column: _Column, rule: Rule) -> pl.Series:
         missing, places = self._survey.missing, self._survey.places
-        if rule.kind == "text":
-            return convert(pl.concat([cells for cells, _used in column]), rule, missing)[0]
         pieces, start = [], 0
         for cells, used in column:
             values = cells
@@ -169,13 +164,13 @@ class WrittenFiles:
         return ReadError(str(rule.problem or remark("too late", cell, name=quoted(name))))
 
 
-def _finished(piece: Piece, name: str, rule: Rule, file: str, survey: Survey) -> pl.Series:
-    cells = piece.cells[name]
-    if cells.dtype != pl.String:
+def _finished(part: Part, name: str, rule: Rule, file: str, survey: Survey) -> pl.Series:
+    cells = part.piece.cells[name]
+    if part.rules[name] is not TEXT:
         return cells
     values, bad = convert(cells, rule, survey.missing)
     if len(bad):
-        cell = Cell(file, int(piece.lines[bad[0]]), cells[bad[0]])
+        cell = Cell(file, int(part.piece.lines[bad[0]]), cells[bad[0]])
         raise ReadError(str(_bad_cell(name, rule, cell)))
     return values
 

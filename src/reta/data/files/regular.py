@@ -1,0 +1,112 @@
+"""Let polars split text in which every line is blank or has the usual number of fields."""
+
+import re
+from collections import Counter
+from mmap import mmap
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reta.data.files.blocks import count, positions
+from reta.data.files.grid import Request
+from reta.data.files.layout import Layout
+
+Text = bytes | mmap
+_GLANCE = 1 << 16
+
+
+def split_regular(
+    data: Text, layout: Layout, sep: str, request: Request, path: Path | None = None
+) -> tuple[pl.DataFrame, NDArray[np.int64]] | None:
+    """The columns and the line of each row, from 0, or None if the text is not so regular.
+
+    With a `path`, `data` is that whole file, which polars then reads without a copy.
+    """
+    skip = layout.start - 1 if path else 0
+    # polars would keep the quotes after a space, and take these first bytes for zlib's.
+    if data.find(f'{sep} "'.encode(), 0, _GLANCE) >= 0 or data[:2] == b"x^":
+        return None
+    dec, schema = _schema(data, layout, request)
+    last, spare = max(layout.columns.values()), range(layout.width, layout.fields)
+    wanted = sorted({last, *spare, *(layout.columns[name] for name in request)})
+    try:
+        frame = pl.read_csv(
+            path or bytes(data),
+            has_header=False,
+            skip_lines=skip,
+            separator=sep,
+            schema=schema,
+            columns=wanted,
+            decimal_comma=dec == ",",
+            # Looking for NA slows polars by a tenth, which a whole file is worth a gamble on.
+            null_values=None if path and data.find(b"NA", 0, _GLANCE) < 0 else "NA",
+            glob=False,
+        )
+    except (pl.exceptions.PolarsError, OSError):
+        return None
+    if any(frame[str(at)].count() for at in spare):
+        return None
+    start = 0
+    for _line in range(skip):
+        start = data.find(b"\n", start) + 1
+    lines = np.arange(frame.height)
+    if not _is_even(data, start, frame, sep, layout.fields, str(last)):
+        fields, blank, lines = _records(memoryview(data)[start:], sep)
+        if len(fields) != frame.height or np.any((fields != layout.fields) & ~blank):
+            return None
+        if blank.any():
+            frame, lines = frame.filter(pl.Series(~blank)), lines[~blank]
+    return pl.DataFrame([frame[str(layout.columns[n])].alias(n) for n in request]), lines
+
+
+def _schema(data: Text, layout: Layout, request: Request) -> tuple[str, dict[str, pl.DataType]]:
+    marks = Counter(hint[1] for hint in request.values() if hint and hint[1])
+    dec = max(marks, key=marks.__getitem__, default=".")
+    # With a decimal comma polars still takes a point as one, and 1.234 may be a thousand.
+    point = data.find(b".") if dec == "," else -1
+    is_risky = point >= 0 and re.compile(rb"\.[0-9]").search(data, point)
+    schema: dict[str, pl.DataType] = {str(at): pl.String() for at in range(layout.fields)}
+    for name, hint in request.items():
+        if hint and (hint[0] == pl.Int64 or (hint[1] == dec and not is_risky)):
+            schema[str(layout.columns[name])] = hint[0]
+    return dec, schema
+
+
+def _is_even(data: Text, start: int, frame: pl.DataFrame, sep: str, fields: int, last: str) -> bool:
+    """A cheap proof that each row is one line with the usual fields.
+
+    polars pads short lines and, when it skips columns, trims long ones. But no line is short if
+    the last column has no gaps, none is long if all columns were read, and given either of these
+    a count of the separators settles the other.
+    """
+    none_short, none_long = not frame[last].has_nulls(), frame.width == fields
+    texts = [column for column in frame if column.dtype == pl.String]
+    body = memoryview(data)[start:]
+    quoted = (bool(texts) or not none_long) and data.find(b'"', start) >= 0
+    if quoted and count(body, "\n") + (body[-1] != ord("\n")) != frame.height:
+        return False
+    if none_short == none_long:
+        return none_short
+    inner = sum(text.str.count_matches(sep, literal=True).sum() for text in texts) if quoted else 0
+    return count(body, sep) - inner == frame.height * (fields - 1)
+
+
+def _records(
+    data: memoryview, sep: str
+) -> tuple[NDArray[np.int64], NDArray[np.bool_], NDArray[np.int64]]:
+    """Of each record: its number of fields, whether all are empty, and its first line from 0."""
+    codes = np.frombuffer(data, np.uint8)
+    feeds, seps, quotes = (positions(data, character) for character in ("\n", sep, '"'))
+    if codes[-1] != ord("\n"):
+        feeds = np.append(feeds, len(codes))
+    closing = np.arange(len(feeds))
+    if len(quotes):
+        closing = closing[np.searchsorted(quotes, feeds) % 2 == 0]
+        seps = seps[np.searchsorted(quotes, seps) % 2 == 0]
+    ends = feeds[closing]
+    between = np.diff(np.searchsorted(seps, ends), prepend=0)
+    marks = between + np.diff(np.searchsorted(quotes, ends), prepend=0) + (codes[ends - 1] == 13)
+    blank = np.diff(ends, prepend=-1) - 1 <= marks
+    return between + 1, blank, np.concatenate(([0], closing[:-1] + 1))
