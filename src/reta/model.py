@@ -53,9 +53,7 @@ def lm(
     """
     request, source = request_of(formula, data, weights, subset, contrasts, reading)
     model = Model(fit(request, source))
-    if source.reading is not None and not isinstance(data, pl.DataFrame):
-        for note in source.reading.notes():
-            warn(note)
+    notes.announce_file(source, data)
     return model._announced()
 
 
@@ -167,7 +165,9 @@ class Model(Shown):
 
         if new is None:
             return own_predictions(self._fit, interval, level)
-        return pl.concat(predictions(self._fit, new_data(new, reading), interval, level, weights))
+        return pl.concat(
+            [*predictions(self._fit, new_data(new, reading), interval, level, weights)]
+        )
 
     def _predictions(
         self, new: Source, interval: str | None, level: float

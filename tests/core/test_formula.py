@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 import reta
 from reta.data.collation import collation_key
+from reta.data.columns import Batch
+from reta.formula.evaluate import evaluate
 from reta.formula.parser import parse_expression
 from reta.formula.terms import formula_of
 
@@ -49,9 +51,7 @@ def test_any_text_gives_a_model_or_a_reta_error(text):
     [("-2^2", -4), ("2^3^2", 512), ("2^-1", 0.5), ("7 - 2 - 1", 4), ("-7 %% 3", 2), ("8/2/2", 2)],
 )
 def test_arithmetic_has_the_precedence_of_r(text, value):
-    assert reta.lm(f"I(y * 0 + a + ({text})) ~ offset(a) + b", DATA | {"a": [0] * 9}).coef[
-        0
-    ] == pytest.approx(value)
+    assert evaluate(parse_expression(text), Batch(0, 0, {}), {}) == value
 
 
 @pytest.mark.parametrize(

@@ -109,12 +109,14 @@ def _encode(series: pl.Series) -> Factor:
         position = {level: i for i, level in enumerate(levels)}
         return Factor(np.array([position.get(value, -1) for value in values], np.intp), levels)
     # Categories of its own keep this column's codes small, and out of polars' global list.
-    return _encode(series.cast(pl.Categorical(pl.Categories.random())))
+    categories = pl.Categories.random()
+    coded = series.cast(pl.Categorical(categories))
+    return _coded(coded, categories.to_series())
 
 
 def _coded(series: pl.Series, levels: pl.Series) -> Factor:
-    codes = series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-    return Factor(codes, tuple(levels))
+    codes = series.to_physical().cast(pl.Int32)
+    return Factor((codes.fill_null(-1) if codes.has_nulls() else codes).to_numpy(), tuple(levels))
 
 
 def cut(stored: Stored, start: int, stop: int) -> Column:
@@ -124,6 +126,7 @@ def cut(stored: Stored, start: int, stop: int) -> Column:
     if isinstance(stored, pl.Series):
         part = stored if stop - start == len(stored) else stored.slice(start, stop - start)
         if part.has_nulls() or part.dtype == pl.Int128:
-            part = part.cast(pl.Float64)
+            part = part if part.dtype == pl.Float64 else part.cast(pl.Float64)
+            part = part.fill_null(np.nan) if len(part) > 8192 else part  # twice as quick when long
         return np.ascontiguousarray(part.to_numpy(), np.float64)
     return np.ascontiguousarray(stored[start:stop], np.float64)

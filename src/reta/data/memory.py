@@ -105,6 +105,10 @@ class MemorySource(Source):
 
     def head(self, columns: Sequence[str]) -> Batch:
         size = min(self.nrows, HEAD_ROWS)
+        if self.nrows > BATCH_ROWS:  # coding text is slow, so its columns share the cores
+            new = [name for name in columns if name not in self._stored]
+            if len(text := [name for name in new if _may_be_text(self._table[name])]) > 1:
+                list(ordered_map(self._column, text))
         return Batch(0, size, {name: cut(self._column(name), 0, size) for name in columns})
 
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
@@ -122,6 +126,13 @@ class MemorySource(Source):
     def dtype(self, name: str) -> pl.DataType:
         values = self._table[name]
         return values.dtype if isinstance(values, pl.Series) else to_series(name, values).dtype
+
+
+def _may_be_text(values: Any) -> bool:
+    dtype = getattr(values, "dtype", None)
+    return (
+        dtype == pl.String if isinstance(values, pl.Series) else getattr(dtype, "kind", "O") in "OU"
+    )
 
 
 def _is_one_array(series: pl.Series) -> bool:

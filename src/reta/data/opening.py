@@ -21,20 +21,20 @@ if TYPE_CHECKING:
 Wanted = Callable[[str], bool] | None
 _SMALL_FILE = 2**22  # bytes that are read whole, whichever columns are wanted
 _COLLECTED_VALUES = 4_000_000  # a LazyFrame with more is streamed
-_readings: dict[int, tuple["Reading", pl.DataFrame]] = {}
+_readings: dict[int, tuple["Reading", object]] = {}
 
 
 def remember(table: "Table") -> pl.DataFrame:
     """Hand out the frame, and know how it was read if it comes back as it is."""
     frame = table.frame
-    _readings[id(frame)] = table.reading, frame.clone()
+    _readings[id(frame)] = table.reading, (frame.columns, frame.dtypes)
     weakref.finalize(frame, _readings.pop, id(frame), None)
     return frame
 
 
 def _reading_of(frame: pl.DataFrame) -> "Reading | None":
-    reading, original = _readings.get(id(frame), (None, frame))
-    return reading if frame.schema == original.schema else None
+    reading, schema = _readings.get(id(frame), (None, None))
+    return reading if reading and (frame.columns, frame.dtypes) == schema else None
 
 
 def source_of(data: Any, options: Mapping[str, Any] | None = None, wanted: Wanted = None) -> Source:

@@ -63,7 +63,9 @@ class Design:
         rows = range(batch.start, batch.start + batch.size) if kept is None else kept + batch.start
 
         def used(column: Column) -> Column:
-            return column if kept is None else column[kept]
+            if kept is None or isinstance(column, Factor):
+                return column if kept is None else column[kept]
+            return column.take(kept, mode="clip")  # quicker, for it checks no bounds
 
         def numbers(expr: Expr) -> Floats:
             return numeric(expr, used(values[inputs.index(expr)][0]))

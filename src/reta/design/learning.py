@@ -1,7 +1,7 @@
 """Learn from the data what a request needs, and freeze the Design."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import lru_cache, partial
 
 from reta.data.columns import Batch, Factor
 from reta.data.source import Source
@@ -16,21 +16,48 @@ from reta.formula.syntax import DOT, Expr, Name, columns_of
 from reta.formula.values import Matrix, Misuse, Value, as_factor
 from reta.messages import DataError, FormulaError, _, listing
 
+# These owe nothing to the data, so a simulation that fits one many times builds it once.
+_numeric_designs: dict[Request, Design] = {}
+
 
 def design_of(request: Request, source: Source, known: Knowledge | None = None) -> Design:
     """`known` holds what `poly` and the like have already learned from this source."""
-    formula = request.formula
-    others = [formula.response, *formula.offsets, *filter(None, [request.weights])]
-    everything = [*others, *formula.variables, *request.required, *filter(None, [request.subset])]
-    columns = columns_of(*everything)
-    if DOT.name in columns:
-        raise FormulaError(_("The dot stands for all other columns only as a term: y ~ ."))
+    columns = _columns(request)
     head = source.head(columns)
     if source.reading is not None:
         for name in columns:
             if problem := source.reading.problem(name):
                 raise DataError(problem)
-    learned = learn(everything, source, known)
+    is_numeric = not any(isinstance(column, Factor) for column in head.columns.values())
+    if is_numeric and (design := _numeric_designs.get(request)):
+        return design
+    design = _learned_design(request, source, head, known)
+    if is_numeric and not design.learned and not design.factors:
+        if len(_numeric_designs) > 64:
+            _numeric_designs.clear()
+        _numeric_designs[request] = design
+    return design
+
+
+def _expressions(request: Request) -> list[Expr]:
+    formula = request.formula
+    always = [formula.response, *formula.offsets, *formula.variables, *request.required]
+    return [*always, *filter(None, [request.weights, request.subset])]
+
+
+@lru_cache(64)
+def _columns(request: Request) -> tuple[str, ...]:
+    if DOT.name in (columns := columns_of(*_expressions(request))):
+        raise FormulaError(_("The dot stands for all other columns only as a term: y ~ ."))
+    return columns
+
+
+def _learned_design(
+    request: Request, source: Source, head: Batch, known: Knowledge | None
+) -> Design:
+    formula, columns = request.formula, _columns(request)
+    others = [formula.response, *formula.offsets, *filter(None, [request.weights])]
+    learned = learn(_expressions(request), source, known)
     seen = {expr: evaluate(expr, head, learned) for expr in [*others, *formula.predictors]}
     check_variables(request, seen)
 

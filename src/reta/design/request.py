@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from reta.data.collation import folded
-from reta.data.opening import Wanted, source_of, with_column
+from reta.data.opening import source_of, with_column
 from reta.data.source import Source
 from reta.design.coding import contrast_kind
 from reta.formula.parser import parse_formula
-from reta.formula.syntax import DOT, Expr, Name, columns_of, walk
+from reta.formula.syntax import DOT, Expr, Name, columns_of
 from reta.formula.terms import Formula, expression, formula_of, updated
 from reta.messages import DataError, FormulaError, _
 
@@ -40,7 +40,7 @@ def request_of(
         message = _('The formula comes first, in quotes, and then the data: "y ~ x", data.')
         raise FormulaError(message)
     left, right = parse_formula(formula)
-    source = source_of(data, reading, _mentioned([left or DOT, right], [weights, subset]))
+    source = source_of(data, reading, partial(_is_mentioned, left or DOT, right, weights, subset))
 
     def argument(option: str, value: Any) -> Expr | None:
         nonlocal source
@@ -81,14 +81,13 @@ def changed_request(
     return new, source
 
 
-def _mentioned(sides: list[Expr], others: list[Any]) -> Wanted:
-    """Which of a file's columns the call might mean. A few too many do no harm."""
-    if any(node == DOT for side in sides for node in walk(side)):
-        return None
-    texts = tuple(other for other in others if isinstance(other, str))
-    return partial(_is_mentioned, columns_of(*sides), texts)
+def _is_mentioned(left: Expr, right: Expr, weights: Any, subset: Any, column: str) -> bool:
+    """Whether the call might mean this column of a file. A few too many do no harm."""
+    key, names = folded(column), _folded_names(left, right)
+    texts = [folded(text) for text in (weights, subset) if isinstance(text, str)]
+    return key in names or DOT.name in names or any(key in text for text in texts)
 
 
-def _is_mentioned(names: tuple[str, ...], texts: tuple[str, ...], column: str) -> bool:
-    key = folded(column)
-    return key in map(folded, names) or any(key in folded(text) for text in texts)
+@lru_cache(1)
+def _folded_names(*sides: Expr) -> set[str]:
+    return set(map(folded, columns_of(*sides)))

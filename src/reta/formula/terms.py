@@ -44,6 +44,9 @@ class Formula:
     def __str__(self) -> str:
         return self.text
 
+    def __hash__(self) -> int:
+        return hash(self.text)
+
     @property
     def response_name(self) -> str:
         """As R's tables name it: a lone column needs no backticks there."""

@@ -1,10 +1,14 @@
 """What a person should know about a fit: how the data was read, and what is undefined and why."""
 
-import numpy as np
+from pathlib import PurePath
 
+import numpy as np
+import polars as pl
+
+from reta.data.source import Source
 from reta.fit import Fit
 from reta.formula.syntax import Name, Text
-from reta.messages import _, listing
+from reta.messages import _, listing, warn
 
 
 def call_of(fit: Fit) -> str:
@@ -12,7 +16,7 @@ def call_of(fit: Fit) -> str:
     request, reading = fit.design.request, fit.source.reading
     arguments = {
         "formula": request.formula,
-        "data": reading and Text(reading.name),
+        "data": reading and Text(PurePath(reading.name).name),
         "subset": request.subset,
         "weights": request.weights,
     }
@@ -22,6 +26,13 @@ def call_of(fit: Fit) -> str:
         if value is not None
     )
     return f"lm({', '.join(shown)})"
+
+
+def announce_file(source: Source, data: object) -> None:
+    """Warn of what the reader left out, unless `data` was already read, and so already did."""
+    if source.reading is not None and not isinstance(data, pl.DataFrame | Source):
+        for note in source.reading.notes():
+            warn(note)
 
 
 def reading_notes(fit: Fit) -> list[str]:

@@ -83,6 +83,7 @@ class Summary(Result):
             f_statistic=self.f_statistic,
             df_model=self.df_model,
             p_value=self.p_value,
+            df_f=found.df,
             weighted=counts.lightest != counts.heaviest or counts.used < counts.rows,
             n_missing=counts.missing,
         )
@@ -109,7 +110,7 @@ class Summary(Result):
             cells |= {
                 "R²": number(self.r_squared),
                 _("Adjusted R²"): number(self.adj_r_squared),
-                f"F({self.df_model}; {self.df_residual})": number(self.f_statistic),
+                f"F({self.df_model}; {self._estimates.df})": number(self.f_statistic),
                 "p": p_value(self.p_value),
             }
         return Table(list(cells), [list(cells.values())], "r" * len(cells))

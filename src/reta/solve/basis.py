@@ -4,15 +4,17 @@ T is unit upper triangular, so every leading set of columns keeps its span, and 
 sequential sums of squares and R's choice of aliased columns.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from reta.data.columns import Floats, Ints
 from reta.design.block import Block
-from reta.design.design import Design
 from reta.design.parts import Monomial, Part
+from reta.design.sample import Sample
+
+_UNHURRIED = 200_000  # values in the model matrix
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,17 @@ class Basis:
     shifts: tuple[float, ...]  # taken from each part's monomial, and lastly from the response
     parents: tuple[Part | None, ...]  # the part that absorbs each shift
     exponents: Ints | None = None  # powers of two taken out of each base, y and the weights
+    short_sums: bool = False  # whether there is time to spare for a slower, better sum
     derived: Derived | None = None
 
     @cached_property
     def dense_columns(self) -> list[int]:
         return [column for part in self.parts if part.is_dense for column in part.columns]
+
+    @property
+    def is_in_order(self) -> bool:
+        """Whether the dense rows are just the columns of X, left to right."""
+        return self.dense_columns == list(range(self.width))
 
     @cached_property
     def links(self) -> tuple[Ints, Ints, Floats]:
@@ -98,14 +106,14 @@ class Basis:
             exponents[-1] = self.exponents[-2]
         return exponents
 
-    def inputs(self, block: Block) -> tuple[list[Floats], Floats, Floats | None]:
-        """The bases, the response less its offset, and the weights, in this basis's units."""
-        y = block.y if block.offset is None else block.y - block.offset
-        if self.exponents is None:
-            return block.numbers, y, block.weights
-        *numbers, y = map(np.ldexp, [*block.numbers, y], -self.exponents[:-1])
-        weights = None if block.weights is None else np.ldexp(block.weights, -self.exponents[-1])
-        return numbers, y, weights
+
+def inputs_of(block: Block, exponents: Ints | None) -> tuple[list[Floats], Floats, Floats | None]:
+    """The bases, the response less its offset, and the weights, in the units of a basis."""
+    y = block.y if block.offset is None else block.y - block.offset
+    if exponents is None:
+        return block.numbers, y, block.weights
+    *numbers, y = map(np.ldexp, [*block.numbers, y], -exponents[:-1])
+    return numbers, y, None if block.weights is None else np.ldexp(block.weights, -exponents[-1])
 
 
 def monomial_of(monomial: Monomial, numbers: list[Floats]) -> Floats:
@@ -115,8 +123,9 @@ def monomial_of(monomial: Monomial, numbers: list[Floats]) -> Floats:
     return value
 
 
-def shifted_basis(design: Design, first: Block, exponents: Ints | None = None) -> Basis:
+def shifted_basis(sample: Sample, exponents: Ints | None = None) -> Basis:
     """Centre each monomial on its mean in the first rows, where an earlier part can absorb that."""
+    design, rows = sample.design, sample.source.nrows
     plain: dict[object, Part] = {}
     parents: list[Part | None] = []
     for part in design.parts:
@@ -124,11 +133,13 @@ def shifted_basis(design: Design, first: Block, exponents: Ints | None = None) -
         if not part.monomial:
             plain[part.codings] = part
     parents.append(plain.get(()))
-    basis = Basis(design.parts, len(design.names), (), tuple(parents), exponents)
-    numbers, y, _weights = basis.inputs(first)
+    numbers, y, _weights = inputs_of(sample.first(), exponents)
     share = np.full(len(y), 1 / max(len(y), 1))
     shifts = [
         0.0 if parent is None else float(monomial_of(part.monomial, numbers).dot(share))
         for part, parent in zip(design.parts, parents, strict=False)
     ]
-    return replace(basis, shifts=(*shifts, 0.0 if parents[-1] is None else float(y.dot(share))))
+    shifts.append(0.0 if parents[-1] is None else float(y.dot(share)))
+    width = len(design.names)
+    short_sums = rows is not None and width < 32 and rows * width < _UNHURRIED
+    return Basis(design.parts, width, tuple(shifts), tuple(parents), exponents, short_sums)

@@ -6,6 +6,7 @@ from reta.data.columns import Floats, Ints
 from reta.design.block import Block
 from reta.design.design import Design
 from reta.design.sample import Sample
+from reta.solve.basis import inputs_of
 
 AS_IN_R = 1e-7  # a column with less than this share of its norm left over is aliased in R
 ROUNDING = 1e-14  # and one with less than this holds only rounding error
@@ -18,9 +19,9 @@ def extents_of(sample: Sample) -> Floats:
 
 
 def _ends(block: Block) -> Floats:
-    y = block.y if block.offset is None else block.y - block.offset
-    weights = np.ones(len(y)) if block.weights is None else block.weights
-    columns = [*block.numbers, y, weights]
+    numbers, y, given = inputs_of(block, None)
+    weights = np.ones(len(y)) if given is None else given
+    columns = [*numbers, y, weights]
     if len(y) and not weights.all():
         columns = [column[weights > 0] for column in columns]
     return np.array([(-c.min(initial=np.inf), c.max(initial=-np.inf)) for c in columns])

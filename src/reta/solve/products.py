@@ -14,8 +14,8 @@ from reta.solve import exact
 from reta.solve.basis import Basis
 from reta.solve.working import Coded, Working, dense_places, working_of
 
-_CHUNK = 512
-_NARROW = 24
+_NARROW = 10
+_RUN = 32
 _DENSE_CELLS = 2**19  # a larger table of two factors is mostly empty, and is kept sparse
 
 
@@ -57,7 +57,9 @@ def reduce_block(basis: Basis, block: Block) -> tuple[Counts, Tables]:
     # An overflow shows in the result, and the solver then rescales.
     with np.errstate(all="ignore"):
         working = working_of(basis, block)
-        return _counts(block, working.weights), tables_of(working, working.weights)
+        return _counts(block, working.weights), tables_of(
+            working, working.weights, basis.short_sums
+        )
 
 
 def _counts(block: Block, weights: Floats | None) -> Counts:
@@ -66,20 +68,25 @@ def _counts(block: Block, weights: Floats | None) -> Counts:
     if weights is None or block.weights is None or not size:
         return Counts(size, block.missing, size, size, 0.0, 1.0 if size else math.inf, size > 0)
     given = block.weights
-    if not weights.all():
-        weights, given = weights[given > 0], given[given > 0]
+    if not (lightest := float(weights.min())):
+        positive = given > 0
+        weights, given = weights[positive], given[positive]
+        lightest = float(weights.min(initial=math.inf))
+    heaviest = float(weights.max(initial=0))
+    if weights is block.weights and lightest > 1e-18 and heaviest < 1e18:
+        whole = size - size % 16  # logarithms are slow, and a product of 16 cannot overflow
+        given = np.concatenate([given[:whole].reshape(16, -1).prod(0), given[whole:]])
     sums = float(weights.sum()), float(np.log(given).sum())
-    ends = float(weights.min(initial=math.inf)), float(weights.max(initial=0))
-    return Counts(size, block.missing, len(weights), *sums, *ends)
+    return Counts(size, block.missing, len(weights), *sums, lightest, heaviest)
 
 
-def tables_of(working: Working, weights: Floats | None) -> Tables:
+def tables_of(working: Working, weights: Floats | None, short_sums: bool = False) -> Tables:
     dense, coded = working.dense, working.coded
-    weighted = dense if weights is None else dense * weights
-    tables: Tables = [_gram(dense, weighted)]
+    tables: Tables = [(_gram_by_runs if short_sums else _gram)(dense, weights)]
     if (low := working.low) is not None:
         derived = slice(len(dense) - len(low), None)
         tables[0][derived, derived] = _exact_gram(dense[derived], low, weights)
+    weighted = dense * weights if coded and weights is not None else dense
     for one in coded:
         sums = [np.bincount(one.cell, one.scaled(row), one.part.cells) for row in weighted]
         tables.append(np.array(sums, np.float64))
@@ -87,28 +94,32 @@ def tables_of(working: Working, weights: Floats | None) -> Tables:
     return tables
 
 
-def _gram(dense: Floats, weighted: Floats) -> Floats:
-    """BLAS has no quick kernel for a long, thin A·Aᵀ, but it has one for small general products."""
+def _gram(dense: Floats, weights: Floats | None) -> Floats:
+    """`dot`, unlike `@`, lets other threads run however small its result is."""
     width, size = dense.shape
-    if width > _NARROW and weighted is not dense:
-        half = width // 2  # three quarters of the product, since it is symmetric
+    if width <= _NARROW and size > 1000:  # BLAS has no quick kernel for a long, thin A·Aᵀ
         gram = np.empty((width, width))
-        gram[:half] = weighted[:half] @ dense.T
-        gram[half:, half:] = weighted[half:] @ dense[half:].T
-        gram[half:, :half] = gram[:half, half:].T
+        for i, row in enumerate(dense):
+            gram[i, i:] = gram[i:, i] = dense[i:].dot(row if weights is None else row * weights)
         return gram
-    if width > _NARROW or size < 4 * _CHUNK or width == 1:
-        return weighted @ dense.T
-    whole = size - size % _CHUNK
-    left = weighted[1:, :whole].reshape(width - 1, -1, _CHUNK).transpose(1, 0, 2)
-    right = dense[:, :whole].reshape(width, -1, _CHUNK).transpose(1, 2, 0)
-    gram = np.empty((width, width))
-    # Adding up along the last axis makes NumPy sum pairwise.
-    gram[1:] = np.ascontiguousarray((left @ right).transpose(1, 2, 0)).sum(-1)
-    gram[1:] += weighted[1:, whole:] @ dense[:, whole:].T
-    gram[0, 0] = weighted[0].dot(dense[0])
-    gram[0, 1:] = gram[1:, 0]
-    return gram
+    if weights is None:
+        return np.asarray(dense.dot(dense.T))
+    if weights.min(initial=0) < 0:
+        return np.asarray((dense * weights).dot(dense.T))
+    return _gram(dense * np.sqrt(weights), None)
+
+
+def _gram_by_runs(dense: Floats, weights: Floats | None) -> Floats:
+    """Slower, but a last digit better: repeated values all round one way along a long sum."""
+    width, size = dense.shape
+    if size < 8 * _RUN:
+        return _gram(dense, weights)
+    runs = np.pad(dense, ((0, 0), (0, -size % _RUN))).reshape(width, -1, _RUN).transpose(1, 0, 2)
+    left = (
+        runs if weights is None else runs * np.pad(weights, (0, -size % _RUN)).reshape(-1, 1, _RUN)
+    )
+    # Along the last axis, NumPy adds pairwise.
+    return np.asarray((left @ runs.transpose(0, 2, 1)).transpose(1, 2, 0).copy().sum(-1))
 
 
 def _exact_gram(high: Floats, low: Floats, weights: Floats | None) -> Floats:
@@ -136,6 +147,9 @@ def _pair(a: Coded, b: Coded, weights: Floats | None) -> Any:
 
 def assemble(basis: Basis, tables: Tables) -> Floats:
     """WᵀW for the columns of X, the working response, and lastly the shifted response."""
+    if len(tables) == 1 and basis.derived is None and basis.is_in_order:
+        twice = [*range(basis.width + 1), basis.width]
+        return np.asarray(tables[0].take(twice, 0).take(twice, 1))
     size, places = basis.width + 2, dense_places(basis)
     parts = [part for part in basis.parts if not part.is_dense]
     gram = np.zeros((size, size))

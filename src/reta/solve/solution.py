@@ -23,7 +23,7 @@ class Solution:
     kept: Mask
     coef: Floats
     spread: Floats  # a standard error is sigma times this: the root of the diagonal of (XᵀX)⁻¹
-    effects: Floats  # Qᵀy, whose squares are the sequential sums of squares
+    effects: Floats  # Qᵀy past the intercept's entry: squared, the sequential sums of squares
     residual_norm: float
     raw_norms: Floats  # of the columns of X
     limits: Floats  # a column with no more than this norm left over is aliased

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from reta.data.columns import Floats
+from reta.data.threads import single_threaded_blas
 from reta.design.refusals import no_rows
 from reta.design.sample import Sample
 from reta.messages import DataError, _
@@ -16,14 +17,23 @@ from reta.solve.extents import AS_IN_R, ROUNDING, alias_shares, exponents_of, ex
 from reta.solve.solution import Solution
 
 _MOST_PASSES = 40
+_WIDE = 600  # columns, from which the factorisation is worth BLAS's threads
 _FEW = 20_000  # values in the model matrix
 _SAFE = 1e120  # sums of squares stay within this and its inverse, to leave room for products
 
 
 def solve(sample: Sample) -> Solution:
+    width = len(sample.design.names)
+    if width > _WIDE or (sample.is_small and width < 32):
+        return _solve(sample)
+    with single_threaded_blas():  # its idle threads would spin through the next pass
+        return _solve(sample)
+
+
+def _solve(sample: Sample) -> Solution:
     design = sample.design
     with np.errstate(all="ignore"):
-        basis = shifted_basis(design, sample.first())
+        basis = shifted_basis(sample)
     counts, gram = _cross_products(sample, basis)
     if not counts.rows:
         raise no_rows(design.request, sample.source, design.learned)
@@ -31,13 +41,12 @@ def solve(sample: Sample) -> Solution:
         raise DataError(_("Every weight is zero, so there is nothing to fit."))
 
     extents = None
-    squares = gram.diagonal()
-    if not (squares.min() > 1 / _SAFE and squares.max() < _SAFE):
+    if not all(1 / _SAFE < square < _SAFE for square in gram.diagonal().tolist()):
         extents = extents_of(sample)
-        basis = shifted_basis(design, sample.first(), exponents_of(extents))
+        basis = shifted_basis(sample, exponents_of(extents))
         _check_range(design.names, basis)
         if np.abs([*basis.column_exponents, *exponents_of(extents)]).max() < 64:
-            basis = shifted_basis(design, sample.first())  # only a column of zeros
+            basis = shifted_basis(sample)  # only a column of zeros
         else:
             counts, gram = _cross_products(sample, basis)
 

@@ -8,7 +8,7 @@ from reta.data.columns import Floats, Ints
 from reta.design.block import Block
 from reta.design.parts import Monomial, Part
 from reta.solve import exact
-from reta.solve.basis import Basis, Derived, monomial_of
+from reta.solve.basis import Basis, Derived, inputs_of, monomial_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class Working:
 
 
 def working_of(basis: Basis, block: Block) -> Working:
-    numbers, y, weights = basis.inputs(block)
+    numbers, y, weights = inputs_of(block, basis.exponents)
     derived = basis.derived
     plain = len(basis.dense_columns) + 1
     dense = np.empty((plain + (0 if derived is None else len(derived.columns)), len(y)))
