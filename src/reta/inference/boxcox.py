@@ -149,4 +149,5 @@ def _peak(
 
 
 def _roots(curve: Chebyshev, low: float, high: float) -> list[float]:
-    return [r.real for r in curve.roots() if abs(r.imag) < 1e-12 and low <= r.real <= high]
+    roots = map(complex, np.asarray(curve.roots(), np.complex128))
+    return [r.real for r in roots if abs(r.imag) < 1e-12 and low <= r.real <= high]

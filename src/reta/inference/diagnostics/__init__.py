@@ -11,12 +11,13 @@ import numpy as np
 from reta.fit import Fit
 from reta.inference.diagnostics.assessment import Assessment, assessed
 from reta.inference.diagnostics.bench import Bench, bench_of, columns_to_read
-from reta.inference.diagnostics.candidates import additions, distinct
+from reta.inference.diagnostics.candidates import additions
 from reta.inference.diagnostics.collinearity import Collinearity, collinearity
+from reta.inference.diagnostics.columns import distinct
 from reta.inference.diagnostics.normality import MOST_ROWS, shapiro_wilk
 from reta.inference.diagnostics.order import Order, order
 from reta.inference.diagnostics.outcome import Outcome
-from reta.inference.diagnostics.remedies import Remedy, remedies
+from reta.inference.diagnostics.remedies import Findings, Remedy, remedies
 from reta.inference.diagnostics.scan import Scan, scan
 from reta.inference.diagnostics.search import Search, search
 from reta.inference.sampling import sample_rows
@@ -32,7 +33,7 @@ class Diagnosis:
     bench_rows: int
     response_values: int  # how many different ones
     assessment: Assessment
-    excused: list[str]  # the faults that go away without the few outliers
+    excused: list[str]
     omitted: Search
     order: Order
     collinearity: Collinearity
@@ -60,18 +61,20 @@ def diagnose(fit: Fit) -> Diagnosis | None:
     sample = bench.rows if fit.nobs <= MOST_ROWS else sample_rows(fit, MOST_ROWS)
     assessment, omitted = assessed(bench), search(bench, additions(bench))
     overlap = collinearity(fit, bench)
-    lacking = [*assessment.shape.faults, *omitted.faults]
+    excused = _excused(bench, scanned, assessment)
+    ordered = order(fit, bench, scanned.serial, [*omitted.faults, *assessment.shape.faults])
+    is_correlated = ordered.grade == "fault" and len(bench.index) == fit.nobs
     return Diagnosis(
         scanned,
         shapiro_wilk(sample.weighted_residuals / fit.sigma),
         len(bench.index),
         distinct(bench.rows.y),
         assessment,
-        _excused(bench, scanned, assessment),
+        excused,
         omitted,
-        order(bench, scanned.serial, fit.nobs, lacking),
+        ordered,
         overlap,
-        *remedies(bench, assessment, omitted, overlap),
+        *remedies(bench, Findings(assessment, excused, omitted, overlap, is_correlated)),
     )
 
 
@@ -80,5 +83,9 @@ def _excused(bench: Bench, scanned: Scan, assessment: Assessment) -> list[str]:
     outliers = scanned.outliers
     if not assessment.faults or outliers.grade != "fault" or outliers.count > _FEW_OUTLIERS:
         return []
+    if bench.refit_cost > 1:
+        return []
     remaining = assessed(bench.only(~np.isin(bench.index, outliers.rows))).faults
-    return [key for key in assessment.faults if key not in remaining]
+    # While other faults remain, the far rows may as well be the end of a true curve.
+    kept = [*remaining, "linearity"] if remaining else []
+    return [key for key in assessment.faults if key not in kept]

@@ -81,7 +81,7 @@ class Reset:
 
 
 def reset(fit: Fit, powers: Powers, sums: products.Tables) -> Reset:
-    """Ramsey's (1969) test. As in lmtest, it has 2 degrees of freedom even if a power is aliased."""
+    """Ramsey's (1969) test. As in lmtest, an aliased power keeps its degree of freedom."""
     if (df := fit.df_residual - 2) < 1:
         return Reset(Outcome(), 0.0)
     inverse = fit.solution.working_inverse

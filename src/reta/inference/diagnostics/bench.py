@@ -1,6 +1,7 @@
 """The rows on which other models are tried: all those used, or a sample of them, in memory."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from reta.design.request import HIDDEN
 from reta.design.sample import Sample
 from reta.fit import Fit
 from reta.fit import fit as fitted
+from reta.formula.syntax import Expr, columns_of
 from reta.formula.terms import formula_of
 from reta.inference.sampling import RowSample, sample_rows
 from reta.messages import RetaError
@@ -22,8 +24,8 @@ from reta.solve.solver import solve
 BENCH_ROWS = 10_000
 MOST_LEVELS = 200  # a text column with more is taken for a name or a code
 _MOST_COLUMNS = 200
-_WORK = 2e10  # multiplications for one search
-_MOST_TRIALS = 300
+_WORK = 1e9  # multiplications for one search; those of a fit run some eight times as fast
+_ROUNDING = 1e-9
 
 
 def columns_to_read(fit: Fit) -> list[str]:
@@ -63,32 +65,58 @@ class Bench:
         return self.rows.weighted_residuals / (self.fit.solution.residual_norm or 1)
 
     @property
-    def most_trials(self) -> int:
-        """How many models of this size one search can afford."""
+    def refit_cost(self) -> float:
+        """Of fitting the model again, as a share of what one search may spend."""
         design = self.fit.design
-        cost = len(self.index) * design.dense_width**2 + 4 * len(design.names) ** 3
-        return min(int(_WORK / (cost + 1)), _MOST_TRIALS)
+        return (len(self.index) * design.dense_width**2 + len(design.names) ** 3) / (8 * _WORK)
+
+    def cost(self, columns: int) -> float:
+        """Of `new_in`, in the same units."""
+        design = self.fit.design
+        each = len(self.index) * (design.dense_width + 20) + len(design.names) ** 2
+        return columns * each / _WORK
+
+    def is_complete(self, variables: Iterable[Expr]) -> bool:
+        """Whether no row used lacks them."""
+        return not any(math.isnan(self.lowest[name]) for name in columns_of(*variables))
+
+    def new_in(self, columns: Floats) -> Floats:
+        """An orthonormal basis of what weighted `columns` add to the model, one vector to a row."""
+        rows, weights = self.rows.rows, self.rows.weights
+        z = columns if weights is None else columns * np.sqrt(weights / weights.max())
+        z = z / np.maximum(np.abs(z).max(1, keepdims=True), 1e-300)
+        along = np.vstack([rows.project(each) for each in z]) @ self.fit.solution.working_inverse
+        left = z - rows.q(along.T)
+        norms = np.linalg.norm(left, axis=1)
+        real = norms > _ROUNDING * np.linalg.norm(z, axis=1)
+        left = left[real] / norms[real, None]
+        values, vectors = np.linalg.eigh(left @ left.T)
+        real = values > _ROUNDING
+        return np.asarray((vectors[:, real] / np.sqrt(values[real])).T @ left)
 
     def trial(self, formula: str) -> "Bench | None":
-        """Another model on the same rows, unless it cannot be fitted to them all."""
-        design, source = self.fit.design, self.fit.source
-        old = design.request
-        required = (*old.required, old.formula.response, *old.formula.variables)
-        try:
-            new = formula_of(formula, source.names, HIDDEN)
-            # Contrasts change no fitted value, and may name a factor that has gone.
-            request = replace(old, formula=new, required=required, contrasts=())
-            other = fitted(request, source, design.learned)
-        except RetaError:
-            return None
-        is_comparable = other.nobs == self.fit.nobs and other.df_residual > 1
-        return replace(self, fit=other) if is_comparable else None
+        other = variant(self.fit, formula)
+        return None if other is None else replace(self, fit=other)
 
     def only(self, kept: Mask) -> "Bench":
         """The same model, fitted again to some of the rows."""
         places = np.flatnonzero(kept)
         columns = {name: column[places] for name, column in self.columns.items()}
         return Bench(_refitted(self.fit, columns), columns, self.index[places], self.lowest)
+
+
+def variant(fit: Fit, formula: str) -> Fit | None:
+    """Another model on the same rows, unless it cannot be fitted to them all."""
+    old = fit.design.request
+    required = (*old.required, old.formula.response, *old.formula.variables)
+    try:
+        new = formula_of(formula, fit.source.names, HIDDEN)
+        # Contrasts change no fitted value, and may name a factor that has gone.
+        request = replace(old, formula=new, required=required, contrasts=())
+        other = fitted(request, fit.source, fit.design.learned)
+    except RetaError:
+        return None
+    return other if other.nobs == fit.nobs and other.df_residual > 1 else None
 
 
 def bench_of(fit: Fit, lowest: Mapping[str, float]) -> Bench:

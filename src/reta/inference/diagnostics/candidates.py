@@ -8,14 +8,19 @@ from typing import Literal
 
 import numpy as np
 
-from reta.data.columns import Factor, Floats
+from reta.data.columns import Batch, Factor, Floats
+from reta.design.frame import columns_in, numeric
+from reta.formula.evaluate import evaluate
 from reta.formula.syntax import Call, Expr, Name, columns_of
 from reta.formula.terms import Formula
 from reta.inference.diagnostics.bench import MOST_LEVELS, Bench
+from reta.inference.diagnostics.columns import could_be_groups, distinct, unused, values_of
 
 Kind = Literal["curve", "interaction", "group", "number", "response", "drop"]
-_MOST_PAIRS = 45
+_MOST_PAIRS = 120
 _SPLINE_DF = (4, 8)
+_RESCALINGS = ("log", "log2", "log10", "log1p", "sqrt")
+_WIDE_RANGE = 1.25  # over a narrower ratio of values, a logarithm is nearly a straight line
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,11 @@ class Candidate:
     kind: Kind
     about: tuple[Expr, ...]  # the variables concerned
     formula: str
-    larger: str = ""  # a model that holds both this one and the old, if this one does not
+    added: tuple[str, ...] = ()  # the terms that it brings
+    is_swap: bool = False  # whether they take the place of others
+
+
+Offer = tuple[Candidate, Floats]  # with the columns that it adds, one to a row
 
 
 def rewritten(formula: Formula, swaps: Mapping[Expr, str], added: tuple[str, ...] = ()) -> str:
@@ -33,8 +42,21 @@ def rewritten(formula: Formula, swaps: Mapping[Expr, str], added: tuple[str, ...
     return swaps.get(formula.response, str(formula.response)) + right
 
 
-def distinct(values: Floats) -> int:
-    return len(np.unique(values))
+def _adding(bench: Bench, kind: Kind, about: tuple[Expr, ...], *terms: str) -> Candidate:
+    return Candidate(kind, about, rewritten(bench.fit.formula, {}, terms), terms)
+
+
+def _columns(bench: Bench, variable: Expr) -> Floats:
+    """A predictor's values, or for a factor a dummy for each level."""
+    design, size = bench.fit.design, len(bench.index)
+    if factor := design.factors.get(variable):
+        return _dummies(bench.rows.rows.block.codes[factor.place].astype(np.float64))
+    value = evaluate(variable, Batch(0, size, dict(bench.columns)), design.learned)
+    return np.array([numeric(variable, each) for each in columns_in(variable, value, size)])
+
+
+def _dummies(codes: Floats) -> Floats:
+    return np.where(np.isnan(codes), np.nan, np.unique(codes[~np.isnan(codes)])[:, None] == codes)
 
 
 def measured(bench: Bench) -> dict[Expr, Floats]:
@@ -43,10 +65,10 @@ def measured(bench: Bench) -> dict[Expr, Floats]:
     for variable in design.formula.predictors:
         names = columns_of(variable)
         if variable not in design.factors and len(names) == 1:
-            is_rescaled = isinstance(variable, Call) and variable.function.startswith(("log", "sq"))
+            is_rescaled = isinstance(variable, Call) and variable.function in _RESCALINGS
             found.setdefault(names[0], variable if is_rescaled else Name(names[0]))
-    columns = {variable: bench.columns[name] for name, variable in found.items()}
-    return {v: column for v, column in columns.items() if not isinstance(column, Factor)}
+    numbers = [v for name, v in found.items() if not isinstance(bench.columns[name], Factor)]
+    return {v: _columns(bench, v)[0] for v in numbers if bench.is_complete([v])}
 
 
 def loggable(bench: Bench) -> list[Name]:
@@ -55,37 +77,61 @@ def loggable(bench: Bench) -> list[Name]:
     return [
         variable
         for variable, values in measured(bench).items()
-        if isinstance(variable, Name) and bench.lowest[variable.name] > 0 and distinct(values) > 2
+        if isinstance(variable, Name) and bench.lowest[variable.name] > 0
+        if values.max() > _WIDE_RANGE * values.min() and distinct(values) > 2
         if [other for other in predictors if variable.name in columns_of(other)] == [variable]
     ]
 
 
-def curves(bench: Bench) -> Iterator[Candidate]:
+def curves(bench: Bench) -> Iterator[Offer]:
     formula = bench.fit.formula
-    counts = {v: count for v, values in measured(bench).items() if (count := distinct(values)) > 2}
-    for v in counts:
-        yield Candidate("curve", (v,), rewritten(formula, {}, (f"I({v}^2)",)))
+    numbers = {v: values for v, values in measured(bench).items() if distinct(values) > 2}
+    # Centring keeps the digits of a date's cube, and the span too if the lower powers are there.
+    scaled = {
+        v: (values - values.mean() * formula.intercept) / np.ptp(values)
+        for v, values in numbers.items()
+    }
+    for v, t in scaled.items():
+        yield _adding(bench, "curve", (v,), *_lacking(bench, v, t, 2)), np.array([t, t * t])
     for name in loggable(bench):
-        logged = f"log({name})"
-        larger = rewritten(formula, {}, (logged,))
-        yield Candidate("curve", (name,), rewritten(formula, {name: logged}), larger)
-    for v, count in counts.items():
-        if count > 3:
-            yield Candidate("curve", (v,), rewritten(formula, {}, (f"I({v}^2)", f"I({v}^3)")))
-    for v, count in counts.items():
-        for df in _SPLINE_DF:
-            if count > 5 * df and (v,) in formula.terms and formula.intercept:
+        log = f"log({name})"
+        swap = Candidate("curve", (name,), rewritten(formula, {name: log}), (log,), True)
+        yield swap, np.log(numbers[name])[None]
+    for v, t in scaled.items():
+        if distinct(t) > 3:
+            cube = _adding(bench, "curve", (v,), *_lacking(bench, v, t, 3))
+            yield cube, np.array([t, t * t, t * t * t])
+    for df in _SPLINE_DF if formula.intercept else ():
+        for v, t in scaled.items():
+            if distinct(t) > 5 * df:
                 others = [
                     label
                     for label, term in zip(formula.labels, formula.terms, strict=True)
                     if len(term) > 1 or columns_of(*term) != columns_of(v)
                 ]
                 spline = f"ns({v}, df = {df})"
-                larger = rewritten(formula, {}, (spline,))
-                yield Candidate("curve", (v,), formula.spelled([*others, spline]), larger)
+                text = formula.spelled([*others, spline])
+                yield Candidate("curve", (v,), text, (spline,), True), _natural_spline(t, df)
 
 
-def interactions(bench: Bench) -> Iterator[Candidate]:
+def _lacking(bench: Bench, variable: Expr, t: Floats, degree: int) -> list[str]:
+    """The powers up to `degree` that the model does not have in some form."""
+    names = {1: str(variable), 2: f"I({variable}^2)", 3: f"I({variable}^3)"}
+    terms = bench.fit.formula.terms
+    if [term for term in terms if columns_of(*term) == columns_of(variable)] == [(variable,)]:
+        return [names[power] for power in range(2, degree + 1)]
+    return [names[k] for k in range(1, degree + 1) if len(bench.new_in(t[None] ** k))]
+
+
+def _natural_spline(t: Floats, df: int) -> Floats:
+    """The span of `ns`, as truncated powers: Hastie, Tibshirani and Friedman (2009), eq. 5.4."""
+    *knots, last = np.unique(np.quantile(t, np.linspace(0, 1, df + 1)))
+    beyond = [np.maximum(t - knot, 0) for knot in knots]
+    cubes = [each * each * each / (last - knot) for each, knot in zip(beyond, knots, strict=True)]
+    return np.array([t, *(cube - cubes[-1] for cube in cubes[:-1])])
+
+
+def interactions(bench: Bench) -> Iterator[Offer]:
     design = bench.fit.design
     formula, widths = design.formula, dict[tuple[str, ...], tuple[Expr, int]]()
     for term, span in zip(formula.terms, design.spans, strict=True):
@@ -95,46 +141,21 @@ def interactions(bench: Bench) -> Iterator[Candidate]:
         return
     present = {frozenset(term) for term in formula.terms}
     for (a, one), (b, other) in combinations(widths.values(), 2):
-        if {a, b} not in present and one * other <= min(MOST_LEVELS, bench.fit.df_residual / 2):
-            yield Candidate("interaction", (a, b), rewritten(formula, {}, (f"{a}:{b}",)))
+        if {a, b} not in present and one * other <= min(MOST_LEVELS / 4, bench.fit.df_residual / 2):
+            first, second = (_columns(bench, each) for each in (a, b))
+            first, second = (each / (np.abs(each).max() or 1) for each in (first, second))
+            products = (first[:, None] * second).reshape(-1, len(bench.index))
+            yield _adding(bench, "interaction", (a, b), f"{a}:{b}"), products
 
 
-def unused(bench: Bench) -> Iterator[Name]:
-    """The other columns, but for row numbers, labels and restatements of the response."""
-    y = bench.rows.y
-    for name, column in bench.columns.items():
-        if name in bench.fit.design.columns:
-            continue
-        values = column.codes if isinstance(column, Factor) else column
-        present = values >= 0 if isinstance(column, Factor) else np.isfinite(values)
-        if present.mean() < 0.8 or (count := distinct(values[present])) < 2:
-            continue
-        if isinstance(column, Factor):
-            if count > min(MOST_LEVELS, len(y) / 3):
-                continue
-        elif is_row_number(bench, column):
-            continue
-        if not _restates(values[present], y[present], isinstance(column, Factor)):
-            yield Name(name)
-
-
-def is_row_number(bench: Bench, values: Floats) -> bool:
-    return any(np.array_equal(values, bench.index + first) for first in (0, 1))
-
-
-def _restates(values: Floats, y: Floats, is_factor: bool) -> bool:
-    """Whether the column is the response rescaled or cut into classes, as log(y) or y > 5 is."""
-    steps = np.diff(values[np.lexsort((values, y))])
-    if is_factor:
-        return np.count_nonzero(steps) == distinct(values) - 1
-    falling = np.diff(values[np.lexsort((-values, y))])
-    return bool((steps >= 0).all() or (falling <= 0).all())
-
-
-def additions(bench: Bench) -> Iterator[Candidate]:
-    for name in unused(bench):
-        kind: Kind = "group" if isinstance(bench.columns[name.name], Factor) else "number"
-        yield Candidate(kind, (name,), rewritten(bench.fit.formula, {}, (str(name),)))
+def additions(bench: Bench) -> Iterator[Offer]:
+    for name, column in unused(bench):
+        values = values_of(column)
+        if not isinstance(column, Factor):
+            yield _adding(bench, "number", (name,), str(name)), values[None]
+        if could_be_groups(column):
+            term = str(name) if isinstance(column, Factor) else f"factor({name})"
+            yield _adding(bench, "group", (name,), term), _dummies(values)
 
 
 def transformations(bench: Bench) -> Iterator[tuple[Candidate, float]]:

@@ -33,7 +33,7 @@ def collinearity(fit: Fit, bench: Bench) -> Collinearity:
         return Collinearity([], aliased)
     if len(first) + len(aliased) < len(formula.terms) or not formula.intercept:
         text = f"{formula.response} ~ {' + '.join(first.values())}"
-        if not bench.most_trials or (plain := bench.trial(text)) is None:
+        if bench.refit_cost > 1 or (plain := bench.trial(text)) is None:
             return Collinearity([], aliased)
         fit = plain.fit
     found = [(label, gvif ** (1 / df)) for label, gvif, df in inflation(fit)]

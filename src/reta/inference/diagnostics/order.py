@@ -1,105 +1,112 @@
 """Whether neighbouring residuals are alike only because of how the file is sorted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from reta.data.columns import Column, Factor, Floats
+from reta.data.columns import Factor, Floats
+from reta.fit import Fit
 from reta.formula.syntax import Expr, Name, columns_of
-from reta.inference.diagnostics.bench import MOST_LEVELS, Bench
-from reta.inference.diagnostics.candidates import distinct, is_row_number, measured, rewritten
+from reta.inference.diagnostics.bench import Bench, variant
+from reta.inference.diagnostics.candidates import measured, rewritten
+from reta.inference.diagnostics.columns import could_be_groups, is_in_runs, is_row_number, values_of
 from reta.inference.diagnostics.outcome import Grade, graded
 from reta.inference.diagnostics.search import Gain
-from reta.inference.diagnostics.serial import Serial
+from reta.inference.diagnostics.serial import Serial, serial_of
 
 _LARGE_CORRELATION = 0.15  # standard errors are then some 15% too small
+_LITTLE_LEFT = 0.15  # of the residual variance
+_SORTED = 0.9  # allows for a few rows out of place
+_MOST_FAULTS = 4
 
 
 @dataclass(frozen=True)
 class Order:
-    """`cause` is "response" if the file is sorted by it, and "terms" if missing terms explain it."""
+    """`cause` says if the file is sorted by the "response", or by "terms" that the model lacks."""
 
-    correlation: float
-    p: float  # two-sided
+    serial: Serial
     cause: Literal["response", "terms"] | None = None
     sorted_by: tuple[Expr, ...] = ()
 
     @property
+    def p(self) -> float:
+        """Two-sided."""
+        return 2 * min(self.serial.test.p, 1 - self.serial.test.p)
+
+    @property
     def grade(self) -> Grade:
-        return graded(self.p, abs(self.correlation) >= _LARGE_CORRELATION)
+        return graded(self.p, abs(self.serial.correlation) >= _LARGE_CORRELATION)
 
 
-def order(bench: Bench, serial: Serial, nobs: int, faults: list[Gain]) -> Order:
+def order(fit: Fit, bench: Bench, serial: Serial, faults: list[Gain]) -> Order:
     """`faults` are the terms that the model was found to lack."""
-    p = min(2 * serial.test.p, 2 * (1 - serial.test.p), 1.0)
-    found = Order(serial.correlation, p)
+    found = Order(serial)
     if found.grade != "fault":
         return found
     if _is_sorted_by_response(bench):
-        return Order(serial.correlation, p, "response", (bench.fit.formula.response,))
-    terms, causes = _ordered_terms(bench, faults)
-    if terms and (mended := bench.trial(rewritten(bench.fit.formula, {}, tuple(terms)))):
-        # The terms take a share of the residuals, and with it their part of the correlation.
-        ratio = mended.fit.solution.residual_norm / bench.fit.solution.residual_norm
-        taken = bench.residuals - ratio * mended.residuals
-        left = (serial.correlation - taken[1:].dot(taken[:-1])) / max(ratio**2, 1e-12)
-        bar = max(_LARGE_CORRELATION, 2.6 / np.sqrt(nobs))
-        if left * np.sign(serial.correlation) < bar or ratio < 0.01:
-            return Order(serial.correlation, p, "terms", tuple(causes))
-    predictors = [v for v, values in measured(bench).items() if _turns(values) == 0]
-    return Order(serial.correlation, p, None, tuple(predictors[:1]))
+        return Order(serial, "response", (fit.formula.response,))
+    terms, causes = _missing_terms(bench, faults)
+    if causes and bench.refit_cost > 1:
+        return Order(serial, "terms", causes)
+    # A sample has lost its neighbours, so this model is fitted to every row.
+    if causes and (mended := variant(fit, rewritten(fit.formula, {}, terms))):
+        if (mended.sigma / fit.sigma) ** 2 < _LITTLE_LEFT:
+            return Order(serial, "terms", causes)
+        after = Order(serial_of(mended))
+        is_halved = after.serial.correlation / serial.correlation < 0.5
+        if is_halved or (after.grade != "fault" and faults):
+            return Order(serial, "terms", causes)
+    predictors = [v for v, values in measured(bench).items() if _steadiness(np.diff(values)) == 1]
+    return replace(found, sorted_by=tuple(predictors[:1]))
 
 
-def _turns(values: Floats) -> int:
-    """The steps that go against the column's main direction."""
-    steps = np.diff(values)
-    return int(min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)))
+def _steadiness(steps: Floats) -> float:
+    """The share of the steps, ties aside, that go in the main direction."""
+    rises, falls = int(np.sum(steps > 0)), int(np.sum(steps < 0))
+    return max(rises, falls) / max(rises + falls, 1)
 
 
 def _is_sorted_by_response(bench: Bench) -> bool:
     """As a whole or within groups. A series that grows is in order too, but so is its time."""
-    y = bench.rows.y
-    if distinct(y) < 3 or (turns := _turns(y)) > len(y) / 8:
-        return False
-    response = columns_of(bench.fit.formula.response)
+    response, y = columns_of(bench.fit.formula.response), bench.rows.y
+    others = {name: column for name, column in bench.columns.items() if name not in response}
+    within, rises = np.ones(len(y) - 1, np.bool_), np.diff(y)
+    if _steadiness(rises) < 1:
+        for column in filter(is_in_runs, others.values()):
+            within &= np.diff(values_of(column)) == 0
+        if np.count_nonzero(rises[within]) < 8 or _steadiness(rises[within]) < _SORTED:
+            return False
     return not any(
-        _turns(column) <= turns and distinct(column) > max(turns + 1, 2)
-        for name, column in bench.columns.items()
-        if not isinstance(column, Factor) and name not in response
+        _steadiness(steps := np.diff(values_of(column))[within]) >= _steadiness(rises[within])
+        and np.count_nonzero(steps) > len(steps) / 2
+        for name, column in others.items()
+        if not isinstance(column, Factor)
         if name in bench.fit.design.columns or not is_row_number(bench, column)
     )
 
 
-def _is_in_runs(column: Column) -> bool:
-    """Whether rows of one group lie together."""
-    values = column.codes if isinstance(column, Factor) else column
-    count, changes = distinct(values), np.count_nonzero(np.diff(values))
-    return 1 < count <= min(MOST_LEVELS, len(values) / 3) and changes <= len(values) / 3
-
-
-def _ordered_terms(bench: Bench, faults: list[Gain]) -> tuple[list[str], list[Expr]]:
-    """Terms for the groups that come in runs, and for each fault that follows the rows' order."""
-    terms, causes = [], dict[Expr, None]()
-    formula = bench.fit.formula
-    for name, column in bench.columns.items():
-        is_new = name not in bench.fit.design.columns and not np.isnan(bench.lowest[name])
-        if is_new and isinstance(column, Factor) and _is_in_runs(column):
-            terms.append(str(Name(name)))
-            causes[Name(name)] = None
-    for gain in faults:
-        candidate = gain.candidate
-        if gain.is_complete and (trial := bench.trial(candidate.larger or candidate.formula)):
-            terms += [label for label in trial.fit.formula.labels if label not in formula.labels]
-            causes |= {v: None for v in candidate.about if _follows_order(bench, v)}
-        if len(terms) >= 8:
-            break
-    return (terms, list(causes)) if causes else ([], [])
+def _missing_terms(bench: Bench, faults: list[Gain]) -> tuple[tuple[str, ...], tuple[Expr, ...]]:
+    """Terms for each fault and each group in runs, and the variables that the order follows."""
+    groups: list[Expr] = [
+        Name(name)
+        for name, column in bench.columns.items()
+        if isinstance(column, Factor) and name not in bench.fit.design.columns
+        if bench.is_complete([Name(name)]) and could_be_groups(column) and is_in_runs(column)
+    ]
+    chosen = [gain.candidate for gain in faults if gain.is_complete]
+    chosen = sorted(chosen, key=lambda candidate: candidate.kind == "number")[:_MOST_FAULTS]
+    terms = [*(term for candidate in chosen for term in candidate.added), *map(str, groups[:2])]
+    followed = [v for candidate in chosen for v in candidate.about if _follows_order(bench, v)]
+    return tuple(terms), tuple(dict.fromkeys(followed or groups))[:2]
 
 
 def _follows_order(bench: Bench, variable: Expr) -> bool:
+    """Whether it is in runs, moves slowly, or goes round in a cycle."""
     column = bench.columns[columns_of(variable)[0]]
-    if isinstance(column, Factor):
-        return _is_in_runs(column) or np.array_equal(column.codes[2:], column.codes[:-2])
-    centred = (column - column.mean()) / np.ptp(column)
-    return bool(abs(centred[1:].dot(centred[:-1])) > 0.5 * centred.dot(centred))
+    values = values_of(column)
+    if is_in_runs(column) or np.array_equal(values[2:], values[:-2]):
+        return True
+    centred = (values - values.mean()) / (np.ptp(values) or 1)
+    is_slow = abs(centred[1:].dot(centred[:-1])) > 0.4 * centred.dot(centred)
+    return bool(is_slow or abs(np.sign(np.diff(values)).mean()) > 0.5)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-Grade = Literal["clear", "weak", "small", "fault"]
+Grade = Literal["clear", "small", "doubt", "fault"]
 
 # Six assumptions are each tested at this level, so a correct model is flagged about 1 time in 20.
 ALARM = 0.01
@@ -23,7 +23,7 @@ def graded(p: float, is_large: bool) -> Grade:
     """A fault is a departure that is both beyond chance and large enough to matter."""
     if p < ALARM:
         return "fault" if is_large else "small"
-    return "weak" if p < USUAL else "clear"
+    return "doubt" if p < USUAL and is_large else "clear"
 
 
 def adjusted(p: float, tried: int) -> float:

@@ -8,12 +8,16 @@ from reta.inference.diagnostics.assessment import Assessment, assessed
 from reta.inference.diagnostics.bench import Bench
 from reta.inference.diagnostics.candidates import Candidate, transformations
 from reta.inference.diagnostics.collinearity import Collinearity
+from reta.inference.diagnostics.order import Order
 from reta.inference.diagnostics.outcome import ALARM, USUAL, adjusted
 from reta.inference.diagnostics.search import Gain, Search
+from reta.inference.diagnostics.serial import serial_of
 from reta.inference.distributions import f_p_value
 from reta.inference.goodness import information, log_likelihood
 
 _EACH = 2  # remedies of one sort
+_MOST_DROPS = 6
+_PER_FAULT = 6  # on the scale of Schwarz's criterion, where it is strong evidence
 
 
 @dataclass(frozen=True)
@@ -25,37 +29,61 @@ class Remedy:
     score: float  # Schwarz's criterion, on the scale of the old response
 
 
-def remedies(
-    bench: Bench, before: Assessment, omitted: Search, overlap: Collinearity
-) -> tuple[list[Remedy], int]:
-    """Those that leave the fewest faults come first. Also how many formulas were tried."""
-    changes = list(transformations(bench)) if before.faults and bench.most_trials else []
-    tried = len(before.shape.gains) + len(omitted.gains) + len(changes)
-    chosen = [*_shapes(before.shape.faults), *_columns(omitted.faults)]
-    found = [_remedy(bench, before, gain.candidate) for gain in chosen]
-    found += _rescalings(bench, before, changes)
-    ranked = sorted(filter(None, found), key=lambda each: (len(each.remaining), each.score))
-    drops = list(_drops(bench, overlap))
-    spare = [candidate for candidate, p in sorted(drops, key=lambda d: -d[1]) if p > USUAL][:1]
-    ranked += filter(None, (_remedy(bench, before, each) for each in spare))
-    return ranked, tried + len(drops)
+@dataclass(frozen=True)
+class Findings:
+    """What is wrong with the model on the bench."""
+
+    assessment: Assessment
+    excused: list[str]  # the faults that go away without the few outliers
+    omitted: Search
+    overlap: Collinearity
+    is_correlated: bool  # whether neighbours on the bench are, as they are in the data
+
+
+def remedies(bench: Bench, found: Findings) -> tuple[list[Remedy], int]:
+    """The most promising come first. Also how many formulas were tried."""
+    before = found.assessment
+    tried = len(before.shape.gains) + len(found.omitted.gains)
+    shapes = [] if "linearity" in found.excused else before.shape.faults[:_EACH]
+    columns = _columns(found.omitted.faults)
+    if bench.refit_cost > 1:
+        return [_unjudged(bench, gain) for gain in [*columns, *shapes]], tried
+    changes = list(transformations(bench)) if {*before.concerns} - {*found.excused} else []
+    judged = (_remedy(bench, found, gain.candidate) for gain in [*columns, *shapes])
+    pool = [*_rescalings(bench, found, changes), *filter(None, judged)]
+    ranked = [each for each in pool if not any(_beats(other, each) for other in pool)]
+    ranked.sort(key=lambda each: each.score + _PER_FAULT * len(each.remaining))
+    drops = sorted(_drops(bench, found.overlap), key=lambda drop: -drop[1])
+    ranked += filter(None, (_remedy(bench, found, each) for each, p in drops[:1] if p > USUAL))
+    return ranked, tried + len(changes) + len(drops)
 
 
 def _remedy(
-    bench: Bench, before: Assessment, candidate: Candidate, jacobian: float = 0.0
+    bench: Bench, found: Findings, candidate: Candidate, jacobian: float = 0.0
 ) -> Remedy | None:
     if (trial := bench.trial(candidate.formula)) is None:
         return None
-    remaining = assessed(trial).faults
-    mended = [key for key in before.faults if key not in remaining]
+    after = assessed(trial)
+    mended = [key for key in found.assessment.concerns if key not in after.concerns]
+    if found.is_correlated and Order(serial_of(trial.fit)).grade in ("clear", "small"):
+        mended.append("independence")
     score = information(trial.fit, math.log(trial.fit.nobs)) - 2 * jacobian
-    return Remedy(candidate, (bench.fit.sigma, trial.fit.sigma), mended, remaining, score)
+    return Remedy(candidate, (bench.fit.sigma, trial.fit.sigma), mended, after.faults, score)
 
 
-def _shapes(faults: list[Gain]) -> list[Gain]:
-    """The best change for each of the variables that need one most."""
-    best = {gain.candidate.about: gain for gain in reversed(faults)}
-    return [gain for gain in faults if best[gain.candidate.about] is gain][:_EACH]
+def _beats(one: Remedy, other: Remedy) -> bool:
+    """A curve and a transformation of the response are rival cures: a plain loser is not offered."""
+    are_rivals = {one.candidate.kind, other.candidate.kind} == {"curve", "response"}
+    spare = len(other.remaining) - len(one.remaining)
+    if one.candidate.kind == "curve" and other.candidate.formula.startswith("log("):
+        spare -= 1  # a log is simpler to read than a curve, so a tie keeps it
+    return are_rivals and spare >= 0 and one.score + _PER_FAULT < other.score
+
+
+def _unjudged(bench: Bench, gain: Gain) -> Remedy:
+    """For a model too large to fit again: the search has its new residual error all the same."""
+    sigma = bench.fit.sigma
+    return Remedy(gain.candidate, (sigma, sigma * math.sqrt(1 - gain.share)), [], [], 0.0)
 
 
 def _columns(faults: list[Gain]) -> list[Gain]:
@@ -68,7 +96,7 @@ def _columns(faults: list[Gain]) -> list[Gain]:
 
 
 def _rescalings(
-    bench: Bench, before: Assessment, changes: list[tuple[Candidate, float]]
+    bench: Bench, found: Findings, changes: list[tuple[Candidate, float]]
 ) -> list[Remedy]:
     """The likeliest transformation of the response that mends something, favouring the log."""
     from scipy.special import chdtrc
@@ -81,15 +109,16 @@ def _rescalings(
                 # A log reads as a percentage, so another power must be clearly better to win.
                 ranked.append((gain + 4 * candidate.formula.startswith("log"), candidate, jacobian))
     ranked.sort(key=lambda each: -each[0])
-    found = filter(None, (_remedy(bench, before, *each[1:]) for each in ranked[:_EACH]))
-    helpful = [each for each in found if len(each.remaining) < len(before.faults)]
+    judged = filter(None, (_remedy(bench, found, *each[1:]) for each in ranked[:_EACH]))
+    faults = found.assessment.faults
+    helpful = [each for each in judged if each.mended and len(each.remaining) < max(len(faults), 1)]
     return sorted(helpful, key=lambda each: len(each.remaining))[:1]
 
 
 def _drops(bench: Bench, overlap: Collinearity) -> Iterator[tuple[Candidate, float]]:
     """The model without each term that the others repeat, and the p of what is lost."""
     old, formula = bench.fit, bench.fit.formula
-    for label in [*overlap.aliased, *overlap.inflated][: min(bench.most_trials, 8)]:
+    for label in [*overlap.aliased, *overlap.inflated][:_MOST_DROPS]:
         about = formula.terms[formula.labels.index(label)]
         others = [
             other

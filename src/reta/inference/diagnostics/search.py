@@ -1,22 +1,26 @@
-"""Fit each candidate, and test what it adds, allowing for how many were tried."""
+"""Test what each candidate adds to the model, allowing for how many were tried.
+
+By the theorem of Frisch and Waugh (1933), the larger model's residuals are the old ones less their
+projection on what is new in the added columns. So a candidate costs far less than a fit.
+"""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
-from reta.data.columns import is_missing
-from reta.formula.syntax import columns_of
+from reta.data.columns import Floats
+from reta.formula.syntax import Expr
 from reta.inference.diagnostics.bench import Bench
-from reta.inference.diagnostics.candidates import Candidate
-from reta.inference.diagnostics.outcome import ALARM, Grade, adjusted, graded
+from reta.inference.diagnostics.candidates import Candidate, Offer
+from reta.inference.diagnostics.outcome import USUAL, Grade, adjusted, graded
 from reta.inference.distributions import f_p_value
 
 # The share of the residual variance that a change must explain to be worth making.
 LARGE_CURVE = 0.03
 _LARGE_TERM = 0.05
+_MOST_SWAPS = 4  # candidates that replace a term, and so need a fit of their own
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Gain:
     share: float  # of the residual variance that it explains, net of its degrees of freedom
     p: float
     df: int
-    is_complete: bool = True  # False if its column has gaps, so that it was tried on fewer rows
+    is_complete: bool  # False if its column has gaps, so that it was tried on fewer rows
 
     @property
     def grade(self) -> Grade:
@@ -38,57 +42,76 @@ class Gain:
 @dataclass(frozen=True)
 class Search:
     gains: list[Gain]  # the strongest evidence first, with p allowing for their number
-    is_cut_short: bool = False  # whether some candidates were more than could be afforded
+    is_cut_short: bool = False  # whether there were more candidates than could be afforded
 
     @property
     def faults(self) -> list[Gain]:
-        return [gain for gain in self.gains if gain.grade == "fault"]
+        """The best change for each variable, or pair, that needs one."""
+        best: dict[tuple[Expr, ...], Gain] = {}
+        for gain in self.gains:
+            if gain.grade == "fault":
+                best.setdefault(gain.candidate.about, gain)
+        return list(best.values())
 
     @property
     def best(self) -> Gain | None:
-        return next(iter(self.faults or self.gains), None)
+        doubts = [gain for gain in self.gains if gain.grade == "doubt"]
+        return next(iter(self.faults or doubts), min(self.gains, key=lambda g: g.p, default=None))
 
     @property
     def grade(self) -> Grade:
         return "clear" if self.best is None else self.best.grade
 
 
-def search(bench: Bench, candidates: Iterator[Candidate]) -> Search:
-    tried = (_gain(bench, each) for each in islice(candidates, bench.most_trials))
-    gains = [gain for gain in tried if gain is not None]
-    n = len(bench.index)
-    # Schwarz's criterion ranks them, since p underflows.
-    gains.sort(key=lambda g: n * math.log(max(1 - g.share, 1e-24)) + g.df * (math.log(n) - 1))
-    gains = [replace(gain, p=adjusted(gain.p, len(gains))) for gain in gains]
-    return Search(gains, next(candidates, None) is not None)
+def search(bench: Bench, candidates: Iterator[Offer]) -> Search:
+    gains, spent = list[Gain](), 0.0
+    for candidate, columns in candidates:
+        is_gappy = np.isnan(columns).any()
+        if (spent := spent + bench.cost(len(columns)) + is_gappy * bench.refit_cost) > 1:
+            break
+        gains += filter(None, [_gain(bench, candidate, columns)])
+
+    def evidence(gain: Gain) -> float:
+        """Schwarz's criterion, since p underflows."""
+        n = len(bench.index)
+        return n * math.log(max(1 - gain.share, 1e-24)) + gain.df * (math.log(n) - 1)
+
+    gains = sorted((replace(g, p=adjusted(g.p, len(gains))) for g in gains), key=evidence)
+    swaps = [i for i, gain in enumerate(gains) if gain.candidate.is_swap and gain.p < USUAL]
+    for i in swaps[:_MOST_SWAPS] if _MOST_SWAPS * bench.refit_cost < 1 else []:
+        trial = bench.trial(gains[i].candidate.formula)
+        old, new = bench.fit, (trial or bench).fit
+        share, df = 1 - (new.sigma / old.sigma) ** 2, old.df_residual - new.df_residual
+        gains[i] = replace(gains[i], share=share, df=df)
+    return Search(sorted(gains, key=evidence), spent > 1)
 
 
-def _gain(bench: Bench, candidate: Candidate) -> Gain | None:
-    names = columns_of(*candidate.about)
-    if not (is_complete := not any(math.isnan(bench.lowest[name]) for name in names)):
-        bench = bench.only(~np.logical_or.reduce([is_missing(bench.columns[n]) for n in names]))
-    old, larger = bench.fit, bench.trial(candidate.larger or candidate.formula)
-    if larger is None or (df := old.df_residual - larger.fit.df_residual) < 1 or not old.sigma:
+def _gain(bench: Bench, candidate: Candidate, columns: Floats) -> Gain | None:
+    if not (complete := ~np.isnan(columns.sum(0))).all():
+        bench, columns = bench.only(complete), columns[:, complete]
+    basis, old_df = bench.new_in(columns), bench.fit.df_residual
+    df = len(basis)
+    if not df or old_df - df < 2 or not bench.fit.sigma:
         return None
-    ratio = larger.fit.solution.residual_norm / old.solution.residual_norm
-    if candidate.kind == "number" and ratio < 1e-6:
+    added = (basis @ bench.residuals) @ basis
+    left = bench.residuals - added
+    rest = max(float(left.dot(left)), 1e-30)
+    if candidate.kind == "number" and rest < 1e-12:
         return None  # the column is an identity with the response, as a total is with its parts
-    f = max(1 - ratio**2, 0) / max(ratio**2, 1e-300) * larger.fit.df_residual / df
-    p = float(f_p_value(f, df, larger.fit.df_residual))
-    new: Bench | None = larger
-    if p < ALARM:
-        p = float(f_p_value(f / _unevenness(bench, larger, ratio), df, larger.fit.df_residual))
-        new = bench.trial(candidate.formula) if candidate.larger else larger
-    if new is None:
-        return None
-    share = 1 - (new.fit.sigma / old.sigma) ** 2
-    return Gain(candidate, share, p, old.df_residual - new.fit.df_residual, is_complete)
+    f = added.dot(added) / df / (rest / (old_df - df))
+    p = float(f_p_value(f / _caution(added, left), df, old_df - df))
+    is_complete = candidate.kind not in ("group", "number") or bench.is_complete(candidate.about)
+    return Gain(candidate, 1 - rest * old_df / (old_df - df), p, df, is_complete)
 
 
-def _unevenness(old: Bench, new: Bench, ratio: float) -> float:
-    """White's (1980) variance along what was added, over the classical one, and at least 1.
+def _caution(added: Floats, left: Floats) -> float:
+    """How many times the classical variance along `added` is too small, and at least 1.
 
-    Without it, a fan of residuals or one wild row would often pass for a curve.
+    Without it a fan of residuals (White, 1980), or a slow wave of correlated ones (Bartlett, 1935),
+    would often pass for a curve.
     """
-    added = (old.residuals - ratio * new.residuals) ** 2
-    return max(len(added) * float(added.dot(new.residuals**2) / added.sum()), 1.0)
+    if not (norms := added.dot(added) * left.dot(left)):
+        return 1.0
+    uneven = len(added) * (added**2).dot(left**2) / norms
+    alike = min(added[1:].dot(added[:-1]) * left[1:].dot(left[:-1]) / norms, 0.9)
+    return float(max(uneven, 1) * max((1 + alike) / (1 - alike), 1))

@@ -6,7 +6,7 @@ through QᵀAQ and ‖AQ‖², which add up over blocks once the rows at each se
 
 import math
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -78,6 +78,16 @@ class Serial:
 
     test: Outcome
     correlation: float  # of neighbours, as told by the statistic's distance from its mean
+
+
+def serial_of(fit: Fit) -> Serial:
+    """The test in a pass of its own."""
+    if not fit.sigma > 0:
+        return Serial(Outcome(), 0.0)
+    probes = probes_for(fit)
+    return durbin_watson(
+        fit, fit.reduce(partial(steps_of, probes), Steps.merge), probes is not None
+    )
 
 
 def durbin_watson(fit: Fit, steps: Steps, probed: bool) -> Serial:

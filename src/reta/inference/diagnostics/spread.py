@@ -52,7 +52,7 @@ def _groupings(
     bench: Bench,
 ) -> Iterator[tuple[Expr | None, Ints, tuple[str | int, ...], Floats | None]]:
     design = bench.fit.design
-    numbers: dict[Expr | None, Floats] = {**measured(bench)}
+    numbers = dict[Expr | None, Floats](measured(bench).items())
     if len(design.formula.predictors) > 1 or not (numbers or design.factors):
         fitted = bench.rows.fitted
         # Rounded, so that rows with equal predictors stay tied.

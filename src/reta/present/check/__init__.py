@@ -80,9 +80,17 @@ class Check(Result):
                     "{count} checks of {formula} need attention.",
                     count,
                 )
-            few = _("With so few rows, only a gross fault would show.")
-            text = fill(message, count=count, formula=Code(self._formula))
-            return sentences(text, few if self._df < _FEW_DF and not count else "")
+            texts: list[Text] = [fill(message, count=count, formula=Code(self._formula))]
+            if unsettled := sum(each.status == "neutral" for each in self.verdicts):
+                message = ngettext(
+                    "The data leave {count} question open.",
+                    "The data leave {count} questions open.",
+                    unsettled,
+                )
+                texts.append(fill(message, count=unsettled))
+            if self._df < _FEW_DF and not count:
+                texts.append(_("With so few rows, only a gross fault would show."))
+            return sentences(*texts)
 
     def verdict_blocks(self) -> list[Block]:
         """The headline, a callout for each verdict, and a note if they rest on a sample."""

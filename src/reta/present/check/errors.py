@@ -4,9 +4,10 @@ from reta.fit import Fit
 from reta.inference.diagnostics import Diagnosis
 from reta.inference.diagnostics.normality import Look
 from reta.inference.diagnostics.order import Order
+from reta.inference.diagnostics.outcome import USUAL
 from reta.inference.diagnostics.spread import Spread
 from reta.messages import _, number
-from reta.present.check.verdict import Verdict, excused, hint, named, p_is, sentences
+from reta.present.check.verdict import Status, Verdict, doubt, excused, hint, named, p_is, sentences
 from reta.present.document import Code, Text, fill
 
 _MANY_DF = 100  # past this, estimates are near normal whatever the errors are
@@ -22,13 +23,22 @@ def variance(fit: Fit, found: Diagnosis) -> Verdict | None:
     if spread is None or fit.df_residual < _FEWEST_DF:
         message = _("There are too few rows in different parts of the data to compare the spread.")
         return Verdict("variance", "neutral", title, message)
+    if spread.grade == "doubt":
+        return doubt("variance", title, _uneven(spread))
     if spread.grade == "fault":
         message = _(
             "The usual standard errors and prediction intervals are then unreliable; {call} gives"
             " standard errors that allow for it."
         )
-        advice = fill(message, call=Code('summary(vcov="HC3")'))
-        return Verdict("variance", "warning", title, sentences(_uneven(spread), advice))
+        texts = [_uneven(spread), fill(message, call=Code('summary(vcov="HC3")'))]
+        if found.scan.breusch_pagan.p >= USUAL:
+            texts.append(
+                _(
+                    "The Breusch-Pagan test misses this, as it looks only for a straight-line trend"
+                    " in the squared residuals."
+                )
+            )
+        return Verdict("variance", "warning", title, sentences(*texts))
     if spread.grade == "small":
         message = _(
             "With this many rows a change in the spread of the residuals can be detected ({p}), but"
@@ -37,30 +47,34 @@ def variance(fit: Fit, found: Diagnosis) -> Verdict | None:
         text = fill(message, p=p_is(spread.p), ratio=number(spread.ratio, 3))
         return Verdict("variance", "ok", title, text)
     clear = _("The spread of the residuals shows no clear change across the data.")
-    text = sentences(clear, hint("Breusch-Pagan", found.scan.breusch_pagan))
-    return Verdict("variance", "ok", title, text)
+    aside = hint("Breusch-Pagan", found.scan.breusch_pagan)
+    return Verdict("variance", "ok", title, sentences(clear, aside))
 
 
 def _uneven(spread: Spread) -> Text:
+    sizes = {"ratio": number(spread.ratio, 2), "p": p_is(spread.p)}
     if isinstance(spread.widest, str):
         message = _(
             "The spread of the residuals differs by {name}: in {widest} it is {ratio} times that in"
             " {narrowest} ({p})."
         )
+        ends = {"widest": named(spread.widest), "narrowest": named(spread.narrowest)}
+        return fill(message, name=named(spread.variable), **ends, **sizes)
+    grows = spread.widest > int(spread.narrowest)
+    if spread.variable is None and spread.is_bent:
+        trend = _("The spread of the residuals changes along the fitted values.")
+    elif spread.variable is None and grows:
+        trend = _("The spread of the residuals grows with the fitted values.")
+    elif spread.variable is None:
+        trend = _("The spread of the residuals shrinks as the fitted values grow.")
     elif spread.is_bent:
-        message = _("The spread of the residuals changes along {name}, by {ratio} times ({p}).")
-    elif spread.widest > int(spread.narrowest):
-        message = _("The spread of the residuals grows with {name}, by {ratio} times ({p}).")
+        trend = _("The spread of the residuals changes along {name}.")
+    elif grows:
+        trend = _("The spread of the residuals grows with {name}.")
     else:
-        message = _("The spread of the residuals shrinks as {name} grows, by {ratio} times ({p}).")
-    return fill(
-        message,
-        name=Code("fitted()") if spread.variable is None else named(spread.variable),
-        widest=named(spread.widest),
-        narrowest=named(spread.narrowest),
-        ratio=number(spread.ratio, 2),
-        p=p_is(spread.p),
-    )
+        trend = _("The spread of the residuals shrinks as {name} grows.")
+    size = _("In the widest third of the rows it is {ratio} times that in the narrowest ({p}).")
+    return sentences(fill(trend, name=named(spread.variable)), fill(size, **sizes))
 
 
 def normality(fit: Fit, found: Diagnosis) -> Verdict:
@@ -76,7 +90,9 @@ def normality(fit: Fit, found: Diagnosis) -> Verdict:
         return excused("normality", title, found.scan.outliers.rows)
     if shape is None or fit.df_residual < _FEWEST_DF:
         return Verdict("normality", "neutral", title, _("There are too few residuals to judge."))
-    test = found.shapiro_wilk
+    test = shape.test
+    if shape.grade == "doubt":
+        return doubt("normality", title, fill(_departure(shape.look), p=p_is(test.p)))
     if shape.grade == "fault":
         if fit.df_residual < _MANY_DF:
             effect = _("With so few rows, p-values and intervals are only approximate.")
@@ -95,19 +111,21 @@ def normality(fit: Fit, found: Diagnosis) -> Verdict:
         text = fill(message, p=p_is(test.p), w=number(test.statistic))
         return Verdict("normality", "ok", title, text)
     clear = _("The residuals show no clear departure from the normal curve.")
-    return Verdict("normality", "ok", title, sentences(clear, hint("Shapiro-Wilk", test)))
+    return Verdict(
+        "normality", "ok", title, sentences(clear, hint("Shapiro-Wilk", found.shapiro_wilk))
+    )
 
 
 def _departure(look: Look) -> str:
     if look == "right":
-        return _("The residuals are not normal: they have a long tail of high values ({p}).")
+        return _("The residuals do not look normal: they have a long tail of high values ({p}).")
     if look == "left":
-        return _("The residuals are not normal: they have a long tail of low values ({p}).")
+        return _("The residuals do not look normal: they have a long tail of low values ({p}).")
     if look == "heavy":
-        return _("The residuals are not normal: values far from zero are too common ({p}).")
+        return _("The residuals do not look normal: values far from zero are too common ({p}).")
     return _(
-        "The residuals are not normal: their histogram is flat or has more than one hump, as when"
-        " groups are mixed ({p})."
+        "The residuals do not look normal: their histogram is flat or has more than one hump, as"
+        " when groups are mixed ({p})."
     )
 
 
@@ -116,25 +134,32 @@ def independence(fit: Fit, found: Diagnosis) -> Verdict:
     if fit.df_residual < _FEWEST_DF:
         return Verdict("independence", "neutral", title, _("There are too few residuals to judge."))
     if order.grade == "fault":
-        status = "neutral" if order.cause else "warning"
+        status: Status = "neutral" if order.cause else "warning"
         return Verdict("independence", status, title, _correlated(order))
+    if order.grade == "doubt":
+        message = _(
+            "The residuals of neighbouring rows have a correlation of {r} ({p}). That may be chance"
+            " or the way the file is sorted, and matters only if the order is one of time or place."
+        )
+        text = fill(message, p=p_is(order.p), r=number(order.serial.correlation, 2))
+        return Verdict("independence", "neutral", title, text)
     if order.grade == "small":
         message = _(
             "With this many rows a correlation between neighbouring residuals can be detected"
             " ({p}), but it is only {r}."
         )
-        text = fill(message, p=p_is(order.p), r=number(order.correlation, 2))
+        text = fill(message, p=p_is(order.p), r=number(order.serial.correlation, 2))
         return Verdict("independence", "ok", title, text)
     clear = _(
         "Neighbouring rows show no clear correlation. Only the way the data were collected can"
         " rule out other dependence."
     )
-    text = sentences(clear, hint("Durbin-Watson", found.scan.serial.test))
-    return Verdict("independence", "ok", title, text)
+    aside = hint("Durbin-Watson", found.scan.serial.test)
+    return Verdict("independence", "ok", title, sentences(clear, aside))
 
 
 def _correlated(order: Order) -> Text:
-    names, r = named(*order.sorted_by), number(order.correlation, 2)
+    names, r = named(*order.sorted_by), number(order.serial.correlation, 2)
     if order.cause == "response":
         message = _(
             "The rows are sorted by the response, {names}, which by itself makes neighbouring"
@@ -143,9 +168,9 @@ def _correlated(order: Order) -> Text:
         return fill(message, names=names)
     if order.cause == "terms":
         message = _(
-            "Neighbouring residuals are correlated ({r}), but only because the rows are in order of"
-            " {names} and the model misses that pattern. Allowing for it removes the correlation,"
-            " so the Durbin-Watson test is no sign of dependence in time."
+            "Neighbouring residuals are correlated ({r}), but the rows are in order of {names} and"
+            " the model misses a pattern there, which accounts for it. So the Durbin-Watson test is"
+            " no evidence of dependence in time: mend the model, and check again."
         )
         return fill(message, names=names, r=r)
     message = _(

@@ -7,7 +7,7 @@ from reta.inference.diagnostics import Diagnosis
 from reta.inference.diagnostics.outcome import USUAL
 from reta.inference.diagnostics.unusual import LARGE_COOKS, Fragility, Influence
 from reta.messages import _, ngettext, number
-from reta.present.check.verdict import Verdict, named, p_is, rows_named, sentences
+from reta.present.check.verdict import Status, Verdict, named, p_is, rows_named, sentences
 from reta.present.document import Text, fill
 
 _FEWEST_DF = 3
@@ -20,16 +20,16 @@ def outliers(fit: Fit, found: Diagnosis) -> Verdict:
     row, size, p = far.farthest + 1, number(abs(far.test.statistic), 2), p_is(far.test.p)
     if far.grade == "clear":
         message = _(
-            "No row is farther from the fit than chance allows. The farthest is row {row}, at"
-            " {size} standard deviations."
+            "No row stands out clearly. The farthest from the fit is row {row}, at {size} standard"
+            " deviations."
         )
         return Verdict("outliers", "ok", title, fill(message, row=row, size=size))
-    if far.grade == "weak":
+    if far.grade == "doubt":
         message = _(
             "Row {row} is {size} standard deviations from the fit ({p}). That can be chance, but"
             " check that it was recorded correctly."
         )
-        return Verdict("outliers", "ok", title, fill(message, row=row, size=size, p=p))
+        return Verdict("outliers", "neutral", title, fill(message, row=row, size=size, p=p))
     if far.share > 1 - 1e-9 or math.isinf(far.test.statistic):
         message = _("Row {row} is the only one that the model of the other rows does not fit.")
     else:
@@ -64,7 +64,7 @@ def influence(fit: Fit, found: Diagnosis) -> Verdict | None:
         # A level seen once is fitted by its own coefficient, and leaves the others as they were.
         singles = sum(factor.counts.count(1) for factor in fit.design.factors.values())
         is_harmless = not is_strong and scan.alone_count <= singles
-        status = "neutral" if is_harmless else "warning"
+        status: Status = "neutral" if is_harmless else "warning"
         return Verdict("influence", status, title, sentences(*texts))
     if strongest is None:
         return None
@@ -101,7 +101,7 @@ def fragility(fit: Fit, found: Diagnosis) -> Verdict | None:
         return None
     first = fragile[0]
     is_central = fit.solution.rank - fit.formula.intercept == 1
-    status = "warning" if is_central and 2 * first.flips >= deletions else "neutral"
+    status: Status = "warning" if is_central and 2 * first.flips >= deletions else "neutral"
     texts = [_flips(each, deletions) for each in fragile[:3]]
     advice = _("Report the estimate with its interval, rather than a yes or no at 5%.")
     return Verdict("fragility", status, _("Borderline p-value"), sentences(*texts, advice))

@@ -45,9 +45,9 @@ def _step(remedy: Remedy) -> Text:
         fill(message, formula=formula, before=number(before, 3), after=number(after, 3))
     ]
     if remedy.mended:
-        texts.append(_("It then passes on {checks}.").format(checks=_checks(remedy.mended)))
+        texts.append(_("It mends {checks}.").format(checks=_checks(remedy.mended)))
     if remedy.remaining:
-        texts.append(_("It fails on {checks}.").format(checks=_checks(remedy.remaining)))
+        texts.append(_("It does not pass on {checks}.").format(checks=_checks(remedy.remaining)))
     return sentences(*texts)
 
 
@@ -56,5 +56,6 @@ def _checks(keys: list[str]) -> str:
         "linearity": _("linearity"),
         "variance": _("equal variance"),
         "normality": _("normality"),
+        "independence": _("independence"),
     }
     return listing(names[key] for key in keys)

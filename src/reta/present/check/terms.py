@@ -7,8 +7,17 @@ from reta.inference.diagnostics import Diagnosis
 from reta.inference.diagnostics.collinearity import LARGE_VIF
 from reta.inference.diagnostics.outcome import ALARM
 from reta.inference.diagnostics.search import LARGE_CURVE, Gain
-from reta.messages import _, ngettext, number
-from reta.present.check.verdict import Verdict, excused, hint, named, p_is, percent, sentences
+from reta.messages import _, number
+from reta.present.check.verdict import (
+    Verdict,
+    doubt,
+    excused,
+    hint,
+    named,
+    p_is,
+    percent,
+    sentences,
+)
 from reta.present.document import Text, fill
 
 
@@ -19,8 +28,7 @@ def linearity(fit: Fit, found: Diagnosis) -> Verdict | None:
     best = shape.best
     if best is not None and best.grade == "fault":
         return Verdict("linearity", "warning", title, _wrong_shape(best))
-    # RESET sees a bend along the fitted values that no single predictor shows.
-    if reset.test.p < ALARM / 10 and reset.share >= 2 * LARGE_CURVE and not found.omitted.faults:
+    if _only_reset_sees(fit, found):
         message = _(
             "The residuals bend along the fitted values, and that pattern holds {share} of their"
             " variance (RESET test, {p}). A curve, an interaction or another scale for the response"
@@ -28,6 +36,8 @@ def linearity(fit: Fit, found: Diagnosis) -> Verdict | None:
         )
         text = fill(message, share=percent(reset.share), p=p_is(reset.test.p))
         return Verdict("linearity", "warning", title, text)
+    if best is not None and best.grade == "doubt":
+        return doubt("linearity", title, _wrong_shape(best))
     if best is None and not shape.is_cut_short:
         if len(fit.design.factors) == len(fit.formula.predictors):
             return None
@@ -42,6 +52,14 @@ def linearity(fit: Fit, found: Diagnosis) -> Verdict | None:
         return Verdict("linearity", "ok", title, text)
     clear = _("The residuals show no clear curve or other pattern along the predictors.")
     return Verdict("linearity", "ok", title, sentences(clear, hint("RESET", reset.test)))
+
+
+def _only_reset_sees(fit: Fit, found: Diagnosis) -> bool:
+    """A bend along the fitted values that no one predictor shows, and no other fault accounts for."""
+    reset, is_correlated = found.scan.reset, found.order.grade == "fault" and not found.order.cause
+    if len(fit.formula.predictors) < 2 or is_correlated or "variance" in found.assessment.faults:
+        return False
+    return reset.test.p < ALARM / 10 and reset.share >= 2 * LARGE_CURVE
 
 
 def _wrong_shape(gain: Gain) -> Text:
@@ -64,6 +82,8 @@ def omitted(_fit: Fit, found: Diagnosis) -> Verdict | None:
     title, search = _("Columns left out"), found.omitted
     if (best := search.best) is None:
         return None
+    if best.grade == "doubt":
+        return doubt("omitted", title, _related(best))
     if best.grade != "fault":
         if best.grade == "small":
             message = _(
@@ -71,15 +91,23 @@ def omitted(_fit: Fit, found: Diagnosis) -> Verdict | None:
                 " variance."
             )
             return Verdict("omitted", "ok", title, _about(message, best))
-        message = ngettext(
-            "The residuals show no clear relation to the {count} other column tried.",
-            "The residuals show no clear relation to any of the {count} other columns tried.",
-            len(search.gains),
-        )
-        return Verdict("omitted", "ok", title, fill(message, count=len(search.gains)))
+        names = named(*dict.fromkeys(gain.candidate.about[0] for gain in search.gains))
+        message = _("The residuals show no clear relation to the other columns tried: {names}.")
+        return Verdict("omitted", "ok", title, fill(message, names=names))
     groups = [gain for gain in search.faults if gain.candidate.kind == "group"]
     lead = groups[0] if groups else best
-    if groups:
+    texts = [_related(lead)]
+    if others := [gain.candidate.about[0] for gain in search.faults if gain is not lead]:
+        texts.append(fill(_("They are also related to {names}."), names=named(*others)))
+    if gaps := [gain.candidate.about[0] for gain in search.faults if not gain.is_complete]:
+        message = _("Adding {names} would leave out rows, because of missing values.")
+        texts.append(fill(message, names=named(*gaps)))
+    texts.append(_("Whether a column belongs in the model depends on your question."))
+    return Verdict("omitted", "warning", title, sentences(*texts))
+
+
+def _related(gain: Gain) -> Text:
+    if gain.candidate.kind == "group":
         message = _(
             "The residuals differ by {name}, which is not in the model and explains {share} of"
             " their variance ({p})."
@@ -89,14 +117,7 @@ def omitted(_fit: Fit, found: Diagnosis) -> Verdict | None:
             "The residuals vary with {name}, which is not in the model and explains {share} of"
             " their variance ({p})."
         )
-    texts = [_about(message, lead)]
-    if others := [gain.candidate.about[0] for gain in search.faults if gain is not lead]:
-        texts.append(fill(_("They are also related to {names}."), names=named(*others)))
-    if gaps := [gain.candidate.about[0] for gain in search.faults if not gain.is_complete]:
-        message = _("Adding {names} would leave out rows, because of missing values.")
-        texts.append(fill(message, names=named(*gaps)))
-    texts.append(_("Whether a column belongs in the model depends on your question."))
-    return Verdict("omitted", "warning", title, sentences(*texts))
+    return _about(message, gain)
 
 
 def _about(message: str, gain: Gain) -> Text:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reta.inference.diagnostics.outcome import USUAL, Outcome
-from reta.messages import _, listing, localized, number
+from reta.messages import _, listing, localized, ngettext, number
 from reta.present.document import Code, Text, fill
 
 Status = Literal["ok", "warning", "neutral"]
@@ -52,8 +52,10 @@ def percent(share: float) -> str:
     return localized(f"{min(max(100 * share, 0.1), 99.9):.{places}f}%")
 
 
-def named(*things: object) -> Code:
-    return Code(listing(things))
+def named(*things: object) -> Text:
+    """A list of names, each set as code."""
+    slots = listing(f"{{n{i}}}" for i in range(len(things)))
+    return fill(slots, **{f"n{i}": Code(str(thing)) for i, thing in enumerate(things)})
 
 
 def rows_named(indices: Iterable[int]) -> str:
@@ -65,15 +67,22 @@ def hint(name: str, test: Outcome) -> Text:
     if not test.p < USUAL:
         return ""
     message = _(
-        "The {test} test gives {p}, so look at the residual plots: the departure is either small or"
-        " not beyond what so many checks turn up by chance."
+        "The {test} test gives {p}, but what it sees is small, or may come from chance or from"
+        " another fault."
     )
     return fill(message, test=name, p=p_is(test.p))
 
 
-def excused(assumption: Assumption, title: str, outliers: Iterable[int]) -> Verdict:
-    message = _(
-        "This fails only because of the outliers, and holds without them. Settle those rows first:"
-        " {rows}."
+def doubt(assumption: Assumption, title: str, finding: Text) -> Verdict:
+    """For a departure that would matter, but whose p is only between 0.01 and 0.05."""
+    caution = _("Among so many checks this may be chance, so look at the residual plots.")
+    return Verdict(assumption, "neutral", title, sentences(finding, caution))
+
+
+def excused(assumption: Assumption, title: str, outliers: list[int]) -> Verdict:
+    message = ngettext(
+        "This fails only because of row {rows}, and holds without it.",
+        "This fails only because of rows {rows}, and holds without them.",
+        len(outliers),
     )
     return Verdict(assumption, "neutral", title, fill(message, rows=rows_named(outliers)))
