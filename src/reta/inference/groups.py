@@ -38,4 +38,4 @@ def _scrambled(keys: Keys) -> Keys:
     """The finaliser of SplitMix64, which is one to one."""
     keys = (keys ^ (keys >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ (keys >> 27)) * np.uint64(0x94D049BB133111EB)
-    return keys ^ (keys >> 31)
+    return np.asarray(keys ^ (keys >> 31), np.uint64)

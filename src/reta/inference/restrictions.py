@@ -16,7 +16,7 @@ from reta.inference.submodel import norm
 from reta.messages import ModelError, _, listing, nearest
 
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_WORD = re.compile(r"[^\s=+*/-]+|.")
+_WORD = re.compile(r"[^\s=<>!;+*/-]+|.")
 _MOST_NESTING = 50
 
 
@@ -93,7 +93,7 @@ class _Reader:
             whole = [(end, i) for end, i in ends if end and not self._goes_on(end)]
             if whole:
                 self.at, column = whole[0]
-                return np.eye(1, len(self.names) + 1, column)[0]
+                return np.eye(1, len(self.names) + 1, column).ravel()
         return None
 
     def _exactly(self, name: str) -> int:
@@ -109,15 +109,17 @@ class _Reader:
                 if self.text[at : at + 1] != character:
                     return 0
                 at += 1
+        if _NUMBER.fullmatch(self.text[self.at : at]):
+            return 0  # 2020 is a number, even beside a column `2020`
         return at + self.text.startswith("`", at)
 
     def _goes_on(self, end: int) -> bool:
-        return self.text[end : end + 1] not in " \t\n=+-−*/)"
+        return self.text[end : end + 1] not in " \t\n=<>!,;+-−*/)"
 
     def unreadable(self) -> ModelError:
         self.take()
         found = _WORD.match(self.text, self.at)
-        if found and any(map(str.isalpha, found[0])):
+        if found and any(map(str.isalpha, found[0])) and found[0] not in self.names:
             if guess := nearest(found[0], self.names):
                 message = _("There is no coefficient {name}. Did you mean {guess}?")
             else:
@@ -145,7 +147,7 @@ def restrictions_of(fit: Fit, hypotheses: Sequence[str]) -> Restrictions:
     equations: list[Floats] = []
     for text in hypotheses:
         if columns := [column for column in spans.get(text.strip(), ()) if kept[column]]:
-            equations += [np.eye(1, len(names) + 1, column)[0] for column in columns]
+            equations += [np.eye(1, len(names) + 1, column).ravel() for column in columns]
             continue
         with np.errstate(all="ignore"):
             found = _Reader(text, names).equations()

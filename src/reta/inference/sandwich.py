@@ -51,7 +51,7 @@ class Sandwich:
 
         def within(matrix: Floats) -> Floats:
             if directions.ndim == 1:
-                return matrix[np.ix_(directions, directions)]
+                return matrix[np.ix_(*[np.flatnonzero(directions)] * 2)]
             return np.asarray(directions @ matrix @ directions.T)
 
         if not (len(gaps) and fit.sigma > 0):

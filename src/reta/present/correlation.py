@@ -31,8 +31,8 @@ def _pairs(names: Sequence[str], found: Correlations, level: float) -> pl.DataFr
     ends = [pl.Series(end[pairs], nan_to_null=True) for end in found.interval(level)]
     return pl.DataFrame(
         {
-            "x": [names[i] for i in pairs[0]],
-            "y": [names[j] for j in pairs[1]],
+            "x": [names[i] for i in pairs[0].tolist()],
+            "y": [names[j] for j in pairs[1].tolist()],
             "r": found.r[pairs],
             "n": found.n[pairs].astype(np.int64),
             "statistic": (found.t if is_pearson else found.s)[pairs],
@@ -74,8 +74,9 @@ class Correlation(Result):
             title, null, name = "Spearman's rank correlation rho", "rho", "rho"
             test = {"S": self.statistic}, {}
         alternative, data = f"true {null} is not equal to 0", " and ".join(self._names)
-        ending = self.interval, self.level, {name: self.r}
-        return rtext.htest(title, data, *test, self.p, alternative, *ending)
+        return rtext.htest(
+            title, data, *test, self.p, alternative, self.interval, self.level, {name: self.r}
+        )
 
     def document(self) -> Document:
         header: dict[str, Text] = {"n": _("Rows"), "r": "ρ", "statistic": "S"}

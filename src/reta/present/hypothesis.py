@@ -63,7 +63,7 @@ class Hypothesis(Result):
 def _equation(names: Sequence[str], multiples: Floats, value: float) -> str:
     """Spaced as car spaces it."""
     text = ""
-    for column in np.flatnonzero(multiples):
+    for column in np.flatnonzero(multiples).tolist():
         multiple = multiples[column]
         sign = "  + " if multiple > 0 else " - "
         size = "" if abs(multiple) == 1 else f"{as_character(abs(multiple))} "

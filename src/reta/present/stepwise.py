@@ -40,7 +40,8 @@ class Steps(Result):
         )
 
     def __str__(self) -> str:
-        name, parts = self._criterion.upper(), []
+        name = self._criterion.upper()
+        parts: list[str] = []
         for stage in self._path:
             score = rtext.format_number(round_to(stage.criterion, 2))
             parts.append(f"{'Step' if parts else 'Start'}:  {name}={score}\n{stage.formula}")
