@@ -109,7 +109,9 @@ def test_many_levels_against_a_dense_solution():
     data = {"y": y, "x": x, "state": city % 27, "city": city, "other": other}
     model = reta.lm("y ~ x + factor(state) + factor(city) + factor(other)", data)
     kept = ~np.isnan(model.coef)
-    assert np.flatnonzero(~kept).tolist() == list(range(801, 827))
+    # The last city of each state is aliased, except in the state of the baseline city.
+    aliased = [f"factor(city){c}" for c in range(773, 800) if c % 27]
+    assert np.array(list(model.coef))[~kept].tolist() == aliased
     dummies = [codes[:, None] == np.unique(codes)[1:] for codes in (city % 27, city, other)]
     matrix = np.column_stack([np.ones(rows), x, *dummies])[:, kept]
     inverse = np.linalg.inv(matrix.T @ matrix)

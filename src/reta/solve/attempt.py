@@ -31,13 +31,15 @@ FEW_VALUES, MANY_VALUES = Care(400, 1e-13, True), Care(10_000, 4e-12, False)
 
 
 class Attempt:
-    def __init__(self, basis: Basis, gram: Floats, counts: Counts, shares: Floats | float) -> None:
+    def __init__(self, basis: Basis, gram: Floats, counts: Counts, shares: Floats) -> None:
         width = basis.width
         self.basis, self.counts = basis, counts
         self.squares = squares = gram.diagonal().copy()
         self.raw_norms = _raw_norms(basis, gram)
         self.limits = shares * self.raw_norms[:width]
         floor = np.maximum(_UNRESOLVED * squares[:width], self.limits**2)
+        if basis.derived is not None:
+            floor[basis.derived.aliased] = np.inf
         self.factor = factor = cholesky(gram[:width, :width], floor)
         projections = factor.inverse.T @ gram[:width, width:]
         self.effects: Floats = projections[:, 1]
@@ -50,16 +52,12 @@ class Attempt:
         self.is_perfect = rss + 64 * EPSILON * self.bulk <= noise
         self.rss = 0.0 if self.is_perfect or self.rank >= counts.used else rss
 
-        both = np.zeros((width + 1, width + 1))
-        both[:width, :width], both[:width, width], both[width, width] = (
-            factor.inverse,
-            -self.step,
-            1,
-        )
-        both = basis.to_raw(both)
-        self.root: Floats = both[:width, :width]  # (XᵀX)⁻¹ = root · rootᵀ
-        self.coef: Floats = 0.0 - both[:width, width]
-        self.spread: Floats = np.sqrt(np.einsum("ij,ij->i", self.root, self.root))
+        self.coef: Floats = 0.0 - basis.to_raw(np.append(-self.step, 1)[:, None])[:width, 0]
+        variances = np.zeros(width)
+        for start in range(0, width, _MANY):  # in strips, for the whole would double the memory
+            root = basis.to_raw(factor.inverse[:, start : start + _MANY])
+            variances += np.einsum("ij,ij->i", root, root)
+        self.spread: Floats = np.sqrt(variances)
         inverse = factor.inverse
         self.weakness: Floats = np.einsum("i,ij,ij->j", self._rounded_squares(), inverse, inverse)
 
@@ -73,6 +71,14 @@ class Attempt:
             squares = squares.copy()
             squares[products] = np.sqrt(squares[products]) * self.raw_norms[products]
         return squares
+
+    def has_suspect(self, share: float) -> bool:
+        """Whether a column held to less than `share` of its norm may have less than that left."""
+        limits = share * self.raw_norms[:-1]
+        low = self.factor.pivots <= limits * limits
+        if self.rank == len(limits) and not low.any():
+            return False
+        return bool(((low | ~self.factor.kept) & (self.limits < limits)).any())
 
     @cached_property
     def dependencies(self) -> Floats:
@@ -104,7 +110,7 @@ class Attempt:
         only_dummies = ~numeric[skipped] & (sizes[numeric].sum(0) <= 1e-14 * squares[skipped])
         certain |= only_dummies & (bound <= 1e-5 * self.counts.lightest)
         skipped[skipped] = certain
-        return skipped
+        return skipped if self.basis.derived is None else skipped | self.basis.derived.aliased
 
     def doubts(self, care: Care) -> tuple[Ints, float]:
         """The columns to derive anew, and by what factor this attempt falls short of `care`."""
@@ -162,7 +168,8 @@ class Attempt:
         cancels = (self.raw_norms @ np.abs(recipes)) ** 2 > 2.0**40 * left
         unknown = left < _UNRESOLVED * self.squares[columns]
         depth = 3 if exact else 2 if (cancels | unknown).any() else 1
-        return replace(basis, derived=Derived(columns, recipes, depth, exact, self.raw_norms))
+        derived = Derived(columns, recipes, depth, exact, self.raw_norms, self.aliased)
+        return replace(basis, derived=derived)
 
 
 def _raw_norms(basis: Basis, gram: Floats) -> Floats:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reta.data.columns import Floats, Ints
+from reta.data.columns import Floats, Ints, Mask
 from reta.design.block import Block
 from reta.design.parts import Monomial, Part
 from reta.design.sample import Sample
@@ -29,6 +29,7 @@ class Derived:
     depth: int  # slices of extra precision that the cancellation calls for
     exact: bool  # whether the cross-products are summed in extra precision too
     raw_norms: Floats  # of every column, which the derived ones no longer show
+    aliased: Mask  # the columns of X that earlier passes found to be aliased
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 from reta.data.columns import Floats, Mask
 
 _LEAF = 96
+_STRIP = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,20 @@ def _factor(gram: Floats, floor: Floats, triangle: Floats, inverse: Floats, pivo
                 return
     a, b = slice(size // 2), slice(size // 2, size)
     _factor(gram[a, a], floor[a], triangle[a, a], inverse[a, a], pivots[a])
-    triangle[a, b] = corner = inverse[a, a].T @ gram[a, b]
+    triangle[a, b] = corner = _times_upper(gram[a, b].T, inverse[a, a]).T
     _factor(gram[b, b] - corner.T @ corner, floor[b], triangle[b, b], inverse[b, b], pivots[b])
-    inverse[a, b] = -(inverse[a, a] @ corner) @ inverse[b, b]
+    inverse[a, b] = _upper_times(inverse[a, a], _times_upper(-corner, inverse[b, b]))
+
+
+def _times_upper(matrix: Floats, upper: Floats) -> Floats:
+    """In strips, so as not to multiply by the triangle's zeros."""
+    product = np.empty((len(matrix), len(upper)))
+    for start in range(0, len(upper), _STRIP):
+        stop = start + _STRIP
+        np.matmul(matrix[:, :stop], upper[:stop, start:stop], out=product[:, start:stop])
+    return product
+
+
+def _upper_times(upper: Floats, matrix: Floats) -> Floats:
+    starts = range(0, len(upper), _STRIP)
+    return np.vstack([upper[i : i + _STRIP, i:] @ matrix[i:] for i in starts])

@@ -34,16 +34,20 @@ def exponents_of(extents: Floats) -> Ints:
     return exponents
 
 
-def alias_shares(design: Design, extents: Floats) -> Floats:
+def alias_shares(design: Design, extents: Floats | None) -> Floats:
     """The share of its norm that each column must keep, after the earlier ones, not to be aliased.
 
     It is R's, unless the column could never keep that much. A variable that covers a share ρ of its
     magnitude leaves at most about ρᵏ/4ᵏ⁻¹ in its k-th power (Chebyshev), so a timestamp or a high
-    power is held to a thousandth of that instead.
+    power is held to a thousandth of that instead. Until the extents are known, every numeric column
+    is given the benefit of the doubt.
     """
+    shares = np.full(len(design.names), AS_IN_R)
+    if extents is None:
+        shares[[c for part in design.parts if part.monomial for c in part.columns]] = ROUNDING
+        return shares
     size = np.abs(extents).max(1)
     cover = (extents[:, 1] / 2 - extents[:, 0] / 2) / np.where(size > 0, size / 2, 1.0)
-    shares = np.full(len(design.names), AS_IN_R)
     for part in design.parts:
         if part.monomial:
             reach = np.minimum(cover[list(part.monomial)], 1).prod() / 4 ** (len(part.monomial) - 1)

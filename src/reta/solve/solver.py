@@ -13,7 +13,7 @@ from reta.messages import DataError, _
 from reta.solve import products
 from reta.solve.attempt import FEW_VALUES, MANY_VALUES, Attempt
 from reta.solve.basis import Basis, shifted_basis
-from reta.solve.extents import AS_IN_R, ROUNDING, alias_shares, exponents_of, extents_of
+from reta.solve.extents import AS_IN_R, alias_shares, exponents_of, extents_of
 from reta.solve.solution import Solution
 
 _MOST_PASSES = 40
@@ -53,10 +53,11 @@ def _solve(sample: Sample) -> Solution:
     few = sample.is_small and counts.rows * basis.width <= _FEW
     care = FEW_VALUES if few else MANY_VALUES
     exact = care.exact and all(part.is_dense for part in design.parts)
-    shares = ROUNDING if extents is None else alias_shares(design, extents)
+    shares = alias_shares(design, extents)
     attempt = Attempt(basis, gram, counts, shares)
-    if extents is None and (attempt.factor.pivots <= (AS_IN_R * attempt.raw_norms[:-1]) ** 2).any():
+    if extents is None and attempt.has_suspect(AS_IN_R):
         shares = alias_shares(design, extents_of(sample))
+        del attempt  # with thousands of columns, this and `gram` are hundreds of megabytes each
         attempt = Attempt(basis, gram, counts, shares)
 
     last = math.inf, b""
@@ -69,7 +70,7 @@ def _solve(sample: Sample) -> Solution:
             break
         last = shortfall, state
         basis = attempt.refined(weak, exact)
-        del attempt, gram  # with thousands of columns, each is hundreds of megabytes
+        del attempt, gram
         counts, gram = _cross_products(sample, basis)
         attempt = Attempt(basis, gram, counts, shares)
     return Solution.of(attempt)
