@@ -145,7 +145,7 @@ def trace(
 
 def clouds(surface: Surface, views: Sequence[View], window: tuple[Limits, Limits]) -> list[Cloud]:
     fit, sample = surface.fit, surface.sample
-    also = columns_of(*(focus.expr for focus in surface.foci if focus.place is None))
+    also = columns_of(*(focus.expr for focus in surface.foci if not focus.places))
     lines: list[list[Trace] | None] = [None] * len(views)
     if any(is_partial(surface, view) for view in views):
         task = partial(_ends, views)

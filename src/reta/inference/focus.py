@@ -1,5 +1,6 @@
 """A model as a function of one predictor, with the others held still."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -29,15 +30,28 @@ class Focus:
 
     expr: Expr
     levels: tuple[str, ...] = ()
-    place: int | None = None  # of a variable, in a block's codes or numbers
+    places: tuple[int, ...] = ()  # a variable's, in a block's codes or as a product of its numbers
 
     def of(self, block: Block) -> Floats:
-        if self.place is not None:
-            return np.asarray((block.codes if self.levels else block.numbers)[self.place], float)
+        if self.places:
+            held = block.codes if self.levels else block.numbers
+            return np.asarray(math.prod(held[place] for place in self.places), np.float64)
         column = block.columns[columns_of(self.expr)[0]]
         if isinstance(column, Factor):
             return column.positions(self.levels).astype(np.float64)
         return column
+
+    def put(self, block: Block, values: Floats) -> None:
+        """Give a variable these values. An even power is NaN where they are negative."""
+        first = self.places[0]
+        if self.levels:
+            block.codes[first] = values.astype(np.intp)
+            return
+        for place in self.places:
+            block.numbers[place] = np.ones(len(values))
+        power = self.places.count(first)
+        sign = np.where(values < 0, -1 if power % 2 else np.nan, 1)
+        block.numbers[first] = sign * np.abs(values) ** (1 / power)
 
 
 @dataclass(frozen=True)
@@ -97,7 +111,7 @@ class Surface:
         first = np.zeros(len(x), np.intp)
         columns = {name: column[first] for name, column in self.sample.columns.items()}
         for each, given in values.items():
-            if each.place is None:
+            if not each.places:
                 old = columns[name := columns_of(each.expr)[0]]
                 columns[name] = (
                     replace(old, codes=given.astype(np.intp)) if isinstance(old, Factor) else given
@@ -106,20 +120,19 @@ class Surface:
         columns = {name: column[defined] for name, column in columns.items()}
         block = self._design.block(Batch(0, len(defined), columns))
         for each, given in values.items():
-            if each.place is not None and each.levels:
-                block.codes[each.place] = given[defined].astype(np.intp)
-            elif each.place is not None:
-                block.numbers[each.place] = given[defined]
+            if each.places:
+                each.put(block, given[defined])
         rows = self.fit.evaluator(block)
-        se_fit = self.fit.sigma * np.sqrt(rows.unscaled_variance)
-        return Prediction(x[defined], rows.predicted(), se_fit)
+        fit, se_fit = rows.predicted(), self.fit.sigma * np.sqrt(rows.unscaled_variance)
+        known = np.isfinite(fit)
+        return Prediction(x[defined][known], fit[known], se_fit[known])
 
     def held_weight(self, focus: Focus | None) -> float | None:
         """The median weight, unless there are no weights or they follow from x, as 1 / x does."""
         expr, weights = self.fit.design.request.weights, self.sample.weights
         if expr is None or weights is None:
             return None
-        is_column = focus is not None and focus.place is None and not focus.levels
+        is_column = focus is not None and not focus.places and not focus.levels
         if focus and is_column and columns_of(expr) == columns_of(focus.expr):
             return None
         return float(np.median(weights))
@@ -152,13 +165,12 @@ def _foci(design: Design, columns: Mapping[str, Column], transformed: bool) -> t
         names, kind = columns_of(variable), design.variables.get(variable)
         if kind is not None and all(uses[name] == 1 for name in names):
             if isinstance(kind, Categorical):
-                foci.append(Focus(variable, kind.levels, kind.place))
+                foci.append(Focus(variable, kind.levels, (kind.place,)))
                 continue
-            is_one_base = len(kind.monomials) == len(kind.monomials[0]) == 1
             is_column = isinstance(unwrapped(variable), Name)
             has_one_number = len(names) == 1 and not isinstance(columns[names[0]], Factor)
-            if is_one_base and not is_column and (transformed or not has_one_number):
-                foci.append(Focus(variable, (), kind.monomials[0][0]))
+            if len(kind.monomials) == 1 and not is_column and (transformed or not has_one_number):
+                foci.append(Focus(variable, (), kind.monomials[0]))
                 continue
         for name in names:
             column = columns[name]

@@ -20,7 +20,7 @@ from reta.inference.distributions import checked_level
 from reta.inference.effects import Trace, View
 from reta.inference.focus import Focus, Surface
 from reta.inference.goodness import goodness
-from reta.messages import ModelError, _, localized
+from reta.messages import ModelError, _
 from reta.present.equation import plain_equation
 from reta.present.plots.points import draw_cloud, group_key, group_labels
 from reta.present.plots.scatter import remember
@@ -32,6 +32,7 @@ from reta.present.plots.style import (
     Scale,
     counted,
     dress,
+    proportion,
     signed,
     window_of,
 )
@@ -105,17 +106,16 @@ def fit_plot(
         _share_y(sheet.axes)
     if fit.df_residual:
         sheet.key |= band_key(options, any(view.by for view in views))
-    sheet.heading = [plain_equation(fit, 150), *r_squared_text(goodness(fit).r_squared)]
+    equation = plain_equation(fit, 160)
+    if "⋯" in equation:  # if it must be cut short anyway, one line will do
+        equation = plain_equation(fit, 62)
+    sheet.heading = [equation, *r_squared_text(goodness(fit).r_squared)]
     sheet.notes[:0] = _notes(surface, views, options)
     return sheet.finish()
 
 
 def r_squared_text(value: float) -> list[str]:
-    """Three decimals, or as many as it takes not to round an imperfect fit up to 1."""
-    if np.isnan(value):
-        return []
-    decimals = next((d for d in range(3, 8) if round(value, d) != 1), 0)
-    return ["R² = " + localized(f"{value:.{decimals}f}").replace("-", "−")]
+    return [] if np.isnan(value) else [f"R² = {proportion(value)}"]
 
 
 def _share_y(axes: Sequence[Axes]) -> None:

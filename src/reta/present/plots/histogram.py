@@ -24,10 +24,9 @@ def histogram(
 ) -> Axes:
     window, numbers = window_of(xlim, ylim), _numbers(values)
     name = getattr(values, "name", None)
-    edges = bin_edges(numbers.min(), numbers.max(), len(numbers)) if bins is None else _count(bins)
-    # As in R, a bin holds its upper edge, so the values are counted in a mirror.
-    counts, mirrored = np.histogram(-numbers, edges if isinstance(edges, int) else -edges[::-1])
-    counts, edges = counts[::-1], -mirrored[::-1]
+    low, high = numbers.min(), numbers.max()
+    edges = bin_edges(low, high, len(numbers), None if bins is None else _count(bins))
+    counts = bin_counts(numbers, edges)
 
     sheet = Sheet.of(ax)
     ax, width = sheet.axes[0], edges[1] - edges[0]
@@ -46,8 +45,8 @@ def histogram(
     if (faint := (counts > 0) & (counts < counts.max() / 200)).any():
         ax.plot((edges[:-1] + width / 2)[faint], 0 * counts[faint], "|", color=POINT, clip_on=False)
         sheet.notes.append(_("Marks on the axis stand for bars too low to see."))
-    if numbers.min() < numbers.max():
-        mean, spread = numbers.mean(), numbers.std(ddof=1)
+    if _varies(low, high):
+        mean, spread = numbers.mean(), (numbers / width).std(ddof=1) * width
         low, high = min(edges[0], mean - 3 * spread), max(edges[-1], mean + 3 * spread)
         x = np.union1d(np.linspace(low, high, 100), mean + spread * np.linspace(-3, 3, 121))
         density = np.exp(-(((x - mean) / spread) ** 2) / 2) / (spread * math.sqrt(2 * math.pi))
@@ -59,10 +58,21 @@ def histogram(
     return ax
 
 
-def bin_edges(low: float, high: float, rows: int) -> Floats:
+def bin_counts(values: Floats, edges: Floats, weights: Floats | None = None) -> Floats:
+    """As in R, a bin holds its upper edge, so the values are counted in a mirror."""
+    return np.asarray(np.histogram(-values, -edges[::-1], weights=weights)[0][::-1], np.float64)
+
+
+def _varies(low: float, high: float) -> bool:
+    return high - low > 1e-12 * max(abs(low), abs(high))
+
+
+def bin_edges(low: float, high: float, rows: int, count: int | None = None) -> Floats:
     """Round edges for about Sturges's number of bins, as in R, or Rice's for many rows."""
-    if low == high:
-        return np.array([low - 0.5, low + 0.5])
+    if not _varies(low, high):
+        return low + np.array([-1, 1]) * (abs(low) / 20 or 0.5)
+    if count is not None:
+        return np.linspace(low, high, count + 1)
     bins = math.ceil(math.log2(rows) + 1) if rows <= 200 else min(2 * rows ** (1 / 3), 100)
     # The round width nearest to the ideal one, where the locator alone would take the next larger.
     ticks = MaxNLocator(int(bins * 1.45), steps=[1, 2, 5, 10]).tick_values(low, high)

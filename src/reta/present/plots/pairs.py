@@ -14,12 +14,21 @@ from reta.inference.cloud import Cloud
 from reta.inference.correlation import Variables, pearson
 from reta.inference.focus import Focus
 from reta.inference.scatter import pair_clouds
-from reta.messages import DataError, _, localized
+from reta.messages import DataError, _
 from reta.present.plots.display import new_figure
-from reta.present.plots.histogram import bin_edges
+from reta.present.plots.histogram import bin_counts, bin_edges
 from reta.present.plots.points import draw_cloud, group_key, group_labels
 from reta.present.plots.sheet import WIDTH, Sheet
-from reta.present.plots.style import COLOURS, GUIDE, SMALL, Scale, fitted_to, room, set_ticks
+from reta.present.plots.style import (
+    COLOURS,
+    GUIDE,
+    SMALL,
+    Scale,
+    fitted_to,
+    proportion,
+    room,
+    set_ticks,
+)
 
 MOST_COLUMNS = 10
 
@@ -52,7 +61,7 @@ def pairs_plot(source: Source, columns: Sequence[str] | None, by: str | None) ->
         for (axis, place, is_outer), inches in zip(outer, room(ax), strict=True):
             if is_outer:
                 axis.set_label_text(
-                    fitted_to(scales[place].label, 1.2 * inches, SMALL, 4), size=SMALL
+                    fitted_to(scales[place].label, 1.05 * inches, SMALL, 4), size=SMALL
                 )
             if is_outer and not (axis is ax.yaxis and row == 0):
                 set_ticks(axis, scales[place], inches * 1.3)
@@ -62,7 +71,7 @@ def pairs_plot(source: Source, columns: Sequence[str] | None, by: str | None) ->
     for (row, column), r in np.ndenumerate(correlations):
         if row < column and np.isfinite(r):
             ax = figure.add_subplot(grid[row, column])
-            text = "r = " + localized(f"{r:z.2f}").replace("-", "−")
+            text = f"r = {proportion(r, 2)}"
             ax.text(0.5, 0.5, text, ha="center", va="center", size=SMALL + 2 * abs(r))
             ax.set_axis_off()
     if factors:
@@ -106,6 +115,6 @@ def _draw_margin(ax: Axes, cloud: Cloud) -> None:
     edges = bin_edges(cloud.low[0], cloud.high[0], min(cloud.rows // 2 + 1, 8000))
     for group in np.unique(cloud.group).tolist():
         own = cloud[cloud.group == group]
-        counts = np.histogram(-own.x, -edges[::-1], weights=own.count)[0][::-1]
+        counts = bin_counts(own.x, edges, own.count)
         colour = COLOURS[group]
         ax.stairs(counts, edges, fill=True, facecolor=(colour, 0.35), edgecolor=colour, lw=0.9)

@@ -29,7 +29,7 @@ def draw_cloud(sheet: Sheet, ax: Axes, cloud: Cloud) -> None:
     if cloud.is_dense:
         message = _("Darker shading means more rows. Isolated rows are drawn as dots.")
         sheet.notes.append(message)
-        cloud, size, alpha = _shade(ax, cloud), 2.6 * scale, 0.65
+        cloud, size, alpha = _shade(ax, cloud), 2.6, 0.7
     for group in np.unique(cloud.group).tolist():
         own = cloud[cloud.group == group]
         ax.scatter(own.x, own.y, size**2, COLOURS[group], marker=MARKERS[group], alpha=alpha, lw=0)

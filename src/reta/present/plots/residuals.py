@@ -12,7 +12,7 @@ from reta.data.columns import Floats
 from reta.fit import Fit
 from reta.inference import panels
 from reta.inference.cloud import Limits
-from reta.inference.panels import Flagged, Panel, residual_data
+from reta.inference.panels import Panel, residual_data
 from reta.messages import RetaError, _, listing, ngettext
 from reta.present.plots.points import draw_cloud
 from reta.present.plots.sheet import Sheet, set_title
@@ -137,7 +137,7 @@ def _draw(sheet: Sheet, ax: Axes, fit: Fit, panel: Panel, window: tuple[Limits, 
     elif kind == panels.COOK_LEVERAGE and cloud.rows:
         _draw_residual_contours(ax, fit.solution.rank, panel)
         sheet.notes.append(_("Each dashed straight line marks one size of standardized residual."))
-    _label_rows(ax, panel.flagged)
+    _label_rows(ax, panel)
 
 
 def _draw_bars(ax: Axes, panel: Panel) -> None:
@@ -155,11 +155,13 @@ def _draw_bars(ax: Axes, panel: Panel) -> None:
 def _draw_cook_contours(ax: Axes, rank: int) -> bool:
     """D = r²·h / (p·(1 − h)), solved for r. Returns whether any is in view."""
     (bottom, top), right = sorted(ax.get_ylim()), min(max(ax.get_xlim()), 1)
+    if right <= 0 or not rank:
+        return False
     leverage, is_seen = right * np.geomspace(1e-3, 1, 120), False
     for distance in (0.5, 1):
         size = np.sqrt(distance * rank * (1 - leverage) / leverage)
         for residual in (size, -size):
-            if rank and right > 0 and bottom < residual[-1] < top:
+            if bottom < residual[-1] < top:
                 ax.plot(leverage, residual, **_DASHED)
                 at = -1 if right < 0.9 else int(np.searchsorted(leverage, 0.6))
                 _label_guide(ax, distance, leverage[at], residual[at])
@@ -188,26 +190,32 @@ def _label_guide(ax: Axes, value: float, x: float, y: float, is_inside: bool = F
     ax.annotate(signed(value), (x, y), offset, color=GUIDE, size=SMALL - 1.5, **options)
 
 
-def _label_rows(ax: Axes, flagged: Flagged) -> None:
-    """Each number goes to the side of its point where it covers no other."""
-    size, points = SMALL - 1, np.array(room(ax)) * 72
-    places = ax.transLimits.transform(np.c_[flagged.x, flagged.y]) * points
+def _label_rows(ax: Axes, panel: Panel) -> None:
+    """Each number goes to the side of its point where it covers the least. Lengths are in points."""
+    flagged, size, frame = panel.flagged, SMALL - 1, np.array(room(ax)) * 72
+    places = ax.transLimits.transform(np.c_[flagged.x, flagged.y]) * frame
+    dots = ax.transLimits.transform(np.c_[panel.cloud.x, panel.cloud.y]) * frame
+    taken = [(place, np.zeros(2)) for place in places]
+    sides = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+    if panel.kind == panels.COOK:
+        sides = sides[[2, 0, 1, 4, 5]]
     backing = {"facecolor": ax.get_facecolor(), "alpha": 0.6, "linewidth": 0, "pad": 0.3}
-    taken = [np.r_[place - 2, place + 2] for place in places]
     for row, x, y, place in zip(flagged.index + 1, flagged.x, flagged.y, places, strict=True):
-        if not np.all((place >= 0) & (place <= points)):
-            continue
-        box = np.array([0.64 * size * len(str(row)), size])
-        sides = [4, -box[0] - 4] if place[0] < points[0] / 2 else [-box[0] - 4, 4]
-        shifts = np.array([(side, (up - 0.5) * size) for up in (0, 1, -1, 2, -2) for side in sides])
-        shift = next((s for s in shifts if _is_free(place + s, box, taken, points)), shifts[0])
-        taken.append(np.r_[place + shift, place + shift + box])
-        offset = shift[0] + box[0] / 2, shift[1] + size / 2
-        options: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center"}
-        ax.annotate(str(row), (x, y), offset, size=size, in_layout=False, bbox=backing, **options)
+        if np.all((place >= 0) & (place <= frame)):
+            half = np.array([0.64 * len(str(row)), 1]) * size / 2
+            shifts = sides * (half + np.array([4, 3]))
+            costs = [_cost(place + shift, half, frame, dots, taken) for shift in shifts]
+            shift = shifts[np.argmin(costs)]
+            taken.append((place + shift, half))
+            label = ax.annotate(str(row), (x, y), shift, textcoords="offset points", size=size)
+            label.set(ha="center", va="center", bbox=backing, in_layout=False)
 
 
-def _is_free(corner: Floats, box: Floats, taken: list[Floats], points: Floats) -> bool:
-    is_inside = np.all(corner >= 0) and np.all(corner + box <= points + 4)
-    covers = any(np.all((corner < t[2:]) & (corner + box > t[:2])) for t in taken)
-    return bool(is_inside and not covers)
+def _cost(
+    centre: Floats, half: Floats, frame: Floats, dots: Floats, taken: list[tuple[Floats, Floats]]
+) -> int:
+    """A label should not leave the frame or cover another, and may lie near a few dots."""
+    is_outside = np.any(centre < half) or np.any(centre + half > frame + 3)
+    covered = sum(np.all(np.abs(centre - other) < half + size + 1) for other, size in taken)
+    near = np.count_nonzero(np.all(np.abs(dots - centre) < half + np.array([6, 2.5]), axis=1))
+    return int(1000 * (is_outside + covered) + min(near, 20))

@@ -19,7 +19,7 @@ from reta.formula.syntax import Expr, Name, unwrapped
 from reta.formula.values import Misuse, days
 from reta.inference.cloud import Limits
 from reta.inference.focus import Focus
-from reta.messages import RetaError, _, current_language, number
+from reta.messages import RetaError, _, current_language, localized, number
 from reta.present.document.maths.text import linear
 from reta.present.equation import variable_maths
 
@@ -59,6 +59,12 @@ def name_of(expr: Expr) -> str:
 
 def signed(value: float, digits: int = 4) -> str:
     return number(value, digits).replace("-", "−")
+
+
+def proportion(value: float, decimals: int = 3) -> str:
+    """A correlation or an R², with more decimals where it would otherwise round up to 1."""
+    decimals = next((d for d in range(decimals, 8) if abs(round(value, d)) != 1), 0)
+    return localized(f"{value:z.{decimals}f}").replace("-", "−")
 
 
 def counted(rows: int) -> str:
@@ -174,7 +180,7 @@ def set_ticks(axis: Axis, scale: Scale, inches: float) -> None:
         size, span = max(abs(low), abs(high)), abs(high - low) / 5
         digits = max(math.log10(size), 0) + max(-math.log10(span), 0) + 2
         gap = max(0.36, 0.075 * min(digits, 14) + 0.12) if axis is axis.axes.xaxis else 0.3
-        bins = min(max(int(inches / gap), 2), 10)
+        bins = min(max(int(inches / gap), 2), 9)
         steps = [1, 2, 5, 10]
         axis.set_major_locator(ticker.MaxNLocator(bins, steps=steps, integer=scale.is_count))
         axis.set_major_formatter(_Numbers())
@@ -187,7 +193,7 @@ def _set_levels(axis: Axis, levels: Sequence[str], inches: float) -> None:
     if longest * 0.6 * SMALL / 72 < each:
         axis.set_ticks(range(len(levels)), [fitted_to(level, each, SMALL) for level in levels])
         return
-    places = range(0, len(levels), math.ceil(0.095 / each))
+    places = range(0, len(levels), math.ceil(0.085 / each))
     labels = [fitted_to(levels[i], 1.2, SMALL, 1 + (each > 0.5)) for i in places]
     if each > 0.22:
         axis.set_ticks(places, labels, rotation=40, ha="right", rotation_mode="anchor")
