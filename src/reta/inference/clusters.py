@@ -46,14 +46,12 @@ def clustered(fit: Fit, names: tuple[str, ...], adjust: bool) -> tuple[Sandwich,
     return Sandwich(meat, min(counts) - 1), counts[: len(names)]
 
 
-def _gram(scores: _Scores) -> Any:
+def _gram(scores: _Scores) -> Floats:
     dense, coded = scores.dense, scores.coded
     if coded is None:
         return dense @ dense.T
-    from scipy.sparse import block_array
-
     across = coded.T @ dense.T
-    return block_array([[dense @ dense.T, across.T], [across, coded.T @ coded]], format="csr")
+    return np.block([[dense @ dense.T, across.T], [across, (coded.T @ coded).toarray()]])
 
 
 def _block_scores(names: tuple[str, ...], rows: Rows) -> list[_Scores]:

@@ -76,7 +76,7 @@ class Drop1(Result):
 
     def document(self) -> Document:
         caption = fill(_("Dropping one term from {formula}"), formula=Code(self._formula))
-        note = _("A term whose AIC is below that of the first row does not earn its place.")
+        note = _("Where the AIC is below the first row's, the model is better without that term.")
         return Document([shown(self.table, caption, note, term=_("Term dropped"))])
 
 
