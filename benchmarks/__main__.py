@@ -7,6 +7,7 @@ from importlib import import_module
 SUITES = ("fits", "calls", "command", "reading", "large")
 
 warnings.simplefilter("ignore")
-for suite in sys.argv[1:] or SUITES:
-    print(f"\n## {suite}\n")
-    import_module(f"benchmarks.{suite}").main()
+if __name__ == "__main__":
+    for suite in sys.argv[1:] or SUITES:
+        print(f"\n## {suite}\n")
+        import_module(f"benchmarks.{suite}").main()

@@ -30,7 +30,11 @@ def peers(frame, formula, given=None):
     def polars_ds():
         data = frame if given is None else pl.DataFrame(given)
         data = data.drop_nulls() if has_gaps else data
-        report = pds.lin_reg_report(*names, target="y", add_bias=True, weights=weights)
+        if weights:  # its own weights option fails on polars 2, so the rows are scaled for it
+            root = pl.col("w").sqrt()
+            data = data.select(pl.col(*names, "y") * root, root)
+        columns = [*names, "w"] if weights else names
+        report = pds.lin_reg_report(*columns, target="y", add_bias=not weights)
         return data.select(report.alias("r")).unnest("r")["beta"][0]
 
     def scikit_learn():

@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from catalogue import compile_catalogue
@@ -25,3 +26,19 @@ def shared():
     if not path.is_dir():
         pytest.skip("the reference data is not beside the project")
     return path
+
+
+@pytest.fixture
+def command(capsysbinary, monkeypatch):
+    """Run the `reta` command in this process."""
+    from reta.cli import main
+
+    monkeypatch.setenv("LANGUAGE", "en")  # the command sets it, and this puts it back
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        out, err = capsysbinary.readouterr()
+        return SimpleNamespace(code=ended.value.code, out=out.decode(), err=err.decode())
+
+    return run

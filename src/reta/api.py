@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from numpy.typing import ArrayLike
 
+    from reta.curve_model import Curve
     from reta.present.compare import Comparison
     from reta.present.correlation import Correlation, CorrelationMatrix
     from reta.present.description import Description
@@ -107,8 +108,8 @@ def compare(
 
 
 def plot(
-    formula: str,
-    data: Any,
+    formula: str | Model | Curve,
+    data: Any = None,
     *,
     subset: Any = None,
     ax: Axes | None = None,
@@ -116,18 +117,25 @@ def plot(
     ylim: Limits = None,
     lang: str | None = None,
     **reading: Any,
-) -> Axes:
-    """The scatter plot of `"y ~ x"`. A further factor, as in `"y ~ x + group"`, colours it."""
+) -> Any:
+    """The Axes of the scatter plot of `"y ~ x"`. A factor, as in `"y ~ x + group"`, colours it.
+
+    Given a model instead, it is `model.plot()`, as in R.
+    """
     from reta.present.plots import scatter
 
+    if not isinstance(formula, str) and hasattr(formula, "plot_fit"):
+        return formula.plot(xlim=xlim, ylim=ylim, lang=lang)
     with language(lang):
         return scatter(formula, data, subset, reading, ax, xlim, ylim)
 
 
-def abline(model: Model, ax: Axes | None = None, **style: Any) -> Axes:
+def abline(model: Model | Curve, ax: Axes | None = None, **style: Any) -> Axes:
     """Draw a model's line on a scatter plot. `style` goes to matplotlib."""
-    from reta.present.plots import add_line
+    from reta.present.plots import add_curve, add_line
 
+    if hasattr(model, "_curve"):
+        return add_curve(model._curve, ax, style)
     return add_line(fits_of([model])[0], ax, style)
 
 

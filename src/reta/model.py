@@ -149,6 +149,7 @@ class Model(Shown):
 
     def predict(
         self,
+        /,
         new: Any = None,
         interval: str | None = None,
         level: float = 0.95,

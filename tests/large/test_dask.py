@@ -79,3 +79,12 @@ def test_partitions_that_change_give_an_error():
     noisy = frame.map_partitions(lambda p: p.assign(x=rng.normal(size=len(p))), meta=frame._meta)
     with pytest.raises(reta.DataError, match="x has changed"):
         reta.lm("y ~ x + city", noisy)
+
+
+def test_the_command_fits_files_on_a_running_cluster(address, tmp_path, command):
+    for i, part in enumerate(awkward().iter_slices(2500)):
+        text = part.write_csv(separator=";", decimal_comma=True)
+        (tmp_path / f"{i}.csv").write_bytes(text.encode("cp1252"))
+    arguments = ["fit", tmp_path / "*.csv", "y ~ poly(x, 2) + city"]
+    remote = command(*arguments, "--scheduler", address)
+    assert (remote.code, remote.out) == (0, command(*arguments).out)

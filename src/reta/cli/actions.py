@@ -15,6 +15,7 @@ from reta.present.document import Shown
 from reta.present.output import writing
 
 _PICTURES = ("png", "svg", "pdf")
+_HELD_ROWS = 2_000_000
 
 
 def run(action: Callable[..., None], values: dict[str, Any]) -> None:
@@ -44,8 +45,11 @@ def describe(inputs: Inputs) -> None:
 
 
 def cor(inputs: Inputs, formula: str | None, method: str, level: float) -> None:
-    given = [inputs.data] if formula is None else [formula, inputs.data]
-    print(reta.cor(*given, method=method, level=level, **inputs.fitting, **inputs.reading))
+    print(
+        reta.cor(
+            formula, inputs.data, method=method, level=level, **inputs.fitting, **inputs.reading
+        )
+    )
 
 
 def fit(inputs: Inputs, formula: str, as_json: bool, type: str, errors: dict[str, Any]) -> None:
@@ -125,7 +129,10 @@ def plot(inputs: Inputs, formula: str, output: str, kind: str, **drawing: Any) -
     if ending not in _PICTURES:
         message = _("Cannot tell which format {path} should have. The known endings are {endings}.")
         raise RetaError(message.format(path=output, endings=listing(f".{e}" for e in _PICTURES)))
-    figure = _figure(inputs, formula, kind, **drawing)
+    from reta.present.plots import offscreen
+
+    with offscreen():
+        figure = _figure(inputs, formula, kind, **drawing)
     with writing(output, protect=inputs.files) as file:
         figure.savefig(file, format=ending, dpi=150)
     _wrote(output)
@@ -147,7 +154,14 @@ def _figure(
     if kind == "pairs":
         return reta.pairs(model._fit.source, model._fit.design.columns)
     if kind == "hist":
-        return reta.hist(model.residuals(), **limits).figure
+        from reta.inference.sampling import sample_rows
+
+        if model.nobs <= _HELD_ROWS or inputs.curve:
+            return reta.hist(model.residuals(), **limits).figure
+        label = _("Residuals of a random sample of {count} rows").format(count=_HELD_ROWS)
+        return reta.hist(
+            sample_rows(model._fit, _HELD_ROWS).residuals, label=label, **limits
+        ).figure
     if kind == "boxcox":
         return reta.Model(model._fit).boxcox().plot(**limits)
     if kind == "residuals" or which:

@@ -37,7 +37,7 @@ def quantiles(scan: Scan, probabilities: Sequence[float], size: int | None = Non
         values.sort()  # vectorised, and so quicker than partitioning at several ranks
         low, high = values[ranks]
     share = place - ranks[0]
-    return np.where(low == high, low, (1 - share) * low + share * high)
+    return np.asarray(np.where(low == high, low, (1 - share) * low + share * high))
 
 
 def _keys(values: Floats) -> NDArray[np.uint64]:

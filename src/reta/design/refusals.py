@@ -1,5 +1,6 @@
 """Data and formulas that would give a meaningless model, each with its cause and cure."""
 
+import operator
 import re
 from collections.abc import Mapping
 from functools import partial
@@ -100,7 +101,7 @@ def no_rows(request: Request, source: Source, learned: Knowledge) -> DataError:
     exprs = [formula.response, *formula.variables, *request.required]
     exprs += filter(None, [request.weights, request.subset])
     task = partial(_count_present, exprs, request.subset, learned)
-    rows, chosen, *present = source.reduce(columns_of(*exprs), task, np.add)
+    rows, chosen, *present = source.reduce(columns_of(*exprs), task, operator.add)
     if not rows:
         return DataError(_("The data has no rows."))
     if empty := [expr for expr, count in zip(exprs, present, strict=True) if not count]:

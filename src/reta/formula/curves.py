@@ -37,10 +37,10 @@ def poly(x: Argument, degree: Value = 1.0, *, raw: Value = False) -> Callable[[V
         chebyshev = np.polynomial.chebyshev.chebvander((values - middle) / half, order)
         distinct = np.unique(values[: 8 * order])
         distinct = distinct if len(distinct) > order else np.unique(values)
-        return np.linalg.qr(chebyshev, mode="r"), distinct[: order + 1]
+        return _r_factor(chebyshev), distinct[: order + 1]
 
     def stack(a: tuple[Floats, Floats], b: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
-        return np.linalg.qr(np.vstack([a[0], b[0]]), mode="r"), np.union1d(a[1], b[1])[: order + 1]
+        return _r_factor(np.vstack([a[0], b[0]])), np.union1d(a[1], b[1])[: order + 1]
 
     # The QR factor of Chebyshev polynomials merges across batches and stays well conditioned.
     factor, distinct = x.scan(triangle, stack)
@@ -49,6 +49,10 @@ def poly(x: Argument, degree: Value = 1.0, *, raw: Value = False) -> Callable[[V
         raise Misuse(message.format(degree=order))
     factor *= np.sign(np.diag(factor))[:, None]
     return partial(_orthogonal, middle, half, np.linalg.inv(factor)[:, 1:])
+
+
+def _r_factor(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def _powers(order: int, x: Value) -> Matrix:

@@ -107,7 +107,8 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "as.Date": _as_date,
     "ceiling": _elementwise(np.ceil),
     "atan2": lambda y, x: plain(np.atan2(as_number(y), as_number(x))),
-} | {
+}
+FUNCTIONS |= {
     name: _elementwise(getattr(np, name))
     for names in (
         ("log2", "log10", "log1p", "exp", "expm1", "sqrt", "abs", "sign", "floor", "trunc"),

@@ -14,7 +14,7 @@ ROUNDING = 1e-14  # and one with less than this holds only rounding error
 
 def extents_of(sample: Sample) -> Floats:
     """The least and greatest value of each base, of the response, and of the weights."""
-    ends = sample.reduce(_ends, np.maximum)
+    ends = sample.reduce(_ends, lambda a, b: np.maximum(a, b))
     return np.asarray(ends * [-1, 1])
 
 
@@ -29,7 +29,7 @@ def _ends(block: Block) -> Floats:
 
 def exponents_of(extents: Floats) -> Ints:
     """Powers of two that bring every input near 1. That of the weights is even, to have a root."""
-    exponents = np.frexp(np.abs(extents).max(1))[1].astype(np.intp)
+    exponents: Ints = np.frexp(np.abs(extents).max(1))[1].astype(np.intp)
     exponents[-1] -= exponents[-1] % 2
     return exponents
 
