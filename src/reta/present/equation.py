@@ -10,6 +10,7 @@ from reta.design.parts import Numeric
 from reta.fit import Fit
 from reta.formula.syntax import Call, Chain, Expr, Name, Number, unwrapped
 from reta.inference.goodness import explained_norm
+from reta.present.document import p_value
 from reta.present.document.maths import Math, hat, name, num, parens, row, sym
 from reta.present.document.maths.text import linear
 
@@ -41,6 +42,25 @@ def right_side(fit: Fit, most: int = MOST_TERMS) -> Math:
         terms.append(value if is_intercept else value * column_maths(fit.design, column))
     terms += [sym("⋯")] * (len(kept) > most)
     return added([*terms, *map(factor_maths, fit.formula.offsets)])
+
+
+def net_response(fit: Fit) -> Math:
+    """What the coefficients describe: the response less any offsets."""
+    response = fit.formula.response
+    if not fit.formula.offsets:
+        return variable_maths(response)
+    return added([factor_maths(response), *(-factor_maths(each) for each in fit.formula.offsets)])
+
+
+def has_indicators(fit: Fit) -> bool:
+    """Whether the equation may show a condition in square brackets."""
+    return any(coding.is_indicator for part in fit.design.parts for coding in part.codings)
+
+
+def p_maths(p: float) -> Math:
+    """`p = 0.0450`, or `p < 0.0001`."""
+    relation, _space, digits = p_value(p).rpartition(" ")
+    return row("p", relation or "=", num(digits))
 
 
 def added(terms: Sequence[Math]) -> Math:
