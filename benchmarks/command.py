@@ -16,7 +16,8 @@ from statsmodels.stats.anova import anova_lm
 m = smf.ols("CW ~ CL", pandas.read_csv(sys.argv[1], sep=";", decimal=",")).fit()
 print(m.summary(), anova_lm(m))
 """
-R = "d <- data.table::fread(commandArgs(TRUE), dec = ','); m <- lm(CW ~ CL, d); summary(m); anova(m)"
+R = "d <- data.table::fread(commandArgs(TRUE), dec = ','); m <- lm(CW ~ CL, d)"
+R += "; summary(m); anova(m)"
 
 
 def process(*arguments):

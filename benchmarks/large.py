@@ -111,7 +111,9 @@ def main():
         heading()
         from_csv(Path(folder, "data.csv"))
         print(
-            "\n| Data | Fit | Printed summary | Extra memory to fit | Peak memory |\n|---|---|---|---|---|"
+            "\n| Data | Fit | Printed summary | Extra memory to fit | Peak memory |\n"
+            + "|---" * 5
+            + "|"
         )
         for rows, width in [(10_000_000, 1), (2_000_000, 10), (100_000, 200)]:
             watch(f"{rows:,} × {width}, in memory", partial(in_memory, rows, width, {}))
