@@ -32,7 +32,9 @@ class CurveCheck(Check):
                     " suggested here is for {lm}. For other shapes, see {compare}."
                 )
         formula = Code(str(self._curve.linear.formula))
-        note = fill(message, formula=formula, lm=Code("reta.lm"), compare=Code("reta.compare_forms"))
+        note = fill(
+            message, formula=formula, lm=Code("reta.lm"), compare=Code("reta.compare_forms")
+        )
         return [*super().verdict_blocks(), Paragraph(note)]
 
 
