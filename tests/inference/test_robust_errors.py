@@ -58,7 +58,9 @@ def test_clustering_by_5570_municipalities():
     half = np.linalg.solve(matrix @ matrix.T, scores)
     expected = np.sqrt((half**2).sum(1) * 5570 / 5569 * 59_999 / 59_998)
     assert_allclose(se(model, cluster="town"), expected, rtol=1e-11)
-    assert "town (5570), with tests on 5569 degrees" in str(model.summary(cluster="town"))
+    text = str(model.summary(cluster="town"))
+    assert "on 1 and 5569 DF" in text
+    assert "town (5570), with tests on 5569 degrees" in text
 
 
 def test_ways_to_name_clusters(data):

@@ -71,7 +71,7 @@ class Comparison(Result):
         return pl.DataFrame(rows, schema_overrides=dict.fromkeys(["aic", "bic"], pl.Float64))
 
     def document(self) -> Document:
-        responses = [str(fit.formula.response) for fit in self.fits]
+        responses = [fit.formula.response_name for fit in self.fits]
         rows: list[Sequence[Text]] = [[_("Response"), *responses]]
         rows += [*self._coefficient_rows(), *self._measure_rows()]
         notes = [_("Standard errors in parentheses. * p < 0.05; ** p < 0.01; *** p < 0.001.")]

@@ -21,6 +21,7 @@ from reta.inference.distributions import checked_level
 from reta.messages import DataError, FormulaError, ModelError, _, listing, localized, number, warn
 from reta.present import rtext
 from reta.present.document import Code, Document, Table, Text, fill, table_of
+from reta.present.notes import announce_file
 from reta.present.result import Result
 
 
@@ -185,9 +186,9 @@ def correlation(
     variables, source = _variables(formula or "~ .", data, subset, reading)
     found = (pearson if kind == "pearson" else spearman)(variables, source)
     names = [expr.name if isinstance(expr, Name) else str(expr) for expr in variables.exprs]
+    announce_file(source, data)
     if (read := source.reading) is not None:
-        notes = [] if isinstance(data, pl.DataFrame) else list(read.notes())
-        for note in notes + [n for name in variables.columns for n in read.column_notes(name)]:
+        for note in (note for name in variables.columns for note in read.column_notes(name)):
             warn(note)
     is_pair = formula is not None and len(names) == 2
     if is_pair and found.n[0, 1] < 3:

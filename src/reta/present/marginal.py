@@ -47,7 +47,7 @@ def marginal_anova(fit: Fit, type: int | str) -> MarginalAnova:
     if fit.formula.intercept and not fit.formula.terms:
         kind = "III"  # as in car: the intercept is all there is to test
     tests = type_two(fit) if kind == "II" else type_three(fit)
-    return MarginalAnova(str(fit.formula.response), kind, tests)
+    return MarginalAnova(fit.formula.response_name, kind, tests)
 
 
 class Drop1(Result):
