@@ -28,7 +28,7 @@ case <- function(formula, rows = n, weights = NULL, as = formula) {
   list(formula = formula, rows = rows, weights = weights, as = as)
 }
 cases <- c(
-  lapply(c(4, 5, 6, 11, 12, 30, 99, 100, 260), function(rows) case("y ~ x", rows)),
+  lapply(c(4, 5, 6, 11, 12, 30, 75, 100, 260), function(rows) case("y ~ x", rows)),
   lapply(c(
     "y ~ x + z + g", "y ~ x * g", "y ~ x + h", "y ~ x * h", "y ~ g", "y ~ 0 + g + x",
     "y ~ 0 + x + z", "y ~ 0 + x", "y ~ k", "y ~ x + gappy", "y ~ x + lone", "bent ~ x",

@@ -14,7 +14,11 @@ from reta.inference.diagnostics.bench import Bench, bench_of, columns_to_read
 from reta.inference.diagnostics.candidates import additions
 from reta.inference.diagnostics.collinearity import Collinearity, collinearity
 from reta.inference.diagnostics.columns import distinct
-from reta.inference.diagnostics.normality import MOST_ROWS, shapiro_wilk
+from reta.inference.diagnostics.normality import (
+    MOST_ROWS,
+    shapiro_wilk,
+    tested_residuals,
+)
 from reta.inference.diagnostics.order import Order, order
 from reta.inference.diagnostics.outcome import Outcome
 from reta.inference.diagnostics.remedies import Findings, Remedy, remedies
@@ -24,6 +28,7 @@ from reta.inference.sampling import sample_rows
 
 TESTS = ("shapiro_wilk", "breusch_pagan", "durbin_watson", "reset", "outlier")
 _FEW_OUTLIERS = 3
+_ROWS_A_COLUMN = 5
 
 
 @dataclass(frozen=True)
@@ -57,16 +62,17 @@ def diagnose(fit: Fit) -> Diagnosis | None:
     if not fit.sigma > 0:
         return None
     scanned = scan(fit, columns_to_read(fit))
-    bench = bench_of(fit, scanned.lowest)
-    sample = bench.rows if fit.nobs <= MOST_ROWS else sample_rows(fit, MOST_ROWS)
-    assessment, omitted = assessed(bench), search(bench, additions(bench))
+    size = max(MOST_ROWS, _ROWS_A_COLUMN * fit.solution.rank)
+    sample = sample_rows(fit, size, list(scanned.lowest))
+    bench = bench_of(fit, sample, scanned.lowest)
+    assessment, omitted = assessed(bench, sample), search(bench, additions(bench))
     overlap = collinearity(fit, bench)
     excused = _excused(bench, scanned, assessment)
     ordered = order(fit, bench, scanned.serial, [*omitted.faults, *assessment.shape.faults])
     is_correlated = ordered.grade == "fault" and len(bench.index) == fit.nobs
     return Diagnosis(
         scanned,
-        shapiro_wilk(sample.weighted_residuals / fit.sigma),
+        shapiro_wilk(tested_residuals(sample)),
         len(bench.index),
         distinct(bench.rows.y),
         assessment,

@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 from itertools import chain
 
-import numpy as np
-
-from reta.data.columns import Floats
 from reta.inference.diagnostics import candidates
 from reta.inference.diagnostics.bench import Bench
-from reta.inference.diagnostics.normality import MOST_ROWS, Normality, normality
+from reta.inference.diagnostics.normality import Normality, normality
 from reta.inference.diagnostics.outcome import Grade
 from reta.inference.diagnostics.search import Search, search
 from reta.inference.diagnostics.spread import Spread, spread
+from reta.inference.sampling import RowSample
 
 
 @dataclass(frozen=True)
@@ -35,16 +33,10 @@ class Assessment:
         return [key for key, grade in self.grades.items() if grade in ("fault", "doubt")]
 
 
-def assessed(bench: Bench) -> Assessment:
+def assessed(bench: Bench, sample: RowSample | None = None) -> Assessment:
+    """`sample` has the bench's rows under the model of all the data, if that is at hand."""
     if not bench.fit.sigma > 0:
         return Assessment(Search([]), None, None)
+    rows = bench.rows if sample is None else sample
     shape = search(bench, chain(candidates.curves(bench), candidates.interactions(bench)))
-    return Assessment(shape, spread(bench), normality(_at_most(bench, MOST_ROWS)))
-
-
-def _at_most(bench: Bench, size: int) -> Floats:
-    """The residuals that are free to vary: that of a row of leverage 1 is always zero."""
-    residuals = bench.residuals[bench.rows.leverage < 1]
-    if len(residuals) <= size:
-        return residuals
-    return np.random.default_rng(0).choice(residuals, size, replace=False)
+    return Assessment(shape, spread(bench, rows), normality(rows))

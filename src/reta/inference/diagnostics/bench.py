@@ -21,7 +21,6 @@ from reta.inference.sampling import RowSample, sample_rows
 from reta.messages import RetaError
 from reta.solve.solver import solve
 
-BENCH_ROWS = 10_000
 MOST_LEVELS = 200  # a text column with more is taken for a name or a code
 _MOST_COLUMNS = 200
 _WORK = 1e9  # multiplications for one search; those of a fit run some eight times as fast
@@ -119,8 +118,7 @@ def variant(fit: Fit, formula: str) -> Fit | None:
     return other if other.nobs == fit.nobs and other.df_residual > 1 else None
 
 
-def bench_of(fit: Fit, lowest: Mapping[str, float]) -> Bench:
-    sample = sample_rows(fit, max(BENCH_ROWS, 5 * fit.solution.rank), list(lowest))
+def bench_of(fit: Fit, sample: RowSample, lowest: Mapping[str, float]) -> Bench:
     is_at_hand = isinstance(fit.source, MemorySource) and fit.source.nrows <= 2 * len(sample)
     if not (sample.is_whole and is_at_hand):
         fit = _refitted(fit, sample.columns)

@@ -37,4 +37,8 @@ def collinearity(fit: Fit, bench: Bench) -> Collinearity:
             return Collinearity([], aliased)
         fit = plain.fit
     found = [(label, gvif ** (1 / df)) for label, gvif, df in inflation(fit)]
+    if any(len(s) > 1 and not fit.solution.kept[s.start : s.stop].all() for s in fit.design.spans):
+        # One factor is nested in another, so their overlap is by design too.
+        factors = {str(variable) for variable in fit.design.factors}
+        found = [each for each in found if each[0] not in factors]
     return Collinearity(sorted(found, key=lambda each: -each[1]), aliased)

@@ -12,6 +12,7 @@ from numpy.polynomial.polynomial import polyval
 
 from reta.data.columns import Floats
 from reta.inference.diagnostics.outcome import Grade, Outcome, graded
+from reta.inference.sampling import RowSample
 
 MOST_ROWS = 5000  # the approximations hold up to here
 _LARGE_W = 0.985  # t on 7 degrees of freedom, or a skewness of 0.5, is about this far from normal
@@ -31,8 +32,17 @@ class Normality:
         return graded(self.test.p, self.test.statistic < _LARGE_W)
 
 
-def normality(residuals: Floats) -> Normality:
-    z = residuals / np.abs(residuals).max()
+def tested_residuals(sample: RowSample, free: bool = False) -> Floats:
+    """At most MOST_ROWS. If `free`, none of leverage 1, whose residual is always zero."""
+    residuals = sample.weighted_residuals[sample.leverage < 1 if free else slice(None)]
+    if len(residuals) > MOST_ROWS:
+        residuals = np.random.default_rng(0).choice(residuals, MOST_ROWS, replace=False)
+    return np.asarray(residuals / (np.abs(residuals).max(initial=0) or 1))
+
+
+def normality(sample: RowSample) -> Normality | None:
+    if len(z := tested_residuals(sample, free=True)) < 3:
+        return None
     z = (z - z.mean()) / (z.std() or 1)
     skewness, excess = float(np.mean(z**3)), float(np.mean(z**4)) - 3
     look: Look = "heavy" if excess > 0 else "flat"

@@ -72,7 +72,7 @@ def _remedy(
 
 
 def _beats(one: Remedy, other: Remedy) -> bool:
-    """A curve and a transformation of the response are rival cures: a plain loser is not offered."""
+    """A curve and a transformation of the response are rival cures: the loser is not offered."""
     are_rivals = {one.candidate.kind, other.candidate.kind} == {"curve", "response"}
     spare = len(other.remaining) - len(one.remaining)
     if one.candidate.kind == "curve" and other.candidate.formula.startswith("log("):

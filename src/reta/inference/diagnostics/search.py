@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reta.data.columns import Floats
+from reta.data.threads import single_threaded_blas
 from reta.formula.syntax import Expr
 from reta.inference.diagnostics.bench import Bench
 from reta.inference.diagnostics.candidates import Candidate, Offer
@@ -63,6 +64,7 @@ class Search:
         return "clear" if self.best is None else self.best.grade
 
 
+@single_threaded_blas()  # the products are small and many, and threads only slow them
 def search(bench: Bench, candidates: Iterator[Offer]) -> Search:
     gains, spent = list[Gain](), 0.0
     for candidate, columns in candidates:

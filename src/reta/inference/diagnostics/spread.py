@@ -11,6 +11,7 @@ from reta.inference.diagnostics.bench import Bench
 from reta.inference.diagnostics.candidates import measured
 from reta.inference.diagnostics.outcome import Grade, adjusted, graded
 from reta.inference.distributions import f_p_value
+from reta.inference.sampling import RowSample
 
 _LARGE_RATIO = 1.4  # of standard deviations: twice the variance
 _FEWEST = 3  # rows in a group
@@ -33,13 +34,13 @@ class Spread:
         return graded(self.p, self.ratio >= _LARGE_RATIO)
 
 
-def spread(bench: Bench) -> Spread | None:
+def spread(bench: Bench, rows: RowSample) -> Spread | None:
     """The clearest change of spread, with p allowing for the number of places looked at."""
-    slack = 1 - bench.rows.leverage
+    slack = 1 - rows.leverage
     free = slack > 1e-8
-    sizes = np.abs(bench.residuals[free]) / np.sqrt(slack[free])
+    sizes = np.abs(rows.weighted_residuals[free] / bench.fit.sigma) / np.sqrt(slack[free])
     found = []
-    for variable, codes, labels, scores in _groupings(bench):
+    for variable, codes, labels, scores in _groupings(bench, rows):
         trend = None if scores is None else scores[free]
         found += _compared(variable, sizes, codes[free], labels, trend)
     if not found:
@@ -49,23 +50,20 @@ def spread(bench: Bench) -> Spread | None:
 
 
 def _groupings(
-    bench: Bench,
+    bench: Bench, rows: RowSample
 ) -> Iterator[tuple[Expr | None, Ints, tuple[str | int, ...], Floats | None]]:
     design = bench.fit.design
     numbers = dict[Expr | None, Floats](measured(bench).items())
-    if len(design.formula.predictors) > 1 or not (numbers or design.factors):
-        fitted = bench.rows.fitted
+    few = {v: kind for v, kind in design.factors.items() if len(kind.levels) <= _MOST_GROUPS}
+    if len(design.formula.predictors) > 1 or not (numbers or few):
         # Rounded, so that rows with equal predictors stay tied.
-        numbers[None] = np.round((fitted - fitted[0]) / (np.ptp(fitted) + bench.fit.sigma), 9)
+        fitted = (rows.fitted - rows.fitted[0]) / (np.ptp(rows.fitted) + bench.fit.sigma)
+        numbers[None] = np.round(fitted, 9)
     for variable, values in numbers.items():
         ranks = _ranks(values)
         yield variable, (3 * ranks).astype(np.intp), (0, 1, 2), ranks
-    for variable, factor in design.factors.items():
-        if len(factor.levels) <= _MOST_GROUPS:
-            yield variable, bench.rows.rows.block.codes[factor.place], factor.levels, None
-        elif len(design.formula.predictors) == 1:
-            ranks = _ranks(bench.rows.fitted)
-            yield None, (3 * ranks).astype(np.intp), (0, 1, 2), ranks
+    for variable, factor in few.items():
+        yield variable, rows.rows.block.codes[factor.place], factor.levels, None
 
 
 def _ranks(values: Floats) -> Floats:

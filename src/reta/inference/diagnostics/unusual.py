@@ -14,7 +14,8 @@ from reta.inference.influence import Deletion
 from reta.solve.rows import Rows
 
 NAMED = 8  # rows kept for each list
-LARGE_COOKS = 1.0  # Cook and Weisberg (1982): about the edge of the 50% confidence region
+_LARGE_COOKS = 1.0  # leaving the row out moves the fit past its 50% confidence region
+_HUGE_COOKS = 4.0  # and past the 95% one
 _LARGE_SHARE = 0.01  # of the residual sum of squares, in one row
 _WATCHED = 8  # coefficients whose p is nearest to 0.05
 
@@ -59,6 +60,7 @@ class Tally:
     alone: list[int]  # rows of leverage 1
     alone_count: int
     flips: Ints  # for each watched coefficient, the deletions that take p across 0.05
+    flipper: Ints  # and the last row that does, or -1
 
     def merge(self, other: "Tally") -> "Tally":
         strongest = _largest(self.strongest + other.strongest)
@@ -70,6 +72,7 @@ class Tally:
             (self.alone + other.alone)[:NAMED],
             self.alone_count + other.alone_count,
             self.flips + other.flips,
+            np.maximum(self.flipper, other.flipper),
         )
 
 
@@ -98,6 +101,7 @@ def tally_of(watch: Watch, rows: Rows) -> Tally:
     bar = watch.critical**2 * (df - standardized**2) / max(df - 1, 1)
     margin = (watch.scores[:, None] - d * standardized) ** 2 - bar * (1 + d * d)
     side = np.where(t_p_value(watch.scores, df) < USUAL, 1, -1)
+    flipped = margin * side[:, None] < 0
     return Tally(
         top(np.abs(standardized)),
         int(np.count_nonzero(np.abs(studentized) > watch.outlying)),
@@ -105,7 +109,8 @@ def tally_of(watch: Watch, rows: Rows) -> Tally:
         rows.project(pull)[0],
         alone[:NAMED].tolist(),
         len(alone),
-        np.count_nonzero(margin * side[:, None] < 0, axis=1),
+        np.count_nonzero(flipped, axis=1),
+        np.array([index[each].max(initial=-1) for each in flipped], np.intp),
     )
 
 
@@ -141,20 +146,29 @@ class Influence:
     name: str
     estimate: float
     without: float
-    others: list[int]  # further rows past LARGE_COOKS
+    others: list[int]  # further rows past _LARGE_COOKS
+    p: float  # of its studentized residual
+
+    @property
+    def grade(self) -> Grade:
+        """Under a correct model, a row of high leverage often passes the limit by chance."""
+        if self.cooks <= _LARGE_COOKS:
+            return "clear"
+        return "fault" if self.p < ALARM or self.cooks > _HUGE_COOKS else "doubt"
 
 
 def influence(fit: Fit, tally: Tally) -> Influence | None:
     solution = fit.solution
-    if not solution.rank or not tally.strongest:
+    if not solution.rank or not tally.strongest or fit.df_residual < 2:
         return None
     change = solution.root @ (tally.pull @ solution.working_inverse)
     moved = np.where(solution.kept, np.abs(change) / solution.spread, -math.inf)
     moved[: int(fit.formula.intercept)] = -1  # only if there is no slope to speak of
     column, (first, *others) = int(np.argmax(moved)), tally.strongest
     values = float(solution.coef[column]), float(solution.coef[column] - change[column])
-    further = [row.index for row in others if row.size > LARGE_COOKS]
-    return Influence(first.index, first.size, fit.design.names[column], *values, further)
+    further = [row.index for row in others if row.size > _LARGE_COOKS]
+    p = float(t_p_value(first.studentized, fit.df_residual - 1))
+    return Influence(first.index, first.size, fit.design.names[column], *values, further, p)
 
 
 @dataclass(frozen=True)
@@ -164,13 +178,14 @@ class Fragility:
     name: str
     p: float
     flips: int
+    row: int  # one of them
 
 
 def fragilities(fit: Fit, watch: Watch, tally: Tally) -> list[Fragility]:
     p, names = t_p_value(watch.scores, fit.df_residual), fit.design.names
     found = [
-        Fragility(names[column], float(each), int(flips))
-        for column, each, flips in zip(watch.columns, p, tally.flips, strict=True)
-        if flips
+        Fragility(names[column], float(p[i]), int(tally.flips[i]), int(tally.flipper[i]))
+        for i, column in enumerate(watch.columns)
+        if tally.flips[i]
     ]
     return sorted(found, key=lambda each: -each.flips)

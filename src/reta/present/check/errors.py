@@ -162,15 +162,15 @@ def _correlated(order: Order) -> Text:
     names, r = named(*order.sorted_by), number(order.serial.correlation, 2)
     if order.cause == "response":
         message = _(
-            "The rows are sorted by the response, {names}, which by itself makes neighbouring"
-            " residuals alike. The Durbin-Watson test says nothing about independence here."
+            "The rows, or those of each group, are sorted by {names}, which by itself makes"
+            " neighbouring residuals alike. So the Durbin-Watson test says nothing here."
         )
         return fill(message, names=names)
     if order.cause == "terms":
         message = _(
-            "Neighbouring residuals are correlated ({r}), but the rows are in order of {names} and"
-            " the model misses a pattern there, which accounts for it. So the Durbin-Watson test is"
-            " no evidence of dependence in time: mend the model, and check again."
+            "Neighbouring residuals are correlated ({r}), but the order of the rows follows"
+            " {names}, where the model misses a pattern that accounts for it. So the Durbin-Watson"
+            " test is no evidence of dependence in time: mend the model, and check again."
         )
         return fill(message, names=names, r=r)
     message = _(

@@ -4,8 +4,8 @@ import math
 
 from reta.fit import Fit
 from reta.inference.diagnostics import Diagnosis
-from reta.inference.diagnostics.outcome import USUAL
-from reta.inference.diagnostics.unusual import LARGE_COOKS, Fragility, Influence
+from reta.inference.diagnostics.outcome import ALARM, USUAL
+from reta.inference.diagnostics.unusual import Fragility, Influence
 from reta.messages import _, ngettext, number
 from reta.present.check.verdict import Status, Verdict, named, p_is, rows_named, sentences
 from reta.present.document import Text, fill
@@ -48,7 +48,7 @@ def outliers(fit: Fit, found: Diagnosis) -> Verdict:
 def influence(fit: Fit, found: Diagnosis) -> Verdict | None:
     title, scan = _("Influential rows"), found.scan
     strongest, texts = scan.influence, list[Text]()
-    is_strong = strongest is not None and strongest.cooks > LARGE_COOKS
+    grade = "clear" if strongest is None else strongest.grade
     if scan.alone_count:
         message = ngettext(
             "{count} row has leverage 1: the fit passes through it whatever its response, so a"
@@ -58,12 +58,12 @@ def influence(fit: Fit, found: Diagnosis) -> Verdict | None:
             scan.alone_count,
         )
         texts.append(fill(message, count=scan.alone_count, rows=rows_named(scan.alone)))
-    if strongest is not None and is_strong:
+    if strongest is not None and grade != "clear":
         texts.append(_drives(strongest))
     if texts:
         # A level seen once is fitted by its own coefficient, and leaves the others as they were.
         singles = sum(factor.counts.count(1) for factor in fit.design.factors.values())
-        is_harmless = not is_strong and scan.alone_count <= singles
+        is_harmless = grade != "fault" and scan.alone_count <= singles
         status: Status = "neutral" if is_harmless else "warning"
         return Verdict("influence", status, title, sentences(*texts))
     if strongest is None:
@@ -91,35 +91,41 @@ def _drives(found: Influence) -> Text:
     )
     others = _("Other rows of great influence: {rows}.").format(rows=rows_named(found.others))
     advice = _("Report the results with and without it.")
+    if found.grade == "doubt":
+        advice = _(
+            "Its response agrees with the other rows as far as they can tell, but check that it was"
+            " recorded correctly."
+        )
     return sentences(text, advice, others if found.others else "")
 
 
 def fragility(fit: Fit, found: Diagnosis) -> Verdict | None:
-    """A warning only when most deletions overturn the one finding of the model."""
+    """A warning if most deletions overturn the model's one finding, or one undoes a strong one."""
     fragile, deletions = found.scan.fragilities, fit.nobs - found.scan.alone_count
     if not fragile or fit.df_residual < 2:
         return None
     first = fragile[0]
     is_central = fit.solution.rank - fit.formula.intercept == 1
-    status: Status = "warning" if is_central and 2 * first.flips >= deletions else "neutral"
+    is_overturned = is_central and first.p < USUAL and 2 * first.flips >= deletions
+    is_hollow = any(each.p < ALARM / 10 for each in fragile)
+    status: Status = "warning" if is_overturned or is_hollow else "neutral"
     texts = [_flips(each, deletions) for each in fragile[:3]]
     advice = _("Report the estimate with its interval, rather than a yes or no at 5%.")
-    return Verdict("fragility", status, _("Borderline p-value"), sentences(*texts, advice))
+    return Verdict("fragility", status, _("Fragile p-value"), sentences(*texts, advice))
 
 
 def _flips(found: Fragility, deletions: int) -> Text:
-    if found.p < USUAL:
-        message = ngettext(
-            "{name} has {p}, and {count} of the {total} single-row deletions pushes it above 0.05.",
-            "{name} has {p}, and {count} of the {total} single-row deletions push it above 0.05.",
-            found.flips,
+    if found.flips == 1 and found.p < USUAL:
+        message = _("{name} has {p}, but leaving out row {row} pushes it above 0.05.")
+    elif found.flips == 1:
+        message = _("{name} has {p}, but leaving out row {row} brings it below 0.05.")
+    elif found.p < USUAL:
+        message = _(
+            "{name} has {p}, and {count} of the {total} single-row deletions push it above 0.05."
         )
     else:
-        message = ngettext(
-            "{name} has {p}, and {count} of the {total} single-row deletions brings it below 0.05.",
-            "{name} has {p}, and {count} of the {total} single-row deletions bring it below 0.05.",
-            found.flips,
+        message = _(
+            "{name} has {p}, and {count} of the {total} single-row deletions bring it below 0.05."
         )
-    return fill(
-        message, name=named(found.name), p=p_is(found.p), count=found.flips, total=deletions
-    )
+    counts = {"count": found.flips, "total": deletions, "row": found.row + 1}
+    return fill(message, name=named(found.name), p=p_is(found.p), **counts)

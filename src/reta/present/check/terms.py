@@ -55,7 +55,7 @@ def linearity(fit: Fit, found: Diagnosis) -> Verdict | None:
 
 
 def _only_reset_sees(fit: Fit, found: Diagnosis) -> bool:
-    """A bend along the fitted values that no one predictor shows, and no other fault accounts for."""
+    """A bend along the fitted values that no one predictor shows and no other fault explains."""
     reset, is_correlated = found.scan.reset, found.order.grade == "fault" and not found.order.cause
     if len(fit.formula.predictors) < 2 or is_correlated or "variance" in found.assessment.faults:
         return False

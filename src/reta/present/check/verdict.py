@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from reta.formula.syntax import Name
 from reta.inference.diagnostics.outcome import USUAL, Outcome
 from reta.messages import _, listing, localized, ngettext, number
 from reta.present.document import Code, Text, fill
@@ -55,7 +56,8 @@ def percent(share: float) -> str:
 def named(*things: object) -> Text:
     """A list of names, each set as code."""
     slots = listing(f"{{n{i}}}" for i in range(len(things)))
-    return fill(slots, **{f"n{i}": Code(str(thing)) for i, thing in enumerate(things)})
+    names = (thing.name if isinstance(thing, Name) else str(thing) for thing in things)
+    return fill(slots, **{f"n{i}": Code(name) for i, name in enumerate(names)})
 
 
 def rows_named(indices: Iterable[int]) -> str:
