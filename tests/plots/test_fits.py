@@ -196,3 +196,24 @@ def test_pairs_use_the_rows_that_have_both(table):
     figure = reta.pairs(data, ["x", "y", "z"])
     assert [len(points(ax)) for ax in figure.axes if ax.collections] == [60, 45, 45]
     assert f"r = {np.corrcoef(table['x'], table['y'])[0, 1]:.2f}" in words(figure)
+
+
+@pytest.mark.filterwarnings("ignore::reta.RetaWarning")
+def test_a_group_with_no_rows_gets_no_line(crabs):
+    data = crabs.filter((pl.col("especie") == "azul") | (pl.col("sexo") == "F"))
+    model = reta.lm("BD ~ CL + especie * sexo", data)
+    assert len(reta.abline(model, reta.plot("BD ~ CL", data)).lines) == 3
+    assert len(lines(model.plot_fit().axes[0])) == 3
+
+
+def test_cook_s_contours_are_where_the_distance_is_a_half_and_one(grades):
+    found = []
+    for line in grades.plot(5).axes[0].lines[2:]:
+        leverage, residual = line.get_data()
+        found.append(residual**2 * leverage / (2 * (1 - leverage)))
+    assert_allclose(found, np.broadcast_to([[0.5], [0.5], [1], [1]], np.shape(found)))
+
+
+def test_a_balanced_design_shows_levels_for_leverage(table):
+    ax = reta.lm("y ~ g", table).plot(5).axes[0]
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["a", "b", "c"]

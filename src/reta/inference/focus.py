@@ -103,7 +103,11 @@ class Surface:
         return self.fit.design.for_prediction()
 
     def along(self, focus: Focus | None, x: Floats, held: Mapping[Focus, float]) -> Prediction:
-        """With no focus, x changes nothing."""
+        """With no focus, x changes nothing.
+
+        If every focus is given, what the data cannot determine is left out. Otherwise aliased
+        coefficients count as zero, because no one predictor can move while its alias stays still.
+        """
         values = {f: np.full(len(x), value) for f, value in {**self.typical, **held}.items()}
         if focus is not None:
             values[focus] = x
@@ -125,6 +129,8 @@ class Surface:
         rows = self.fit.evaluator(block)
         fit, se_fit = rows.predicted(), self.fit.sigma * np.sqrt(rows.unscaled_variance)
         known = np.isfinite(fit)
+        if {*self.foci} <= {focus, *held}:
+            known &= rows.estimable()
         return Prediction(x[defined][known], fit[known], se_fit[known])
 
     def held_weight(self, focus: Focus | None) -> float | None:

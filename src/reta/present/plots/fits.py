@@ -11,6 +11,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
 
 from reta.fit import Fit
 from reta.formula.syntax import Name, columns_of
@@ -106,7 +107,7 @@ def fit_plot(
         _share_y(sheet.axes)
     if fit.df_residual:
         sheet.key |= band_key(options, any(view.by for view in views))
-    equation = plain_equation(fit, 160)
+    equation = plain_equation(fit, 200)
     if "⋯" in equation:  # if it must be cut short anyway, one line will do
         equation = plain_equation(fit, 62)
     sheet.heading = [equation, *r_squared_text(goodness(fit).r_squared)]
@@ -136,6 +137,8 @@ def _notes(surface: Surface, views: Sequence[View], options: Options) -> list[st
             " residuals: the line plus each row's residual."
         )
         notes.append(message)
+        if not surface.fit.solution.kept.all():
+            notes.append(_("Coefficients that the data could not determine are taken as zero."))
         if not surface.sample.is_whole:
             message = _("The values held come from a random sample of {count} rows.")
             notes.append(message.format(count=counted(len(surface.sample))))
@@ -187,15 +190,13 @@ def draw_fit(
         colour = LINE if groups == 1 else COLOURS[group]
         if view.levels:
             line = _draw_levels(ax, tracer(group, (0, 0)), own, (group, groups), colour, options)
-            heights = np.interp(np.rint(own.x), line.x, line.fit)
         else:
             seen = _extent(cloud, own, options.window[0])
             ends = [*seen, *(options.window[0] or ()), *([0] if options.intercept else [])]
             line = tracer(group, seen)
-            if cloud.is_dense:  # an edge sets the line off from shading of its own colour
-                ax.plot(line.x, line.fit, color=ax.get_facecolor(), linewidth=3.2, zorder=2.9)
-            _draw_line(ax, line, colour, options, 1 if groups < 3 else 0.6)
-            heights = np.interp(own.x, line.x, line.fit) if len(line.x) else own.y
+            drawn = _draw_line(ax, line, colour, options, 1 if groups < 3 else 0.6)
+            if cloud.rows > 500:  # an edge sets the line off from a crowd of its own colour
+                drawn.set_path_effects([withStroke(linewidth=3.2, foreground=ax.get_facecolor())])
             for beyond in (min(ends), seen[0]), (seen[1], max(ends)):
                 if beyond[0] < beyond[1]:
                     more = tracer(group, beyond)
@@ -205,7 +206,8 @@ def draw_fit(
         if options.residuals and cloud.is_dense:
             message = _("Residuals are drawn as segments only up to {limit} rows.")
             sheet.notes.append(message.format(limit=counted(MOST_DOTS)))
-        elif options.residuals:
+        elif options.residuals and len(line.x):
+            heights = np.interp(np.rint(own.x) if view.levels else own.x, line.x, line.fit)
             ax.vlines(own.x, heights, own.y, color=GUIDE, linewidth=0.8, zorder=0.9)
 
 
@@ -217,12 +219,13 @@ def _extent(cloud: Cloud, own: Cloud, xlim: Limits) -> tuple[float, float]:
     return own.x.min(), own.x.max()
 
 
-def _draw_line(ax: Axes, line: Trace, colour: str, options: Options, strength: float) -> None:
-    ax.plot(line.x, line.fit, color=colour, linewidth=1.8, zorder=3)
+def _draw_line(ax: Axes, line: Trace, colour: str, options: Options, strength: float) -> Line2D:
+    (drawn,) = ax.plot(line.x, line.fit, color=colour, linewidth=1.8, zorder=3)
     if options.confidence and line.confidence is not None:
         ax.fill_between(line.x, *line.confidence, color=colour, alpha=0.22 * strength, linewidth=0)
     if options.prediction and line.prediction is not None:
         ax.plot(line.x, line.prediction.T, "--", color=colour, linewidth=0.9, alpha=strength)
+    return drawn
 
 
 def _draw_levels(

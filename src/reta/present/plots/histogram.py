@@ -51,7 +51,8 @@ def histogram(
         x = np.union1d(np.linspace(low, high, 100), mean + spread * np.linspace(-3, 3, 121))
         density = np.exp(-(((x - mean) / spread) ** 2) / 2) / (spread * math.sqrt(2 * math.pi))
         (curve,) = ax.plot(x, len(numbers) * width * density, color=LINE, linewidth=1.8)
-        sheet.key[_("Normal curve of the same mean and standard deviation")] = curve
+        if sheet.is_own:  # inside the user's axes, a key would cover the bars
+            sheet.key[_("Normal curve of the same mean and standard deviation")] = curve
     x_label = label if label is not None else name if name and isinstance(name, str) else _("Value")
     dress(ax, Scale(str(x_label)), Scale(_("Frequency"), is_count=True), *window)
     sheet.finish()
@@ -70,7 +71,8 @@ def _varies(low: float, high: float) -> bool:
 def bin_edges(low: float, high: float, rows: int, count: int | None = None) -> Floats:
     """Round edges for about Sturges's number of bins, as in R, or Rice's for many rows."""
     if not _varies(low, high):
-        return low + np.array([-1, 1]) * (abs(low) / 20 or 0.5)
+        half = abs(low) / 20 or 0.5
+        return np.array([low - half, low + half])
     if count is not None:
         return np.linspace(low, high, count + 1)
     bins = math.ceil(math.log2(rows) + 1) if rows <= 200 else min(2 * rows ** (1 / 3), 100)

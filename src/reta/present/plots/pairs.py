@@ -1,6 +1,7 @@
 """Every two numeric columns against each other, with each one's histogram on the diagonal."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -59,21 +60,24 @@ def pairs_plot(source: Source, columns: Sequence[str] | None, by: str | None) ->
         ax.spines[:].set(color=GUIDE, linewidth=0.6)
         outer = (ax.xaxis, column, row == count - 1), (ax.yaxis, row, column == 0)
         for (axis, place, is_outer), inches in zip(outer, room(ax), strict=True):
+            axis.set_visible(is_outer)
             if is_outer:
-                axis.set_label_text(
-                    fitted_to(scales[place].label, 1.05 * inches, SMALL, 4), size=SMALL
-                )
-            if is_outer and not (axis is ax.yaxis and row == 0):
+                label = fitted_to(scales[place].label, 1.05 * inches, SMALL, 4)
+                axis.set_label_text(label, size=SMALL)
                 set_ticks(axis, scales[place], inches * 1.3)
-            else:
-                axis.set_ticks([])
+    sheet.axes[0].set_yticks([])  # a histogram's heights are not the column's values
     figure.align_labels()
+    diagonal = [ax for (i, j), ax in zip(clouds, sheet.axes, strict=True) if i == j]
     for (row, column), r in np.ndenumerate(correlations):
         if row < column and np.isfinite(r):
-            ax = figure.add_subplot(grid[row, column])
-            text = f"r = {proportion(r, 2)}"
-            ax.text(0.5, 0.5, text, ha="center", va="center", size=SMALL + 2 * abs(r))
-            ax.set_axis_off()
+            # Placed by the diagonal's axes, because axes of its own would double the drawing time.
+            at: dict[str, Any] = {
+                "xycoords": (diagonal[column], diagonal[row]),
+                "ha": "center",
+                "va": "center",
+            }
+            text = diagonal[row].annotate(f"r = {proportion(r, 2)}", (0.5, 0.5), **at)
+            text.set(size=SMALL + 2 * abs(r), in_layout=False)
     if factors:
         sheet.notes.append(_("The correlations are of all groups together."))
     return sheet.finish()

@@ -32,7 +32,8 @@ def draw_cloud(sheet: Sheet, ax: Axes, cloud: Cloud) -> None:
         cloud, size, alpha = _shade(ax, cloud), 2.6, 0.7
     for group in np.unique(cloud.group).tolist():
         own = cloud[cloud.group == group]
-        ax.scatter(own.x, own.y, size**2, COLOURS[group], marker=MARKERS[group], alpha=alpha, lw=0)
+        dots = ax.scatter(own.x, own.y, size**2, COLOURS[group], marker=MARKERS[group], lw=0)
+        dots.set(alpha=alpha, zorder=1.5 - 0.4 * own.rows / cloud.rows)  # small groups on top
 
 
 def _shade(ax: Axes, cloud: Cloud) -> Cloud:

@@ -191,7 +191,7 @@ def _label_guide(ax: Axes, value: float, x: float, y: float, is_inside: bool = F
 
 
 def _label_rows(ax: Axes, panel: Panel) -> None:
-    """Each number goes to the side of its point where it covers the least. Lengths are in points."""
+    """Each number goes beside its dot, where it covers the least. Lengths are in points."""
     flagged, size, frame = panel.flagged, SMALL - 1, np.array(room(ax)) * 72
     places = ax.transLimits.transform(np.c_[flagged.x, flagged.y]) * frame
     dots = ax.transLimits.transform(np.c_[panel.cloud.x, panel.cloud.y]) * frame
@@ -204,7 +204,8 @@ def _label_rows(ax: Axes, panel: Panel) -> None:
         if np.all((place >= 0) & (place <= frame)):
             half = np.array([0.64 * len(str(row)), 1]) * size / 2
             shifts = sides * (half + np.array([4, 3]))
-            costs = [_cost(place + shift, half, frame, dots, taken) for shift in shifts]
+            others = dots[np.abs(dots - place).sum(1) > 0.5]
+            costs = [_cost(place + shift, half, frame, others, taken) for shift in shifts]
             shift = shifts[np.argmin(costs)]
             taken.append((place + shift, half))
             label = ax.annotate(str(row), (x, y), shift, textcoords="offset points", size=size)
@@ -218,4 +219,4 @@ def _cost(
     is_outside = np.any(centre < half) or np.any(centre + half > frame + 3)
     covered = sum(np.all(np.abs(centre - other) < half + size + 1) for other, size in taken)
     near = np.count_nonzero(np.all(np.abs(dots - centre) < half + np.array([6, 2.5]), axis=1))
-    return int(1000 * (is_outside + covered) + min(near, 20))
+    return 1000 * int(is_outside + covered) + min(int(near), 20)

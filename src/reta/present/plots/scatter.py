@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
@@ -18,7 +17,8 @@ from reta.inference.cloud import Limits, slots
 from reta.inference.effects import Trace, is_partial, trace, whole_view
 from reta.inference.focus import Focus, Surface
 from reta.inference.scatter import scatter_data
-from reta.messages import ModelError, RetaError, _, listing, warn
+from reta.messages import ModelError, RetaError, _, listing
+from reta.present.notes import announce_file
 from reta.present.plots.display import current_axes, drawn_on, is_own
 from reta.present.plots.points import draw_cloud, group_key, group_labels
 from reta.present.plots.sheet import Key, Sheet, key_inside
@@ -70,9 +70,7 @@ def scatter(
     window = window_of(xlim, ylim)
     request, source = request_of(formula, data, None, subset, None, reading)
     found, y = scatter_data(request, source, window), request.formula.response
-    if source.reading is not None and not isinstance(data, pl.DataFrame):
-        for note in source.reading.notes():
-            warn(note)
+    announce_file(source, data)
     sheet, labels = Sheet.of(ax), group_labels(found.by, source)
     ax = sheet.axes[0]
     draw_cloud(sheet, ax, found.cloud)
@@ -131,6 +129,8 @@ def add_traces(
     traces = [_on_scales(scene, x, y, line) for line in traces]
     is_coloured = scene.groups != [""]
     for group, (line, label) in enumerate(zip(traces, labels, strict=True)):
+        if not len(line.x):
+            continue
         look: dict[str, Any] = {"linewidth": 1.8, "linestyle": DASHES[scene.lines % len(DASHES)]}
         if not label:
             look["color"] = ink() if is_coloured else LINE

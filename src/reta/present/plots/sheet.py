@@ -41,7 +41,9 @@ class Sheet:
         # Margins like those the layout will find, so that text is wrapped to the right width.
         margins = figure.add_gridspec(rows, columns)
         figure.subplots_adjust(0.1, 0.12, 0.99, 0.97, 0.28, 0.25)
-        return cls([figure.add_subplot(margins[i]) for i in range(panels)], is_own=True)
+        spare = rows * columns - panels  # cells that the first panel takes as well
+        cells = [margins[: spare + 1], *(margins[i + spare] for i in range(1, panels))]
+        return cls([figure.add_subplot(cell) for cell in cells], is_own=True)
 
     def finish(self) -> Figure:
         figure, first = figure_of(self.axes[0]), self.axes[0]

@@ -193,7 +193,7 @@ def _set_levels(axis: Axis, levels: Sequence[str], inches: float) -> None:
     if longest * 0.6 * SMALL / 72 < each:
         axis.set_ticks(range(len(levels)), [fitted_to(level, each, SMALL) for level in levels])
         return
-    places = range(0, len(levels), math.ceil(0.085 / each))
+    places = range(0, len(levels), 1 if each > 0.085 else math.ceil(0.2 / each))
     labels = [fitted_to(levels[i], 1.2, SMALL, 1 + (each > 0.5)) for i in places]
     if each > 0.22:
         axis.set_ticks(places, labels, rotation=40, ha="right", rotation_mode="anchor")
