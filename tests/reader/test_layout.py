@@ -69,6 +69,8 @@ def test_the_same_table_however_it_was_saved(read, way):
     [
         ("peso\n1,5\n2,5\n3\n", {"peso": [1.5, 2.5, 3]}),
         ("peso total\n1.5\n2.5\n", {"peso total": [1.5, 2.5]}),
+        ("Fios, 2024\n\nL,l\n1,2\n3,4\n", {"L": [1, 3], "l": [2, 4]}),
+        ("a b c\nu 1 v\nv 2 u\nFonte: IBGE, 2020\n", {"a": [*"uv"], "b": [1, 2], "c": [*"vu"]}),
         ("x,y\n1,5\n2,6\n", {"x": [1, 2], "y": [5, 6]}),
         ("a b,n\nTurma 1,7\nTurma 2,8\n", {"a b": ["Turma 1", "Turma 2"], "n": [7, 8]}),
         ("a, kg;b, m\n70,5;1,8\n60,2;1,7\n", {"a, kg": [70.5, 60.2], "b, m": [1.8, 1.7]}),

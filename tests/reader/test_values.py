@@ -114,8 +114,10 @@ def test_a_legend_gives_meaning_to_dashes_and_crosses(read):
     assert 'dash="zero"' in table.reading.column_notes("n")[0]
 
 
-def test_levels_that_differ_by_case_are_pointed_out(column):
-    assert '"Sim" and "sim"' in column(["Sim", "sim", "não"]).reading.column_notes("x")[0]
+@pytest.mark.parametrize("twin", ["não sei", "Nao sei", "Não  sei.", "Ｎão sei"])
+def test_levels_that_look_alike_are_pointed_out(column, twin):
+    (note,) = column(["Não sei", twin, "A+", "A-"]).reading.column_notes("x")
+    assert '"Não sei"' in note and "A+" not in note
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])

@@ -160,7 +160,7 @@ def _first_row(rows: list[Row], width: int, kinds: dict[int, str]) -> int:
     # themselves away by an empty line below them, or by being cut into more fields.
     for below in range(at + 1, min(len(rows) - 1, at + 12)):
         header, titles = rows[below], rows[at:below]
-        if kinds and names_all(header) and not _is_units(header, kinds, known=True):
+        if kinds and names_all(header):
             apart = header.line > titles[-1].line + 1
             data = [row for row in titles if row.tally(kinds) == (len(kinds), 0)]
             if (apart and len(data) < min(3, len(rows) - below)) or all(

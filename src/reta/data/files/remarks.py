@@ -64,9 +64,9 @@ def _sentences() -> dict[str, str]:
             ' missing, use dash="missing".'
         ),
         "percent": _("Column {name} is in percentage points: 12% was read as 12."),
-        "case": _(
-            "Column {name} has levels that differ only by letter case, and they count as different"
-            " levels: {levels}."
+        "alike": _(
+            "Column {name} has levels that differ only by letter case, accents, spaces or a final"
+            " stop, and they count as different levels: {levels}."
         ),
         "total level": _(
             'Column {name} has the level "{level}". If those rows add up the others, leave them out'

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
+from unicodedata import normalize
 
 from reta.data.files.census import Census
 from reta.data.files.footer import TOTAL
@@ -202,10 +203,11 @@ def _dates(name: str, census: Census, customs: Customs) -> Rule:
 def _level_notes(name: str, levels: set[str]) -> tuple[Remark, ...]:
     spellings = defaultdict(set)
     for level in map(tidy_name, levels):
-        spellings[level.casefold()].add(level)
+        letters = re.sub(r"[\u0300-\u036f\s]|(?<=\w)[.,;]+$", "", normalize("NFKD", level))
+        spellings[letters.casefold()].add(level)
     alike = [
         level for _key, same in sorted(spellings.items()) if len(same) > 1 for level in sorted(same)
     ]
-    notes = [remark("case", name=name, levels=alike)] if alike else []
+    notes = [remark("alike", name=name, levels=alike)] if alike else []
     totals = sorted(filter(TOTAL.fullmatch, levels))
     return (*notes, *(remark("total level", name=name, level=level) for level in totals[:1]))

@@ -8,6 +8,7 @@ _MARKS = "\t;|,"  # in order of preference: the later a mark, the likelier it is
 _QUOTED = re.compile(r'(?<![^\s;|,])"(?:[^"]|"")*"')
 _NUMBER = r"[-+−]?(?:R\$ ?)?\d[\d.,]*+%?"
 _NUMBER_FIELD = re.compile(rf"(?:^|[{_MARKS}]) ?{_NUMBER} ?(?:$|[{_MARKS}])|^\d[\d.]*,|,-?[\d.]+,")
+_VALUE = re.compile(r"[-+−]?\d[-+\d.,/:eE]*%?")
 _DECIMAL_COMMA = re.compile(r"(?<!\S)([-+−]?[\d.]+),(\d+(?:[eE][-+]?\d+)?%?)(?!\S)")
 
 
@@ -49,8 +50,10 @@ def _header_and_row(text: str) -> list[str]:
 
 
 def _has_numbers(line: str) -> bool:
+    """Whether a line looks like data: a number stands as a field, or among only a few words."""
+    if _NUMBER_FIELD.search(line) or _DECIMAL_COMMA.search(line):
+        return True
     words = line.split(" ")
-    numbers = sum(bool(re.fullmatch(_NUMBER, word)) for word in words)
-    ends_in_number = len(words) <= 6 and re.fullmatch(_NUMBER, words[-1])
-    has_field = _NUMBER_FIELD.search(line) or _DECIMAL_COMMA.search(line)
-    return bool(has_field or 2 * numbers >= len(words) or ends_in_number)
+    values = sum(bool(_VALUE.fullmatch(word)) for word in words)
+    prose = sum(len(word) > 2 for word in words if not _VALUE.fullmatch(word))
+    return values > 0 and prose <= max(values, 3)
