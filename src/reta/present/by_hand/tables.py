@@ -64,7 +64,7 @@ def with_gap(rows: Tally, lines: list[T], gap: T) -> list[T]:
 
 
 def cells(values: Floats) -> list[Math]:
-    """A column with shared decimal places: all it has if they are few, else enough to show it vary."""
+    """A column with shared decimal places: all of them if few, else enough to show it vary."""
     largest = float(np.abs(values).max())
     if not largest:
         return [num(0)] * len(values)

@@ -1,0 +1,129 @@
+"""How each numeric variable of a formula relates to the columns of the data."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from reta.data.columns import Batch, Floats
+from reta.design.parts import Monomial, Numeric
+from reta.fit import Fit
+from reta.formula.evaluate import evaluate
+from reta.formula.syntax import Call, Chain, Expr, Name, Number, Unary, columns_of, unwrapped
+from reta.formula.values import Matrix, as_number
+from reta.inference.prediction import observed_ranges
+from reta.solve.rows import Rows
+
+_NO_ROWS = Batch(0, 0, {})
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A variable as a function of `subject`, which is a column wherever it can be.
+
+    It is `slope` times the subject (linear) or its natural logarithm (log), plus a constant.
+    `zero` is the subject's value where all the variable's columns are 0, if one is known.
+    """
+
+    kind: Literal["linear", "log", "curve"]
+    subject: Expr
+    low: float
+    high: float
+    zero: float | None
+    slope: float = 1.0
+
+
+def logarithm(fit: Fit, variable: Expr) -> tuple[Expr, float] | None:
+    """What `variable` is the logarithm of, and the natural logarithm of its base."""
+    match unwrapped(variable):
+        case Call("log" | "log2" | "log10" as function, (inner,), _):
+            return unwrapped(inner), math.log(float(function[3:] or math.e))
+        case Call("log1p", (inner,), _):
+            return Chain((inner, Number(1.0)), ("+",)), 1.0
+        case Call("log", (inner, base), (None | "x", _)) if not columns_of(base):
+            value = as_number(evaluate(base, _NO_ROWS, fit.design.learned))
+            return unwrapped(inner), math.log(value)
+    return None
+
+
+def scale_of(fit: Fit, variable: Expr) -> Scale:
+    kind, ranges = fit.design.variables[variable], observed_ranges(fit)
+    assert isinstance(kind, Numeric)
+    names = columns_of(variable)
+    column = names[0] if len(names) == 1 and names[0] in ranges else None
+    if found := logarithm(fit, variable):
+        subject, base = found
+        if column and subject == Name(column):
+            return Scale("log", subject, *ranges[column], 1.0, 1 / base)
+        low, high = sorted(math.exp(end * base) for end in _range(fit, kind.monomials[0]))
+        return Scale("log", subject, low, high, 1.0, 1 / base)
+    if column is None:
+        if len(kind.suffixes) > 1:
+            return Scale("curve", variable, -math.inf, math.inf, None)
+        return Scale("linear", unwrapped(variable), *_range(fit, kind.monomials[0]), 0.0)
+    low, high = ranges[column]
+    reach = max(abs(low), abs(high)) or 1.0
+    at_zero, further = columns_at(fit, variable, np.array([0.0, reach])).T
+    if _degree(variable) == 1 and (slope := float(further[0] - at_zero[0]) / reach):
+        return Scale("linear", Name(column), low, high, float(-at_zero[0] / slope) + 0.0, slope)
+    return Scale("curve", Name(column), low, high, None if at_zero.any() else 0.0)
+
+
+def columns_at(fit: Fit, variable: Expr, values: Floats) -> Floats:
+    """The columns of a variable of one data column at these values of it, one to a row."""
+    batch = Batch(0, len(values), dict.fromkeys(columns_of(variable), values))
+    value = evaluate(variable, batch, fit.design.learned)
+    if not isinstance(value, Matrix):
+        return as_number(value)[None]
+    if value.powers:
+        return np.array([value.columns[0] ** (k + 1) for k in range(len(value.suffixes))])
+    return np.array(value.columns)
+
+
+def is_quadratic(fit: Fit, variables: list[Expr]) -> bool:
+    """Whether these variables of one column make a parabola in it."""
+    degrees = []
+    for variable in variables:
+        kind = fit.design.variables[variable]
+        if isinstance(variable, Call) and variable.function == "poly" and isinstance(kind, Numeric):
+            degrees.append(len(kind.suffixes) * _degree(variable.arguments[0]))
+        else:
+            degrees.append(_degree(variable))
+    return max(degrees) == 2
+
+
+def _degree(expr: Expr) -> float:
+    """The degree of `expr` as a polynomial in the data, and infinity if it is not one."""
+    match unwrapped(expr):
+        case constant if not columns_of(constant):
+            return 0
+        case Call("mean" | "sd" | "median" | "min" | "max"):
+            return 0
+        case Name():
+            return 1
+        case Unary("-" | "+", inner) | Call("scale" | "as.numeric", (inner, *_), (None, *_)):
+            return _degree(inner)
+        case Chain((base, Number(power)), ("^",)) if power >= 1 and power.is_integer():
+            return _degree(base) * power
+        case Chain(operands, signs) if {*signs} <= {"+", "-"}:
+            return max(map(_degree, operands))
+        case Chain(operands, signs) if {*signs} <= {"*", "/"}:
+            pairs = zip(("*", *signs), map(_degree, operands), strict=True)
+            return sum(math.inf if sign == "/" and degree else degree for sign, degree in pairs)
+    return math.inf
+
+
+def _range(fit: Fit, monomial: Monomial) -> tuple[float, float]:
+    key = f"range of {monomial}"
+    if key not in fit.memo:
+        fit.memo[key] = fit.reduce(partial(_ends, monomial), np.maximum)
+    return -float(fit.memo[key][0]), float(fit.memo[key][1])
+
+
+def _ends(monomial: Monomial, rows: Rows) -> Floats:
+    values = np.prod([rows.block.numbers[base] for base in monomial], axis=0)
+    if rows.block.weights is not None:
+        values = values[rows.block.weights > 0]
+    return np.array([-values.min(initial=np.inf), values.max(initial=-np.inf)])

@@ -1,0 +1,128 @@
+"""One whole sentence for each kind of comparison, by the response's scale and the direction.
+
+No adjective or verb agrees with a variable's name, whose gender and number are unknown.
+"""
+
+from reta.inference.meaning import Effect
+from reta.messages import _
+from reta.present.explain.voice import Voice
+
+
+def _said(voice: Voice, effect: Effect, messages: tuple[str, str, str, str], **names: str) -> str:
+    """`messages` are for a mean that rises and falls, then a geometric mean that does."""
+    message = messages[2 * voice.is_ratio + (not voice.rises(effect))]
+    return message.format(y=voice.y, amount=voice.change(effect.value, signed=False), **names)
+
+
+def slope(voice: Voice, effect: Effect, x: str, step: str) -> str:
+    messages = (
+        _(
+            "Each increase of {step} in {x} goes with an estimated rise of {amount} in the mean of {y}."
+        ),
+        _(
+            "Each increase of {step} in {x} goes with an estimated fall of {amount} in the mean of {y}."
+        ),
+        _(
+            "Each increase of {step} in {x} goes with an estimated rise of {amount} in the"
+            " geometric mean of {y}."
+        ),
+        _(
+            "Each increase of {step} in {x} goes with an estimated fall of {amount} in the"
+            " geometric mean of {y}."
+        ),
+    )
+    return _said(voice, effect, messages, x=x, step=step)
+
+
+def contrast(voice: Voice, effect: Effect, this: str, that: str) -> str:
+    messages = (
+        _("With {this}, the estimated mean of {y} is {amount} higher than with {that}."),
+        _("With {this}, the estimated mean of {y} is {amount} lower than with {that}."),
+        _("With {this}, the estimated geometric mean of {y} is {amount} higher than with {that}."),
+        _("With {this}, the estimated geometric mean of {y} is {amount} lower than with {that}."),
+    )
+    return _said(voice, effect, messages, this=this, that=that)
+
+
+def deviation(voice: Voice, effect: Effect, this: str) -> str:
+    messages = (
+        _("With {this}, the estimated mean of {y} is {amount} above the average of the levels."),
+        _("With {this}, the estimated mean of {y} is {amount} below the average of the levels."),
+        _("With {this}, the estimated geometric mean of {y} is {amount} above that of the levels."),
+        _("With {this}, the estimated geometric mean of {y} is {amount} below that of the levels."),
+    )
+    return _said(voice, effect, messages, this=this)
+
+
+def mean(voice: Voice, effect: Effect, conditions: str) -> list[str]:
+    if conditions and voice.is_ratio:
+        message = _("With {conditions}, the estimated geometric mean of {y} is {value}.")
+    elif conditions:
+        message = _("With {conditions}, the estimated mean of {y} is {value}.")
+    elif voice.is_ratio:
+        message = _("The estimated geometric mean of {y} is {value}.")
+    else:
+        message = _("The estimated mean of {y} is {value}.")
+    value, low, high = heights(voice, effect)
+    said = [message.format(conditions=conditions, y=voice.y, value=value)]
+    if effect.low < effect.high:
+        message = _("The {level} confidence interval runs from {low} to {high}.")
+        said.append(message.format(level=voice.confidence, low=low, high=high))
+    return said
+
+
+def heights(voice: Voice, effect: Effect) -> list[str]:
+    """A mean and the ends of its interval, with the digits it takes to tell them apart."""
+    values = [effect.value, *voice.ends(effect)]
+    for digits in range(3, 12):
+        shown = [voice.height(value, digits=digits) for value in values]
+        if len(set(shown)) == 3 or not effect.low < effect.high:
+            break
+    return shown
+
+
+def _twice(voice: Voice, effect: Effect, messages: tuple[str, str], **names: str) -> str:
+    amount = voice.ratio(effect.value) if voice.is_ratio else voice.change(effect.value)
+    return messages[voice.is_ratio].format(y=voice.y, amount=amount, **names)
+
+
+def slope_by_level(voice: Voice, effect: Effect, **names: str) -> str:
+    messages = (
+        _(
+            "Going from {that} to {this} adds an estimated {amount} to the change in the mean of"
+            " {y} that goes with an increase of {step} in {x}."
+        ),
+        _(
+            "Going from {that} to {this} multiplies by an estimated {amount} the ratio of geometric"
+            " means of {y} that goes with an increase of {step} in {x}."
+        ),
+    )
+    return _twice(voice, effect, messages, **names)
+
+
+def slope_by_slope(voice: Voice, effect: Effect, **names: str) -> str:
+    messages = (
+        _(
+            "Each increase of {other_step} in {z} adds an estimated {amount} to the change in the"
+            " mean of {y} that goes with an increase of {step} in {x}."
+        ),
+        _(
+            "Each increase of {other_step} in {z} multiplies by an estimated {amount} the ratio of"
+            " geometric means of {y} that goes with an increase of {step} in {x}."
+        ),
+    )
+    return _twice(voice, effect, messages, **names)
+
+
+def level_by_level(voice: Voice, effect: Effect, **names: str) -> str:
+    messages = (
+        _(
+            "Going from {other_that} to {other_this} adds an estimated {amount} to the difference"
+            " in the mean of {y} between {this} and {that}."
+        ),
+        _(
+            "Going from {other_that} to {other_this} multiplies by an estimated {amount} the ratio"
+            " of geometric means of {y} between {this} and {that}."
+        ),
+    )
+    return _twice(voice, effect, messages, **names)
