@@ -19,6 +19,8 @@ def portuguese() -> Catalog:
     for path in sorted((ROOT / "translations" / "pt_BR").glob("*.po")):
         with path.open("rb") as file:
             for message in read_po(file, locale="pt_BR", abort_invalid=True):
+                if message.pluralizable:  # Babel pads to the three forms of CLDR's Portuguese
+                    message.string = message.string[:2]
                 if message.id:
                     merged[message.id] = message
     return merged

@@ -119,3 +119,10 @@ def test_many_levels_against_a_dense_solution():
     np.testing.assert_allclose(np.asarray(model.se)[kept], model.sigma * inverse.diagonal() ** 0.5)
     se_fit = model.predict(interval="confidence")["se_fit"].to_numpy()
     np.testing.assert_allclose((se_fit / model.sigma) ** 2, ((matrix @ inverse) * matrix).sum(1))
+
+
+def test_scaling_a_column_that_barely_varies_does_not_depend_on_the_batches():
+    data = awkward().with_columns(pl.col("x") * 1e-7 + 1)
+    for rows in (29, 1000):
+        model = reta.lm("y ~ 0 + scale(x):year", streamed(data, rows))
+        assert_same_fit(model, reta.lm("y ~ 0 + scale(x):year", data))

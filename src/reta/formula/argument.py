@@ -6,6 +6,7 @@ As in R, that is before `subset` and before rows with other missing values are d
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import TypeVar
 
 import numpy as np
@@ -101,7 +102,7 @@ class Argument:
         count, mean, spread = self.scan(_moments, _pool)
         if not count:
             raise Misuse(_("All its values are missing."))
-        return count, mean, spread
+        return count, float(mean), spread
 
     def quantiles(
         self, probabilities: Sequence[float], within: tuple[float, float] = (-np.inf, np.inf)
@@ -112,20 +113,25 @@ class Argument:
         return quantiles(inside, probabilities, self.source.nrows)
 
 
-def _moments(x: Floats) -> tuple[int, float, float]:
+# The mean is a fraction, so that it rounds the same way however the rows were cut into batches.
+_Moments = tuple[int, Fraction, float]
+
+
+def _moments(x: Floats) -> _Moments:
     if not len(x):
-        return 0, 0.0, 0.0
-    mean = x.mean()
-    mean += (x - mean).mean()
-    deviations = x - mean
+        return 0, Fraction(0), 0.0
+    rough = float((x / len(x)).sum())
+    deviations = x - rough
+    deviations -= (correction := float(deviations.mean()))
     unit = float(np.abs(deviations).max()) or 1.0
-    return len(x), float(mean), unit * float(np.linalg.norm(deviations / unit))
+    spread = unit * float(np.linalg.norm(deviations / unit))
+    return len(x), Fraction(rough) + Fraction(correction), spread
 
 
-def _pool(a: tuple[int, float, float], b: tuple[int, float, float]) -> tuple[int, float, float]:
+def _pool(a: _Moments, b: _Moments) -> _Moments:
     """Chan, Golub and LeVeque (1979)."""
     if not (a[0] and b[0]):
         return a if a[0] else b
     count, gap = a[0] + b[0], b[1] - a[1]
-    between = gap * math.sqrt(a[0] * b[0] / count)
+    between = float(gap) * math.sqrt(a[0] * b[0] / count)
     return count, a[1] + gap * b[0] / count, math.hypot(a[2], b[2], between)
