@@ -171,14 +171,16 @@ def _draw_cook_contours(ax: Axes, rank: int) -> bool:
 
 def _draw_residual_contours(ax: Axes, rank: int, panel: Panel) -> None:
     """D = r²·x / p is a straight line for each r, where x = h / (1 − h)."""
-    cloud, right, top = panel.cloud, max(ax.get_xlim()), max(ax.get_ylim())
+    cloud, (left, right), (bottom, top) = panel.cloud, sorted(ax.get_xlim()), sorted(ax.get_ylim())
     largest = np.sqrt(rank * cloud.y[cloud.x > 0] / cloud.x[cloud.x > 0]).max(initial=1)
+    if right <= 0 or top <= 0:
+        return
     placed = np.array([[1.0, 0]])
     for size in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, largest)[1:]:
         slope = size**2 / (rank or 1)
         x = min(right, top / slope)
         end = np.array([x / right, slope * x / top])
-        if np.abs(placed - end).sum(1).min() > 0.11:
+        if x > left and slope * x > bottom and np.abs(placed - end).sum(1).min() > 0.11:
             ax.plot([0, x], [0, slope * x], **_DASHED)
             _label_guide(ax, size, x, slope * x, is_inside=x < right)
             placed = np.vstack([placed, end])
