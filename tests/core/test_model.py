@@ -140,6 +140,8 @@ def test_update_keeps_what_it_is_not_told_to_change(crabs):
     expected = reta.lm("log(CW) ~ sexo + FL", crabs, **options)
     assert dict(model.update("log(.) ~ . - CL + FL").coef) == dict(expected.coef)
     assert model.update(". ~ . - sexo", subset=None).nobs == 200
+    with pytest.raises(reta.DataError, match="weights was an array"):
+        model.update(data=crabs.head(150))
 
 
 def test_describe_counts_missing_values_and_levels():

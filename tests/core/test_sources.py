@@ -33,6 +33,11 @@ def table(rows):
 
 KINDS = {
     "lists": lambda frame: frame.to_dict(as_series=False),
+    "records": lambda frame: frame.to_dicts(),
+    "lists with pandas' NA": lambda frame: {
+        name: [pd.NA if value is None else value for value in values]
+        for name, values in frame.to_dict(as_series=False).items()
+    },
     "arrays": lambda frame: {column.name: column.to_numpy() for column in frame},
     "arrow": lambda frame: frame.to_arrow(),
     "pandas": lambda frame: frame.to_pandas(),
@@ -87,6 +92,12 @@ def test_changing_a_frame_or_list_in_place_changes_nothing():
     for model in models:
         np.testing.assert_allclose(model.residuals(), before, atol=1e-12)
         assert model.augment()["y"][10] != 99
+
+
+def test_weights_whose_index_is_in_another_order_are_refused():
+    data = table(40).to_pandas().dropna()
+    with pytest.raises(reta.DataError, match="index in another order"):
+        reta.lm("y ~ x", data, weights=data["n"].sort_values())
 
 
 def test_fits_in_several_threads_agree_and_leave_blas_as_it_was():

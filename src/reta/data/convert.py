@@ -43,6 +43,8 @@ def _from_pandas(name: str, series: Any) -> pl.Series:
     if series.dtype == "category":
         codes = pl.Series(series.cat.codes.to_numpy()).replace(-1, None)
         return _categories(name, codes, series.cat.categories.tolist())
+    if series.dtype.name.startswith("period"):
+        series = series.dt.start_time
     if isinstance(series.dtype, np.dtype) and series.dtype.kind != "O":
         return to_series(name, series.to_numpy())
     if series.dtype.kind in "fiu":
@@ -63,7 +65,8 @@ def _categories(name: str, codes: pl.Series, categories: list[Any]) -> pl.Series
 def _from_objects(name: str, values: list[Any]) -> pl.Series:
     kinds = set(map(type, values))
     if len(kinds - {type(None)}) > 1:  # NaN stands for missing among text, dates and booleans too
-        values = [None if value != value else value for value in values]
+        absent = getattr(sys.modules.get("pandas"), "NA", None)
+        values = [None if value is absent or value != value else value for value in values]
     if any(issubclass(kind, np.generic) for kind in kinds):
         values = [value.item() if isinstance(value, np.generic) else value for value in values]
     return pl.Series(name, values, strict=False)

@@ -61,6 +61,9 @@ def source_of(data: Any, options: Mapping[str, Any] | None = None, wanted: Wante
         return DaskSource(data)
     if hasattr(data, "column_names") and hasattr(data, "columns"):  # an Arrow table or batch
         return _of_columns(list(zip(data.column_names, data.columns, strict=True)))
+    if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        names = dict.fromkeys(name for row in data for name in row)
+        return _of_columns([(name, [row.get(name) for row in data]) for name in names])
     if isinstance(data, np.ndarray) and data.dtype.names:
         return _of_columns([(name, data[name]) for name in data.dtype.names])
     message = _(
@@ -80,12 +83,10 @@ def _unique(names: list[Any]) -> list[str]:
 
 def snapshot(name: str, values: Any) -> Any:
     """A column that the caller can no longer change, or else a large array to be watched."""
-    if isinstance(values, str | bytes | Mapping | set) or not isinstance(values, Sized):
-        message = _("{name} must be a list or array with one value for each row.")
-        raise DataError(message.format(name=name))
     if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
         values = np.asarray(values)[:, 0]
-    if getattr(values, "ndim", 1) != 1:
+    is_sequence = isinstance(values, Sized) and not isinstance(values, str | bytes | Mapping | set)
+    if not is_sequence or getattr(values, "ndim", 1) != 1:
         message = _("{name} must be a list or array with one value for each row.")
         raise DataError(message.format(name=name))
     dtype = getattr(values, "dtype", None)
@@ -196,6 +197,9 @@ def with_column(source: Source, name: str, values: Any, option: str) -> MemorySo
     """`source` with one more column, from an array that the user gave as `option`."""
     if not isinstance(source, MemorySource):
         message = _("With data that is not in memory, {option} must name a column.")
+        raise DataError(message.format(option=option))
+    if not isinstance(values, Sized):
+        message = _('{option} must be text, such as "1 / x" or "x > 0", or an array.')
         raise DataError(message.format(option=option))
     values = snapshot(option, values)
     if len(values) != source.nrows:

@@ -48,6 +48,12 @@ def request_of(
             return None
         if isinstance(value, str):
             return expression(value, source.names)
+        if _is_shuffled(getattr(value, "index", None), getattr(data, "index", None)):
+            message = _(
+                "{option} has the data's index in another order. Reindex it to match by label, or"
+                " pass its .to_numpy() to match by position."
+            )
+            raise DataError(message.format(option=option))
         source = with_column(source, f"({option})", value, option)
         return Name(f"({option})")
 
@@ -64,6 +70,13 @@ def request_of(
     return Request(formula_of(formula, source.names, HIDDEN), by_weight, by_subset, chosen), source
 
 
+def _is_shuffled(index: Any, other: Any) -> bool:
+    """Whether two pandas indexes have the same labels in different orders."""
+    if not (hasattr(index, "isin") and hasattr(other, "isin")) or index.equals(other):
+        return False
+    return len(index) == len(other) and bool(index.isin(other).all())
+
+
 def changed_request(
     old: Request, source: Source, formula: str, data: Any, changes: Mapping[str, Any]
 ) -> tuple[Request, Source]:
@@ -72,6 +85,10 @@ def changed_request(
     weights = reading.pop("weights", old.weights and str(old.weights))
     subset = reading.pop("subset", old.subset and str(old.subset))
     contrasts = reading.pop("contrasts", None)
+    for option, value in {"weights": weights, "subset": subset}.items():
+        if data is not None and isinstance(value, str) and value == str(Name(f"({option})")):
+            message = _("{option} was an array for the old data, so give it again for the new.")
+            raise DataError(message.format(option=option))
     source = source_of(source if data is None else data, reading)
     text = updated(old.formula, formula, source.names)
     new, source = request_of(text, source, weights, subset, contrasts)
