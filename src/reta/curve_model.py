@@ -83,9 +83,8 @@ def compare_forms(
 
 def _line(formula: str, data: Any, weights: Any, subset: Any, reading: Mapping[str, Any]) -> Fit:
     line = fit_line(*request_of(formula, data, weights, subset, None, reading))
-    found = line.source.reading
-    of_file = [] if found is None or isinstance(data, pl.DataFrame) else found.notes()
-    for note in [*of_file, *notes.reading_notes(line)]:
+    notes.announce_file(line.source, data)
+    for note in notes.reading_notes(line):
         warn(note)
     return line
 
@@ -224,7 +223,7 @@ class Curve(Shown):
     def anova(self, *others: Curve | Model) -> Result:
         """The analysis of variance, on the scale of the fit; or with `others`, of nested ones."""
         if not others:
-            return Anova(str(self._curve.linear.formula.response), self._curve.tests)
+            return Anova(self._curve.linear.formula.response_name, self._curve.tests)
         first, *rest = map(_as_model, [self, *others])
         return first.anova(*rest)
 

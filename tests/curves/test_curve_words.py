@@ -29,7 +29,7 @@ def test_every_view_works_and_hides_the_tangent_plane(form, method, lang):
     with reta.language(lang), offscreen():
         for shown in (m, m.summary(), m.confint(), m.anova(), m.check(), m.by_hand(), m.explain()):
             assert "b0" in str(shown) or "BD" in str(shown)
-            assert not re.search(r"ifelse|\bnan\b|\{\w+\}", str(shown) + shown.to_markdown())
+            assert not re.search(r"ifelse|\bnan\b|\{\w+\}", f"{shown}{shown.document()}")
         assert isinstance(m.plot_fit(), Figure)
         assert len(m.plot().axes) == 4
 
@@ -39,24 +39,25 @@ def test_an_exponential_reads_as_a_rate(method):
     data = {"t": X, "mass": 80 * 0.5 ** (X / 4) * WOBBLE}
     m = reta.curve("mass ~ t", data, "exponential", method=method)
     text = words(m.explain(units={"t": "h"}, labels={"t": "time"}))
-    assert re.search(
-        r"Each increase of 1 h in time goes with a change of -(15\.9|16)% in mass", text
-    )
-    assert re.search(r"halves over every (3\.9\d|4) h of time", text)
+    assert re.search(r"Each increase of 1 h in time goes with [a-z ]+ −?(15\.9|16)% in the", text)
+    assert re.search(r"mass halves with each increase of (3\.9\d|4) h in time", text)
     assert "outside the data" in text
-    assert ("median" in text) == ("spreadsheet" in text) == (method == "log")
+    assert ("geometric mean" in text) == ("spreadsheet" in text) == (method == "log")
 
 
-def test_a_power_reads_as_a_ratio_in_portuguese():
-    m = reta.curve("y ~ x", {"x": X, "y": 3 * X**2 * WOBBLE}, "potência")
+@pytest.mark.parametrize("method", ["log", "nls"])
+def test_a_power_reads_as_a_ratio_in_portuguese(method):
+    m = reta.curve("y ~ x", {"x": X, "y": 3 * X**2 * WOBBLE}, "potência", method=method)
     text = words(m.explain(lang="pt"))
-    assert "10% maior está associado a uma variação de +21% em y" in text
-    assert re.search(r"O dobro de x está associado a (3,99\d|4) vezes", text)
+    assert re.search(r"2,0\d%", text)
+    assert re.search(r"O dobro do valor de x está associado a (3,9\d|4|4,0\d) vezes", text)
 
 
-def test_a_large_p_value_is_not_read_as_no_relation():
-    text = words(reta.curve("y ~ x", {"x": X, "y": WOBBLE}, "exponential").explain())
-    assert "not to say that there is none" in text
+@pytest.mark.parametrize("method", ["log", "nls"])
+def test_a_large_p_value_is_not_read_as_no_relation(method):
+    m = reta.curve("y ~ x", {"x": X, "y": WOBBLE}, "exponential", method=method)
+    text = words(m.explain())
+    assert "does not show that there is none" in text
     assert "doubles" not in text
     assert "halves" not in text
 

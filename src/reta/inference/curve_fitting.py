@@ -184,8 +184,8 @@ def _check_signs(survey: _Survey, form: Form, method: Method, x: Expr, y: Expr) 
     for name, place in [(y, survey.y_not_positive), (x, form == "power" and survey.x_zero)]:
         if place and method == "log":
             message = _(
-                '{name} is {value} in row {row}, which has no logarithm. Use method="nls", which'
-                " takes no logarithms, or another form."
+                '{name} is {value} in row {row}, which has no logarithm. Use method="nls"'
+                " (--nls in the command), which takes no logarithms, or another form."
             )
             raise RuledOut(message.format(name=name, value=number(place[1], 7), row=place[0]))
 

@@ -215,7 +215,7 @@ class CurveFit:
         return frame.with_columns(pl.col("se_fit") * pl.col("fit")) if has_se else frame
 
     def bands(self, x: ArrayLike, level: float = 0.95, weight: float | Floats = 1.0) -> Band:
-        """At these values of the expression `self.x`. The prediction band is for rows of `weight`."""
+        """At these values of `self.x`. The prediction band is for rows of `weight`."""
         x = np.asarray(x, np.float64)
         sigma, critical = self.linear.sigma, t_critical(level, self.linear.df_residual)
         with np.errstate(all="ignore"):

@@ -39,7 +39,7 @@ class CurveCheck(Check):
 
 
 def _of_tangent_plane(found: Diagnosis, curve: CurveFit, growth: Growth) -> Diagnosis:
-    """Keep what is said of the residuals. The plane's own terms and tests mean nothing to a user."""
+    """Keep what is said of the residuals. The plane's own terms mean nothing to a user."""
     plane, row = curve.linear, found.scan.influence
     if row is not None and row.name == plane.design.names[0]:
         row = replace(row, name=f"{curve.y}({curve.x} = {number(growth.anchor, 7)})")

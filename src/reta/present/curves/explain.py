@@ -1,157 +1,176 @@
-"""A curve's parameters in words. A line or polynomial is explained as the linear model it is."""
+"""A curve in words: its linear model's explanation, and what is particular to a curve.
+
+The tangent plane of "nls" has no reading of its own, so those parameters are read here.
+"""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
-from reta.formula.syntax import Expr, Name, unwrapped
+from reta.formula.syntax import unwrapped
 from reta.inference.curves import CurveFit
-from reta.inference.diagnostics.outcome import USUAL
-from reta.messages import _, number
-from reta.present.check.verdict import p_is, percent, sentences
+from reta.messages import _
+from reta.present import explain as of_model
 from reta.present.curves.wording import b0_maths, can_hold, equation, heading
-from reta.present.document import Block, Bullets, Code, Document, Equation, Paragraph, Text, fill
+from reta.present.document import Block, Document, Equation, Heading, Paragraph
+from reta.present.document.maths.text import linear
+from reta.present.explain.voice import Voice, figure, p_text
+
+Names = Mapping[str, str]
 
 
-def explain(
-    curve: CurveFit, units: Mapping[str, str], labels: Mapping[str, str], level: float = 0.95
-) -> Document:
-    if curve.method == "ols":
-        from reta.present.explain import explain as of_model
-
-        return of_model(curve.linear, units, labels, level)
-    blocks = [*equation_blocks(curve), *interpretation_blocks(curve, units, labels, level)]
-    return Document(blocks)
+def explain(curve: CurveFit, units: Names, labels: Names, level: float) -> Document:
+    blocks = [
+        Heading(_("The fitted equation")),
+        *equation_blocks(curve),
+        Heading(_("What the coefficients mean")),
+        *interpretation_blocks(curve, units, labels, level),
+        Heading(_("Strength and significance")),
+        *strength_blocks(curve, units, labels, level),
+    ]
+    return Document(blocks, title=_("Interpretation: {formula}").format(formula=curve.formula))
 
 
 def equation_blocks(curve: CurveFit) -> list[Block]:
-    """How the curve was fitted, and its equation."""
-    return [Paragraph(heading(curve)), Equation([equation(curve)])]
-
-
-@dataclass(frozen=True)
-class _Variable:
-    name: Text
-    unit: str
-
-    @classmethod
-    def of(cls, expr: Expr, units: Mapping[str, str], labels: Mapping[str, str]) -> "_Variable":
-        inner = unwrapped(expr)
-        key = inner.name if isinstance(inner, Name) else str(inner)
-        return cls(labels.get(key) or Code(key), units.get(key, ""))
-
-    def amount(self, value: Text) -> Text:
-        return (value, " ", self.unit) if self.unit else value
+    """How the curve was fitted, its equation, and the line through the logarithms if any."""
+    blocks: list[Block] = [Paragraph(heading(curve)), Equation([equation(curve)])]
+    line, *rows = of_model.equation_blocks(curve.linear)
+    return [*blocks, *[line] * (curve.method == "log"), *rows]
 
 
 def interpretation_blocks(
-    curve: CurveFit, units: Mapping[str, str], labels: Mapping[str, str], level: float = 0.95
+    curve: CurveFit, units: Names, labels: Names, level: float = 0.95
 ) -> list[Block]:
-    """What the parameters of a power or exponential say, and how well it fits."""
-    x, y = (_Variable.of(expr, units, labels) for expr in (curve.x, curve.y))
-    readings = [_rate(curve, x, y, level), _start(curve, x, y, level)]
-    return [Bullets(readings), Paragraph(_strength(curve, x, y)), Paragraph(_cautions(curve, y))]
+    voice = Voice.of(curve.line, units, labels, level)
+    if curve.method == "nls":
+        start, rate = _start(curve, voice), [*_rate(curve, voice), *_doubling(curve, voice)]
+        return [Heading("b0", 2), *_paragraph(start), Heading("b1", 2), *_paragraph(rate)]
+    blocks = of_model.interpretation_blocks(curve.linear, units, labels, level)
+    if curve.method == "ols":
+        return blocks
+    said = _doubling(curve, voice)
+    if curve.linear.sigma > 0:
+        message = _("The ordinary mean of {y} lies about {change} above the curve.")
+        change = f"{figure(100 * (curve.smearing - 1), 2)}%"
+        said.append(message.format(y=_y(curve, voice), change=change))
+    return [*blocks, *_paragraph(said)]
 
 
-def _interval(level: float, low: Text, high: Text) -> Text:
-    message = _("The {level}% confidence interval is {low} to {high}.")
-    return fill(message, level=number(100 * level), low=low, high=high)
+def strength_blocks(
+    curve: CurveFit, units: Names, labels: Names, level: float = 0.95
+) -> list[Block]:
+    voice = Voice.of(curve.line, units, labels, level)
+    if curve.method == "nls":
+        caution = _("The curve describes an association, and does not show a cause.")
+        return _paragraph([*conclusion(curve, labels, level), caution])
+    blocks = of_model.strength_blocks(curve.linear, units, labels, level)
+    return [*blocks[:-1], *_paragraph(_on_y(curve, voice)), blocks[-1]]  # the caution stays last
+
+
+def conclusion(curve: CurveFit, labels: Names, level: float = 0.95) -> list[str]:
+    """Whether there is a significant relation, and how well the curve describes it."""
+    voice = Voice.of(curve.line, {}, labels, level)
+    if curve.method != "nls":
+        return [*of_model.conclusion(curve.linear, labels, level), *_on_y(curve, voice)]
+    if not curve.sigma > 0:
+        return [_("The model passes through every point, so there are no intervals or tests.")]
+    if voice.is_significant(curve.p_value):
+        message = _(
+            "At the {alpha} level, there is a significant relation between {y} and {x} ({test})."
+        )
+    else:
+        message = _(
+            "At the {alpha} level, the data are not enough to establish a relation of {y} with {x}"
+            " ({test}). That does not show that there is none."
+        )
+    names = {"x": voice.label(curve.x), "y": _y(curve, voice)}
+    alpha = f"{figure(100 * (1 - level), 6)}%"
+    return [message.format(alpha=alpha, test=p_text(curve.p_value), **names), *_on_y(curve, voice)]
+
+
+def _paragraph(said: list[str]) -> list[Block]:
+    return [Paragraph(" ".join(said))] if said else []
+
+
+def _y(curve: CurveFit, voice: Voice) -> str:
+    return voice.named(unwrapped(curve.y))
+
+
+def _on_y(curve: CurveFit, voice: Voice) -> list[str]:
+    if curve.method == "ols" or not curve.linear.sigma > 0:
+        return []
+    if curve.r_squared > 0:
+        message = _("On the scale of {y} itself, the curve has R² = {r2}.")
+    else:
+        message = _("The curve predicts {y} no better than its mean does (R² = {r2}).")
+    digits = next((d for d in range(3, 12) if float(f"{curve.r_squared:.{d}g}") < 1), 12)
+    said = [message.format(y=_y(curve, voice), r2=figure(curve.r_squared, digits))]
+    if curve.method == "log":
+        said.append(_("A spreadsheet's trend line reports the R² of the logarithms."))
+    return said
+
+
+def _doubling(curve: CurveFit, voice: Voice) -> list[str]:
+    """Left unsaid when the data leave even the direction open."""
+    b1, x = float(curve.parameters[1]), unwrapped(curve.x)
+    if not 0 < abs(b1) < math.inf or curve.p_value >= 1 - voice.meaning.level:
+        return []
+    names = {"x": voice.named(x), "y": _y(curve, voice)}
+    if curve.form == "power":
+        message = _("Twice the value of {x} goes with {times} times that of {y}.")
+        with np.errstate(over="ignore"):
+            return [message.format(times=figure(float(np.exp2(b1))), **names)]
+    if b1 > 0:
+        message = _("Along the curve, {y} doubles with each increase of {distance} in {x}.")
+    else:
+        message = _("Along the curve, {y} halves with each increase of {distance} in {x}.")
+    distance = math.log(2) / abs(b1)
+    days = _("{count} days").format(count=figure(distance))
+    shown = days if voice.is_time(x) else voice.difference(x, distance)
+    return [message.format(distance=shown, **names)]
+
+
+def _interval(voice: Voice, low: str, high: str) -> str:
+    message = _("The {level} confidence interval runs from {low} to {high}.")
+    return message.format(level=voice.confidence, low=low, high=high)
 
 
 def _change(logarithm: float) -> str:
     with np.errstate(over="ignore"):
         change = 100 * float(np.expm1(logarithm))
-    return f"{'+' * (change > 0)}{number(change, 4 if change < -99 else 3)}%"
+    return f"{'+' * (change > 0)}{figure(change, 6 if change < -99 else 3)}%"
 
 
-def _rate(curve: CurveFit, x: _Variable, y: _Variable, level: float) -> Text:
-    b1, span = float(curve.parameters[1]), curve.x_range[1] - curve.x_range[0]
-    if curve.form == "power":
-        step, shown = math.log(1.1), "10%"
-        lead = _("A value of {x} that is {step} higher goes with a change of {change} in {y}.")
-        more = fill(
-            _("Twice the {x} goes with {times} times the {y}."),
-            x=x.name,
-            y=y.name,
-            times=number(float(np.exp2(min(b1, 1023)))),
-        )
-    else:
-        # One unit, unless the data span less than that or thousands of them.
-        step = 1.0 if 1 <= span <= 1000 else 10.0 ** math.floor(math.log10(span) - 1)
-        shown, more = number(step), ()
-        lead = _("Each increase of {step} in {x} goes with a change of {change} in {y}.")
-        if b1 and not curve.p_value > USUAL:
-            message = _("At that rate it doubles over every {distance} of {x}.")
-            if b1 < 0:
-                message = _("At that rate it halves over every {distance} of {x}.")
-            more = fill(message, x=x.name, distance=x.amount(number(math.log(2) / abs(b1), 3)))
-    size = shown if curve.form == "power" else x.amount(shown)
-    text = fill(lead, x=x.name, y=y.name, step=size, change=_change(b1 * step))
-    low, high = (float(ends[1]) for ends in curve.estimates.interval(level))
-    interval = _interval(level, _change(low * step), _change(high * step)) if low < high else ""
-    return sentences(text, interval, more)
+def _rate(curve: CurveFit, voice: Voice) -> list[str]:
+    b1, subject = float(curve.parameters[1]), unwrapped(curve.x)
+    shown, step = ("1%", math.log(1.01)) if curve.form == "power" else ("1", 1.0)
+    if curve.form == "exponential" and (scale := voice.meaning.scales.get(curve.x)):
+        # Times 10, as a rate of 0.1% still reads well where a slope of 0.001 does not.
+        (shown, step), subject = voice.step(scale, 10 * b1), scale.subject
+    message = _("Each increase of {step} in {x} goes with a change of {change} in the mean of {y}.")
+    names = {"x": voice.named(subject), "y": _y(curve, voice)}
+    said = [message.format(step=shown, change=_change(b1 * step), **names)]
+    low, high = (float(ends[1]) for ends in curve.estimates.interval(voice.meaning.level))
+    if low < high:
+        said.append(_interval(voice, *map(_change, sorted([low * step, high * step]))))
+    return said
 
 
-def _start(curve: CurveFit, x: _Variable, y: _Variable, level: float) -> Text:
+def _start(curve: CurveFit, voice: Voice) -> list[str]:
     """b0 is the curve's value at x = 1 in a power, and at x = 0 in an exponential."""
-    at, (least, most) = int(curve.form == "power"), curve.x_range
-    message = _("Where {x} is {at}, the curve gives {value} for {y}.")
-    text = fill(message, x=x.name, y=y.name, at=x.amount(str(at)), value=y.amount(b0_maths(curve)))
-    if not least <= at <= most:
+    at, x, y = float(curve.form == "power"), unwrapped(curve.x), unwrapped(curve.y)
+    message = _("With {x} = {at}, the curve gives {value} for the mean of {y}.")
+    value = voice.quantity(y, linear(b0_maths(curve, 3)))
+    said = [message.format(x=voice.label(x), at=voice.value(x, at), value=value, y=voice.named(y))]
+    if not curve.x_range[0] <= at <= curve.x_range[1]:
         message = _(
             "That is outside the data, where {x} runs from {low} to {high}, so this value only"
             " positions the curve."
         )
-        ends = {"low": number(least, 7), "high": x.amount(number(most, 7))}
-        return sentences(text, fill(message, x=x.name, **ends))
-    low, high = (float(ends[0]) for ends in curve.estimates.interval(level))
-    is_known = low < high and can_hold(low) and can_hold(high)
-    return sentences(
-        text, _interval(level, number(low), y.amount(number(high))) if is_known else ""
-    )
-
-
-def _strength(curve: CurveFit, x: _Variable, y: _Variable) -> Text:
-    if math.isnan(curve.r_squared):
-        return fill(_("{y} is the same in every row, so there is nothing to explain."), y=y.name)
-    if not curve.linear.sigma > 0:
-        return _("The curve passes through every point, so there is no error to test it with.")
-    if curve.p_value < USUAL:
-        test = _("The relation between {y} and {x} is significant at the 5% level ({p}).")
-    else:
-        test = _(
-            "These data do not establish a relation between {y} and {x} ({p}), which is not to say"
-            " that there is none."
-        )
-    if curve.r_squared > 0:
-        share = _("The curve accounts for {share} of the variation in {y} (R² = {r_squared}).")
-    else:
-        share = _("The curve predicts {y} no better than its mean does (R² = {r_squared}).")
-    figures = {"share": percent(curve.r_squared), "r_squared": number(curve.r_squared)}
-    texts = [
-        fill(test, x=x.name, y=y.name, p=p_is(curve.p_value)),
-        fill(share, y=y.name, **figures),
-    ]
-    if curve.method == "log":
-        message = _(
-            "On the log scale, which is the one that a spreadsheet's trend line reports, R² is"
-            " {r_squared}."
-        )
-        texts.append(fill(message, r_squared=number(curve.r_squared_log)))
-    return sentences(*texts)
-
-
-def _cautions(curve: CurveFit, y: _Variable) -> Text:
-    texts: list[Text] = []
-    if curve.method == "log" and curve.linear.sigma > 0:
-        message = _(
-            "A fit by logarithms follows the median of {y}. The mean lies about {change} above the"
-            " curve."
-        )
-        change = number(100 * (curve.smearing - 1), 2)
-        texts.append(fill(message, y=y.name, change=f"{change}%"))
-    if curve.linear.design.request.weights is not None:
-        texts.append(_("Rows of greater weight count for more in the curve and in R²."))
-    return sentences(*texts, _("The curve describes an association, and does not show a cause."))
+        least, most = (voice.value(x, end) for end in curve.x_range)
+        return [*said, message.format(x=voice.label(x), low=least, high=most)]
+    low, high = (float(ends[0]) for ends in curve.estimates.interval(voice.meaning.level))
+    if low < high and can_hold(low) and can_hold(high):
+        said.append(_interval(voice, voice.value(y, low, 3), voice.value(y, high, 3)))
+    return said
