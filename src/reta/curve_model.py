@@ -201,7 +201,7 @@ class Curve(Shown):
         weights: str | float | None = None,
         **reading: Any,
     ) -> pl.DataFrame:
-        """As `Model.predict`. A fit by logarithms predicts the median of y, not its mean."""
+        """As `Model.predict`. A fit by logarithms predicts the geometric mean of y."""
         if new is None:
             return self._curve.own_predictions(interval, level)
         frames = self._curve.predictions(new_data(new, reading), interval, level, weights)
