@@ -50,6 +50,8 @@ SAVED = {
     "source below blanks": BLANKS + "Fonte: IBGE 2020\n",
     "total": CLEAN + "Total;11,25;105\n",
     "total, mean and source": CLEAN + "TOTAL GERAL;11,25;105\nMédia;2,81;26,25\nFonte: nós\n",
+    "statistics": CLEAN + "\nMédia;2,8;26,3\nDesvio padrão;1,28;13,8\nMáximo;4,5;40\n",
+    "a total with a name": CLEAN + "Total Sudeste;11,25;105\n",
     "sums with no label": CLEAN + ";11,25;105\n",
     "the country first": "g;x;y\nBrasil;11,25;105\n" + ROWS,
     "code fence": "```csv\n" + COMMAS + "```\n",
@@ -71,6 +73,9 @@ def test_the_same_table_however_it_was_saved(read, way):
         ("peso total\n1.5\n2.5\n", {"peso total": [1.5, 2.5]}),
         ("Fios, 2024\n\nL,l\n1,2\n3,4\n", {"L": [1, 3], "l": [2, 4]}),
         ("a b c\nu 1 v\nv 2 u\nFonte: IBGE, 2020\n", {"a": [*"uv"], "b": [1, 2], "c": [*"vu"]}),
+        ("a\tb\n#N/D\t1\n#N/D\t2\nFonte: IBGE, 2020\n", {"a": [None, None], "b": [1, 2]}),
+        ("a b\nu 1,234.5\nv 2,000.5\n", {"a": [*"uv"], "b": [1234.5, 2000.5]}),
+        ("*,^a$\nu,1.5\nv,.\n", {"*": [*"uv"], "^a$": [1.5, None]}),
         ("x,y\n1,5\n2,6\n", {"x": [1, 2], "y": [5, 6]}),
         ("a b,n\nTurma 1,7\nTurma 2,8\n", {"a b": ["Turma 1", "Turma 2"], "n": [7, 8]}),
         ("a, kg;b, m\n70,5;1,8\n60,2;1,7\n", {"a, kg": [70.5, 60.2], "b, m": [1.8, 1.7]}),
@@ -99,7 +104,7 @@ def test_tables_that_look_like_others(read, text, table):
     assert read(text).frame.to_dict(as_series=False) == table
 
 
-@pytest.mark.parametrize("label", ["Média", "Brasil", "Total Energies", "Nota", ""])
+@pytest.mark.parametrize("label", ["Média", "Brasil", "Total Energies", "Nota", "Máximo", ""])
 def test_a_last_row_that_sums_up_nothing_is_data(read, label):
     assert read(CLEAN + f"{label};7;1\n").frame["y"].to_list() == [10, 20, 35, 40, 1]
 
@@ -144,6 +149,7 @@ def test_a_repeated_name_blocks_only_itself(read):
         ("x,y\n1.5,2\n2.5,3,7\n3.5,4\n", "Line 3 .* 3 fields where the table has 2"),
         ("x,y\n1,5,2\n2,5,3\n3,5,4\n", "Line 2 .* 3 fields where the table has 2"),
         ("x,y\n1,5,2,5\n2,5,3,1\n", "Line 2 .* 4 fields where the table has 2"),
+        ("nome nota\nAna Lima 7\nRui 8\nZé 9\n", "Line 2 .* 3 fields"),
         ("x y z\n1 2 3\n4 6\n7 8 9\n", "Line 3 .* only 2 of"),
         ("x,y,z\n1,2\n4,5,6\n7,8,9\n", "Line 2 .* only 2 of"),
         (CLEAN + "E;5", "Line 6 .* cut short"),

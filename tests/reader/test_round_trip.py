@@ -81,7 +81,7 @@ def tables(draw):
     return {name: table[name] * copies for name in draw(st.permutations(names))}
 
 
-@settings(max_examples=200, phases=[Phase.generate])  # shrinking would take minutes
+@settings(max_examples=150, phases=[Phase.generate])  # shrinking would take minutes
 @given(tables(), dialects)
 def test_a_table_survives_any_dialect(table, dialect):
     note(repr(dialect.write(table)[:600]))

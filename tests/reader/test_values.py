@@ -90,6 +90,7 @@ def test_times_are_kept_and_zones_go_to_utc(column):
         (["1.200", "850"], {"sep": ","}, ['thousands="."']),
         (["1,234", "5"], {"sep": ","}, ['dec=","', 'thousands=","']),
         (["8,5", "9.125"], {}, ["line 3 ", 'thousands="."']),
+        (["12%", "0,15"], {}, ['"0,15"', "proportion"]),
         (["1.5"], {"dec": ","}, ["line 2 "]),
         ([f"{n},5 kg" for n in range(20)], {}, ["unit", "line 2 "]),
         (["01/02/2024", "01/03/2024"], {"sep": ","}, ['dates="dmy"', 'dates="mdy"']),

@@ -184,6 +184,9 @@ def _rows(block: Block, sep: str | None, name: str, cut: bool = False) -> Iterat
                 yield Row(block.line + start, trimmed, source[start].startswith('"'))
             start = reader.line_num
     except csv.Error:
-        message = _("Line {line} of {file} opens a quote that is never closed: {text}.")
+        message = _(
+            "Line {line} of {file} opens a quote that is never closed, or has a field too long to"
+            " read: {text}."
+        )
         text = shortened(source[start])
         raise ReadError(message.format(line=block.line + start, file=name, text=text)) from None

@@ -12,7 +12,14 @@ from reta.data.files.spelling import STORED
 
 TOTAL = re.compile(r"(?i)(?:sub-?|grand )?tota(?:l|is|ls)(?: geral| gerais| d[aeo]s? .*)?\W*")
 # These may be real levels, so the arithmetic has to agree.
-_SUMMARY = re.compile(r"(?i)(?:soma|sum|somatório|brasil|m[ée]dias?|mean|average|Σ)?\W*")
+_SUMMARY = re.compile(
+    r"(?i)(?:soma|sum|somatório|brasil|total .*|m[ée]dias?( .*)?|mean|average|Σ)?\W*"
+)
+# These are left out only in the company of a total or a mean.
+_STATISTIC = re.compile(
+    r"(?i)(?:desv.*|dp|sd|st(?:andard|d)? ?dev.*|erro padrão|vari[aâ]nc(?:ia|e)|mediana?|moda|cv|n"
+    r"|m[aá]x(?:imo|imum)?|m[ií]n(?:imo|imum)?|amplitude|contagem|count)\W*"
+)
 _NOTE = re.compile(r"(?i)(?:fontes?|sources?|notas?|notes?|legenda|legend|obs)\b\.?\s*(:|$)?")
 _DASH_IS_ZERO = re.compile(
     r"(?im)(?:^|:)\W{0,3}[-–—]\W{0,4}(?:(?:dado|numérico|valor|igual|a|indica|significa|means) )*"
@@ -50,10 +57,11 @@ def split_footer(rows: list[Row], layout: Layout, file: str) -> tuple[list[Row],
         notes.append(remark("footer", below[0].quote(file)))
     # A mean may stand below a total, so each closing row is compared with what is above both.
     closing = 0
-    while closing < min(3, len(data) - 1) and _could_sum_up(data[-closing - 1], layout):
+    while closing < min(10, len(data) - 1) and _could_sum_up(data[-closing - 1], layout):
         closing += 1
     for size in range(closing, 0, -1):
-        if all(_sums_up(row, data[:-size], layout, whole) for row in data[-size:]):
+        proofs = [row for row in data[-size:] if not _STATISTIC.fullmatch(_label(row))]
+        if proofs and all(_sums_up(row, data[:-size], layout, whole) for row in proofs):
             notes = [remark("total", row.quote(file)) for row in data[-size:]] + notes
             data = data[:-size]
             break
@@ -104,7 +112,7 @@ def _label(row: Row) -> str:
 
 def _could_sum_up(row: Row, layout: Layout) -> bool:
     label = _label(row)
-    return bool(layout.kinds and (TOTAL.fullmatch(label) or _SUMMARY.fullmatch(label)))
+    return bool(layout.kinds) and any(p.fullmatch(label) for p in (TOTAL, _SUMMARY, _STATISTIC))
 
 
 def _sums_up(row: Row, others: list[Row], layout: Layout, whole: bool) -> bool:
@@ -135,7 +143,11 @@ def _agrees(row: Row, others: list[Row], layout: Layout) -> bool:
         values = [_value(other.cell(at), dec) for other in others]
         values = [value for value in values if math.isfinite(value)]
         expected = sum(values) / (len(values) if is_mean and values else 1)
-        return bool(expected) and math.isclose(_value(row.cell(at), dec), expected, rel_tol=2e-3)
+        # A mean is shown rounded. One shown with no decimals could be any row's value.
+        decimals = len(row.cell(at).partition(dec)[2])
+        rounding = 0.51 * 10.0**-decimals if is_mean and decimals else 0
+        given = _value(row.cell(at), dec)
+        return bool(expected) and math.isclose(given, expected, rel_tol=2e-3, abs_tol=rounding)
 
     return 2 * sum(agrees(at, ".") or agrees(at, ",") for at in places) > len(places)
 

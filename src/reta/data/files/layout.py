@@ -223,7 +223,7 @@ def _continues(stack: list[Row], body: list[Row], kinds: dict[int, str]) -> bool
     upper, row = stack[-1], body[0]
     fitting, other = row.tally(kinds)
     repeats = bool(row.cells[0]) and row.cells[0] == upper.cells[0] and row.kinds[0] == "word"
-    if repeats or not kinds:
+    if repeats or not kinds or len(row.cells) > len(body[1].cells):
         return repeats
     places = [at for at, cell in enumerate(row.cells) if cell and (at or at in kinds)]
     names = [upper.cell(at) for at in places]
@@ -244,7 +244,7 @@ def _is_upper_tier(row: Row, stack: list[Row]) -> bool:
 
 def _is_units(row: Row, kinds: dict[int, str], known: bool = False) -> bool:
     fitting, other = row.tally(kinds)
-    if fitting or not other:
+    if "number" in row.kinds or fitting or not other:
         return False
     cells = [row.cell(at) for at in kinds if row.cell(at)]
     if all(_UNIT.fullmatch(cell) for cell in cells):

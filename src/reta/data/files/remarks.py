@@ -119,6 +119,10 @@ def _sentences() -> dict[str, str]:
             'Column {name} holds numbers with a unit or suffix, such as "{value}" on line {line} of'
             " {file}. Leave only the numbers in its cells."
         ),
+        "share": _(
+            'Column {name} mixes percentages with numbers such as "{value}", which may be a'
+            " proportion or a percentage. Write all its numbers the same way."
+        ),
         "duplicate": _(
             "{file} has more than one column named {name}. Rename them in the file, so that it is"
             " clear which one is meant."

@@ -11,12 +11,13 @@ from reta.data.files.census import Census
 from reta.data.files.footer import TOTAL
 from reta.data.files.options import ReadOptions
 from reta.data.files.remarks import Remark, remark
-from reta.data.files.spelling import DATE_PATTERNS, NUMBER_PATTERNS, Form, tidy_name
+from reta.data.files.spelling import DATE_PATTERNS, NUMBER_PATTERNS, STORED, Form, tidy_name
 from reta.data.names import quoted
 
 FEW_LEVELS = 12
 _NUMBERS, _DATES = tuple(NUMBER_PATTERNS), tuple(DATE_PATTERNS)
 _WORDS = (Form.WORD, Form.MEASURE, Form.LOGICAL)
+_SHARE = re.compile(rf"{STORED}?-?0[.,]0*[1-9]\d*")
 _OTHER = {".": ",", ",": "."}
 _DECIMAL = {".": Form.POINT, ",": Form.COMMA}
 _OPEN = {".": Form.POINT_OPEN, ",": Form.COMMA_OPEN}
@@ -138,6 +139,8 @@ def _numbers(name: str, census: Census, customs: Customs) -> Rule:
 def _number_rule(
     name: str, census: Census, customs: Customs, dec: str | None, thousands: str | None
 ) -> Rule:
+    if census.percent and (shares := sorted(filter(_SHARE.fullmatch, census.distinct(*_NUMBERS)))):
+        return Rule("text", problem=remark("share", name=name, value=shares[0].lstrip(STORED)))
     dash = customs.options.dash
     zero = dash == "zero" or (dash is None and customs.dash_is_zero)
     notes = [remark("percent", name=name)] if census.percent else []

@@ -9,7 +9,10 @@ _QUOTED = re.compile(r'(?<![^\s;|,])"(?:[^"]|"")*"')
 _NUMBER = r"[-+−]?(?:R\$ ?)?\d[\d.,]*+%?"
 _NUMBER_FIELD = re.compile(rf"(?:^|[{_MARKS}]) ?{_NUMBER} ?(?:$|[{_MARKS}])|^\d[\d.]*,|,-?[\d.]+,")
 _VALUE = re.compile(r"[-+−]?\d[-+\d.,/:eE]*%?")
-_DECIMAL_COMMA = re.compile(r"(?<!\S)([-+−]?[\d.]+),(\d+(?:[eE][-+]?\d+)?%?)(?!\S)")
+_COMMA_NUMBER = re.compile(
+    r"(?<!\S)[-+−]?(?:[\d.]+,\d+(?:[eE][-+]?\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)%?(?!\S)"
+)
+_COMMENT = r"#(?!\d|N/|[A-ZÚ/0]+[!?])"  # not a numbered label, nor a spreadsheet's error
 
 
 def separator(text: str) -> str | None:
@@ -28,10 +31,10 @@ def separator(text: str) -> str | None:
 
 def _header_and_row(text: str) -> list[str]:
     """A typical row of the table, below its header if the two are cut alike."""
-    text = re.sub(r"\A(?:(?:#\D.*)?\n)+", "", text)
+    text = re.sub(rf"\A(?:(?:{_COMMENT}.*)?\n)+", "", text)
     text = _QUOTED.sub(lambda field: "0" if re.match(r'"-?\d[^ ]*"', field[0]) else "x", text)
     lines = [re.sub(" +", " ", line).strip(" \r") for line in text.split("\n", 150)[:150]]
-    lines = [line for line in lines if line.strip(_MARKS + " ") and not re.match(r"#\D", line)]
+    lines = [line for line in lines if line.strip(_MARKS + " ") and not re.match(_COMMENT, line)]
     numeric = [at for at, line in enumerate(lines) if _has_numbers(line)]
     rows = numeric or range(len(lines))
     if not rows:
@@ -45,13 +48,13 @@ def _header_and_row(text: str) -> list[str]:
         if any(header.count(mark) == row.count(mark) > 0 for mark in _MARKS):
             return [header, row]
     if " " in row or (above and not any("," in line for line in above)):
-        row = _DECIMAL_COMMA.sub(r"\1\2", row)
+        row = _COMMA_NUMBER.sub("0", row)
     return [re.sub(r"\$ ", "$", row)]
 
 
 def _has_numbers(line: str) -> bool:
     """Whether a line looks like data: a number stands as a field, or among only a few words."""
-    if _NUMBER_FIELD.search(line) or _DECIMAL_COMMA.search(line):
+    if _NUMBER_FIELD.search(line) or _COMMA_NUMBER.search(line):
         return True
     words = line.split(" ")
     values = sum(bool(_VALUE.fullmatch(word)) for word in words)

@@ -97,8 +97,8 @@ class Survey:
                 yield from ((file, split, rules) for split in grid.pieces())
 
         whole = None if bounded or afresh else self._at_once(rules)
-        name = self.grids[0].origin.name
-        parts = [_converted(0, name, whole, rules, counted, missing)] if whole else None
+        first = self.grids[0].origin.name
+        parts = [_converted(0, first, whole, rules, counted, missing)] if whole else None
         for number, part in enumerate(parts or ordered_map(work, jobs())):
             file, piece = part.file, part.piece
             self._note(file, piece)
