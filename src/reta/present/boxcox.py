@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from reta.fit import Fit
-from reta.formula.syntax import Name
+from reta.formula.syntax import Chain, Unary
 from reta.inference.boxcox import Profile, profile
 from reta.inference.diagnostics.candidates import rewritten
 from reta.messages import _, language, localized, number
@@ -44,9 +44,9 @@ class BoxCox(Result):
         fitting = [p for p in _LADDER if low <= p <= high or abs(p - found.best) <= _NEAR]
         self.power = float(fitting[0] if fitting else round(found.best, 2))
         response = self._model.response
-        base = f"({response})" if not isinstance(response, Name) and " " in str(response) else ""
+        base = f"({response})" if isinstance(response, Chain | Unary) else response
         template = _LADDER.get(self.power, f"I({{}}^{self.power:g})")
-        changed = str(response) if self.power == 1 else template.format(base or response)
+        changed = template.format(base if template.startswith("I(") else response)
         self.formula = rewritten(self._model, {response: changed})
 
     @cached_property

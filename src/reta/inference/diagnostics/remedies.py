@@ -17,6 +17,7 @@ from reta.inference.goodness import information, log_likelihood
 
 _EACH = 2  # remedies of one sort
 _MOST_DROPS = 6
+_LARGE_GAIN = 0.5  # in twice the log-likelihood of a row: as if the error were a fifth smaller
 _PER_FAULT = 6  # on the scale of Schwarz's criterion, where it is strong evidence
 
 
@@ -98,7 +99,7 @@ def _columns(faults: list[Gain]) -> list[Gain]:
 def _rescalings(
     bench: Bench, found: Findings, changes: list[tuple[Candidate, float]]
 ) -> list[Remedy]:
-    """The likeliest transformation of the response that mends something, favouring the log."""
+    """The likeliest transformation of the response that helps, favouring the log."""
     from scipy.special import chdtrc
 
     ranked = []
@@ -108,10 +109,13 @@ def _rescalings(
             if gain > 0 and adjusted(float(chdtrc(1, gain)), len(changes)) < ALARM:
                 # A log reads as a percentage, so another power must be clearly better to win.
                 ranked.append((gain + 4 * candidate.formula.startswith("log"), candidate, jacobian))
-    ranked.sort(key=lambda each: -each[0])
-    judged = filter(None, (_remedy(bench, found, *each[1:]) for each in ranked[:_EACH]))
-    faults = found.assessment.faults
-    helpful = [each for each in judged if each.mended and len(each.remaining) < max(len(faults), 1)]
+    faults, helpful = len(found.assessment.faults), []
+    for gain, candidate, jacobian in sorted(ranked, key=lambda each: -each[0])[:_EACH]:
+        if (remedy := _remedy(bench, found, candidate, jacobian)) is None:
+            continue
+        is_cure = remedy.mended and len(remedy.remaining) < max(faults, 1)
+        if is_cure or (gain > _LARGE_GAIN * bench.fit.nobs and len(remedy.remaining) <= faults):
+            helpful.append(remedy)
     return sorted(helpful, key=lambda each: len(each.remaining))[:1]
 
 

@@ -73,7 +73,7 @@ def _uneven(spread: Spread) -> Text:
         trend = _("The spread of the residuals grows with {name}.")
     else:
         trend = _("The spread of the residuals shrinks as {name} grows.")
-    size = _("In the widest third of the rows it is {ratio} times that in the narrowest ({p}).")
+    size = _("At its widest it is {ratio} times what it is at its narrowest ({p}).")
     return sentences(fill(trend, name=named(spread.variable)), fill(size, **sizes))
 
 
