@@ -1,5 +1,7 @@
 """The `reta` command: arguments in, results on stdout, and everything else on stderr."""
 
+import atexit
+import gc
 import gettext
 import io
 import os
@@ -13,6 +15,11 @@ from reta.messages.language import CATALOGUES, DOMAIN
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:
+        # Imports make many objects and no garbage. Not searching them, as they load and again at
+        # exit, saves a sixth of a small job's time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     arguments, lang = _without_language(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -29,9 +29,14 @@ class Comparison(Result):
     """
 
     def __init__(
-        self, fits: Sequence[Fit], names: Sequence[str], errors: Sequence[Errors | None]
+        self,
+        fits: Sequence[Fit],
+        names: Sequence[str],
+        errors: Sequence[Errors | None],
+        error_options: dict[str, Any],
     ) -> None:
-        self.fits, self.names, self._errors = list(fits), list(names), errors
+        self.fits, self.names, self.errors = list(fits), list(names), errors
+        self.error_options = error_options
         self._estimates = [
             estimates(fit) if own is None else own.estimates
             for fit, own in zip(fits, errors, strict=True)
@@ -52,7 +57,7 @@ class Comparison(Result):
     @cached_property
     def measures(self) -> pl.DataFrame:
         rows = []
-        for name, fit, errors in zip(self.names, self.fits, self._errors, strict=True):
+        for name, fit, errors in zip(self.names, self.fits, self.errors, strict=True):
             whole = goodness(fit)
             rows.append(
                 {
@@ -75,7 +80,7 @@ class Comparison(Result):
         rows: list[Sequence[Text]] = [[_("Response"), *responses]]
         rows += [*self._coefficient_rows(), *self._measure_rows()]
         notes = [_("Standard errors in parentheses. * p < 0.05; ** p < 0.01; *** p < 0.001.")]
-        labels = [errors.label for errors in self._errors if errors]
+        labels = [errors.label for errors in self.errors if errors]
         if len(set(labels)) > 1:
             labels = [f"{name}: {label}" for name, label in zip(self.names, labels, strict=True)]
         notes += dict.fromkeys(labels)
@@ -164,9 +169,10 @@ def comparison(
     if not len(names) == len(set(names)) == len(fits):
         message = _("names must have a different name for each of the {count} models.")
         raise ModelError(message.format(count=len(fits)))
-    is_classical = vcov is None and cluster is None and lags is None
-    errors = [None if is_classical else errors_of(fit, vcov, cluster, lags) for fit in fits]
-    found = Comparison(fits, names, errors)
+    options = {"vcov": vcov, "cluster": cluster, "lags": lags}
+    given = {name: value for name, value in options.items() if value is not None}
+    errors = [errors_of(fit, vcov, cluster, lags) if given else None for fit in fits]
+    found = Comparison(fits, names, errors, given)
     if not found.is_comparable:
         warn(_incomparable())
     return found
