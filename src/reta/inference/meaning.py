@@ -76,7 +76,7 @@ class Meaning:
         return {part.columns[0]: part.codings for part in self.fit.design.parts}
 
     def compared(self, term: int) -> list[Expr]:
-        """The variables that the coefficients vary. One with a dummy for each level only selects."""
+        """The variables that the coefficients vary. One with every level's dummy only selects."""
         full = [v for v, coding in self.codings(term).items() if coding.kind == "full"]
         return [v for v in self.fit.formula.terms[term] if v not in full]
 

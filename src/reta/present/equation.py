@@ -19,7 +19,14 @@ MOST_TERMS = 12
 
 def equation(fit: Fit, most: int = MOST_TERMS) -> Math:
     """`ŷ = b₀ + b₁ · x` in the data's own names, with ⋯ after the first `most` coefficients."""
-    return row(hat(variable_maths(fit.formula.response)), "=", right_side(fit, most))
+    return row(_estimated(fit.formula.response), "=", right_side(fit, most))
+
+
+def _estimated(response: Expr) -> Math:
+    match unwrapped(response):
+        case Call("log" | "log2" | "log10" | "sqrt" as function, (Name(text),), _):
+            return name(function)(hat(name(text)))
+    return hat(variable_maths(response))
 
 
 def plain_equation(fit: Fit, width: int = 70) -> str:

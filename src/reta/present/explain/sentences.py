@@ -17,10 +17,12 @@ def _said(voice: Voice, effect: Effect, messages: tuple[str, str, str, str], **n
 def slope(voice: Voice, effect: Effect, x: str, step: str) -> str:
     messages = (
         _(
-            "Each increase of {step} in {x} goes with an estimated rise of {amount} in the mean of {y}."
+            "Each increase of {step} in {x} goes with an estimated rise of {amount} in the"
+            " mean of {y}."
         ),
         _(
-            "Each increase of {step} in {x} goes with an estimated fall of {amount} in the mean of {y}."
+            "Each increase of {step} in {x} goes with an estimated fall of {amount} in the"
+            " mean of {y}."
         ),
         _(
             "Each increase of {step} in {x} goes with an estimated rise of {amount} in the"

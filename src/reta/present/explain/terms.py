@@ -157,7 +157,7 @@ def _scale_notes(voice: Voice, term: int) -> list[str]:
 
 
 def _slopes_by_level(reading: Reading) -> list[Block]:
-    """For x * group, the slope in each group, which is what an interaction is usually fitted for."""
+    """For x * group, the slope in each group, which is usually why the model was fitted."""
     voice, meaning, fit = reading.voice, reading.voice.meaning, reading.voice.fit
     steps, codings, terms = reading.steps(), meaning.codings(reading.term), fit.formula.terms
     if len(steps) != 1 or len(codings) != 1:

@@ -42,7 +42,7 @@ class Voice:
         cls, fit: Fit, units: Mapping[str, str], labels: Mapping[str, str], level: float
     ) -> "Voice":
         if not (isinstance(units, Mapping) and isinstance(labels, Mapping)):
-            raise DataError(_('units and labels go by column, as in {"height": "cm"}.'))
+            raise DataError(_("units and labels must each be a dict from a column's name to text."))
         by_column = (
             {find_column(str(key), fit.source.names): str(text) for key, text in given.items()}
             for given in (units, labels)
@@ -181,7 +181,9 @@ class Voice:
         if self.is_ratio:  # a fall of 99.97% is not one of 100%
             return figure(change, 6 if value * self.log_base < -5 else 3) + "%"
         if self.is_time(self.response):
-            return _("{count} days").format(count=figure(change))
+            days = figure(change)
+            message = ngettext("{count} day", "{count} days", 1 if days.lstrip("−") == "1" else 2)
+            return message.format(count=days)
         return self.difference(self.response, change)
 
     def ratio(self, value: float) -> str:
@@ -212,7 +214,7 @@ class Voice:
         return [message.format(level=self.confidence, low=low, high=high, p=p_text(effect.p))]
 
     def setting(self, variables: list[Expr]) -> tuple[list[str], list[str]]:
-        """These variables at zero or baseline, as conditions, and the sentences that qualify them."""
+        """These variables at zero or baseline, as conditions, and sentences that qualify them."""
         conditions, averaged, outside = [], [], []
         for variable in variables:
             if factor := self.fit.design.factors.get(variable):
