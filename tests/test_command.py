@@ -73,7 +73,7 @@ def test_reading_options_reach_the_reader(command, file):
         (["explain", *GRADES, "--lang", "pt", "--unit", "notas=pontos"], "pontos"),
         (["--lang=pt", "by-hand", *GRADES], "SQTot"),
         (["compare", "example:crabs", "BD ~ CL", "BD ~ CL + especie"], "especielaranja"),
-        (["compare", *GRADES], "xponential"),
+        (["compare", *GRADES, "--nls", "--degree", 3], "xponential"),
         (["--help", "--lang", "pt"], "Mostra esta ajuda"),
         (["--version"], reta.__version__),
     ],

@@ -175,7 +175,9 @@ def compare(
     if len(formulas) > 1:
         _show(inputs, reta.compare(*inputs.models(formulas), **errors), output)
     else:
-        forms = reta.compare_forms(formulas[0], inputs.data, **inputs.fitting, **inputs.reading)
+        options = inputs.curve | inputs.fitting | inputs.reading
+        forms = reta.compare_forms(formulas[0], inputs.data, **options)
+        inputs.guard(forms.best._fit.source)
         _show(inputs, forms, output)
 
 

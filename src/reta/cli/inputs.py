@@ -40,8 +40,6 @@ class Inputs:
         reading, curve = given(*READING), given("form", "degree")
         if values.pop("nls", False):
             curve["method"] = "nls"
-        if "form" not in curve and curve:
-            raise RetaError(_("--degree and --nls describe a curve, so they need --form."))
         if address := values.pop("scheduler", None):
             from reta.data.remote import remote_source
 
@@ -50,6 +48,8 @@ class Inputs:
 
     def model(self, formula: str) -> Any:
         """A Model, or a Curve if a form was given."""
+        if self.curve and "form" not in self.curve:
+            raise RetaError(_("--degree and --nls describe a curve, so they need --form."))
         fit: Any = reta.curve if self.curve else reta.lm
         model = fit(formula, self.data, **self.curve, **self.fitting, **self.reading)
         self.guard(model._fit.source)

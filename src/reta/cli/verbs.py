@@ -96,6 +96,7 @@ def _verbs() -> list[click.Command]:
             options.file(),
             click.Argument(["formulas"], nargs=-1, required=True, metavar=_("FORMULA...")),
             *options.fitting(),
+            *options.curve()[1:],
             *options.errors(),
             document,
         ),
