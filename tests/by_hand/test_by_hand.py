@@ -103,7 +103,7 @@ def test_each_substitution_gives_its_result_and_the_models_own(kind, formula, op
         model = reta.lm(formula, made(seed, **KINDS[kind]), **options)
         document = model.by_hand(lang)
         assert_redone(document)
-        found, coef = results(document), np.asarray(model.coef)
+        found, coef = dict(sorted(results(document).items())), np.asarray(model.coef)
         printed = [value for symbol, value in found.items() if symbol.startswith("β̂")]
         assert printed == pytest.approx(coef[~np.isnan(coef)], rel=1e-5, abs=0)
         errors = [value for symbol, value in found.items() if symbol.startswith(("SE", "EP"))]

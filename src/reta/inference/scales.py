@@ -118,7 +118,7 @@ def _degree(expr: Expr) -> float:
 def _range(fit: Fit, monomial: Monomial) -> tuple[float, float]:
     key = f"range of {monomial}"
     if key not in fit.memo:
-        fit.memo[key] = fit.reduce(partial(_ends, monomial), np.maximum)
+        fit.memo[key] = np.max(list(fit.map(partial(_ends, monomial))), axis=0)
     return -float(fit.memo[key][0]), float(fit.memo[key][1])
 
 

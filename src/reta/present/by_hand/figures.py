@@ -107,4 +107,4 @@ class Figures:
 def deviations(values: Floats, centre: Floats | float) -> Floats:
     """`values` less `centre`, with zero for what is only the centre's last digit."""
     differences = values - centre
-    return np.where(np.abs(differences) <= 1e-15 * abs(centre), 0.0, differences)
+    return np.where(np.abs(differences) <= 1e-15 * np.abs(centre), 0.0, differences)

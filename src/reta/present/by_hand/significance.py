@@ -54,7 +54,7 @@ def tests(figures: Figures, errors: list[Error], line: Line | None) -> list[Item
             Equation([p_maths(float(found.p[column]))]),
         ]
     if goodness(fit).df_model:
-        items += _analysis_of_variance(figures, line and (line, statistics[-1]))
+        items += _analysis_of_variance(figures, (line, statistics[-1]) if line else None)
     return items
 
 

@@ -155,5 +155,5 @@ class Reading:
 def _weights(coding: Coding, level: int, is_deviation: bool) -> Floats:
     """What picks a level out of a factor's columns, against the first level or the average."""
     if coding.is_indicator:
-        return np.eye(1, coding.width, level - (coding.levels - coding.width))[0]
+        return np.eye(1, coding.width, level - (coding.levels - coding.width)).ravel()
     return coding.matrix[:, level] - (0 if is_deviation else coding.matrix[:, 0])

@@ -13,6 +13,7 @@ from reta.present.explain.comparisons import MOST_SENTENCES, Reading
 from reta.present.explain.voice import Voice, figure, p_text
 
 MOST_TERMS = 40
+_LARGEST_LOG = 700  # past this, a geometric mean is 0 or infinite in a float
 _MOST_DENSE_LEVELS = 500  # past this, Helmert or polynomial contrasts are too slow to undo
 
 
@@ -47,7 +48,7 @@ def _intercept(voice: Voice) -> list[Block]:
         )
         return _paragraph([message])
     effect, needed = meaning.coefficient(0), meaning.conditions(None)
-    if effect is None or needed is None:
+    if effect is None or needed is None or abs(effect.value * voice.log_base) > _LARGEST_LOG:
         message = _(
             "The intercept, {value}, sets the height of the fitted equation and has no simple"
             " reading in this model. predict() gives the mean at any values of the predictors."
