@@ -51,6 +51,7 @@ CORRECT = {
     "One predictor": lambda d, e: ("y ~ x", d | {"y": line(d, e)}),
     "A weak slope": lambda d, e: ("y ~ z", d | {"y": 20 + 2 * d["z"] / len(e) ** 0.5 + e}),
     "Two predictors and a factor": lambda d, e: ("y ~ x + z + g", d | {"y": several(d, e)}),
+    "A skewed predictor": lambda d, e: ("y ~ v", d | {"v": (v := np.exp(d["z"])), "y": 20 + v + e}),
     "Three groups": lambda d, e: ("y ~ g", d | {"y": 20 + (d["g"] == "b") + e}),
     "A parabola": lambda d, e: ("y ~ x + I(x^2)", d | {"y": line(d, e) + 0.2 * d["x"] ** 2}),
     "Weights": lambda d, e: ("y ~ x", d | {"y": line(d, e * d["x"] / 4)}, "1 / x^2"),

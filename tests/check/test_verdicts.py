@@ -73,7 +73,7 @@ def test_the_crabs_differ_by_species():
 def test_the_lessons_crabs_are_mended_by_species(shared):
     check = reta.lm("BD ~ CL", shared / "files" / "crabs.csv").check()
     assert check.suggestions[0] == "BD ~ CL + especie"
-    assert "It mends normality" in plain(check.step_blocks()[1].items[0])
+    assert "mends equal variance, normality and independence" in plain(check.step_blocks()[1].items[0])
 
 
 def test_the_grades_have_a_fragile_p_value():

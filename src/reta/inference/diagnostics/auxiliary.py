@@ -10,6 +10,7 @@ from reta.data.columns import Floats
 from reta.fit import Fit
 from reta.inference.diagnostics.outcome import Outcome
 from reta.inference.distributions import f_p_value
+from reta.inference.goodness import explained_norm
 from reta.solve import products
 from reta.solve.rows import Rows
 
@@ -56,10 +57,11 @@ class Powers:
         """Centring keeps the span only if a constant is in the model."""
         solution = fit.solution
         weight = math.ldexp(solution.counts.weight, solution.weight_exponent)
-        effects = solution.effects / math.sqrt(weight)
-        if fit.formula.intercept:
-            return cls(float(effects[0]), math.hypot(*effects[1:].tolist()) or math.inf)
-        return cls(0.0, math.hypot(*effects.tolist()) or math.inf)
+        scale = explained_norm(fit) / math.sqrt(weight) or math.inf
+        if not fit.formula.intercept:
+            return cls(0.0, scale)
+        means = solution.triangle[0] / solution.triangle[0, 0]
+        return cls(float(means[solution.kept] @ solution.coef[solution.kept]), scale)
 
     def sums(self, rows: Rows) -> products.Tables:
         block = rows.block

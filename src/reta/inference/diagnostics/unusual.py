@@ -154,7 +154,8 @@ class Influence:
         """Under a correct model, a row of high leverage often passes the limit by chance."""
         if self.cooks <= _LARGE_COOKS:
             return "clear"
-        return "fault" if self.p < ALARM or self.cooks > _HUGE_COOKS else "doubt"
+        level = USUAL if self.cooks > _HUGE_COOKS else ALARM
+        return "fault" if self.p < level else "doubt"
 
 
 def influence(fit: Fit, tally: Tally) -> Influence | None:

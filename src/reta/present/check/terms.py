@@ -57,7 +57,9 @@ def linearity(fit: Fit, found: Diagnosis) -> Verdict | None:
 def _only_reset_sees(fit: Fit, found: Diagnosis) -> bool:
     """A bend along the fitted values that no one predictor shows and no other fault explains."""
     reset, is_correlated = found.scan.reset, found.order.grade == "fault" and not found.order.cause
-    if len(fit.formula.predictors) < 2 or is_correlated or "variance" in found.assessment.faults:
+    is_whole = found.bench_rows == fit.nobs and not found.assessment.shape.is_cut_short
+    is_covered = is_whole and len(fit.formula.predictors) < 2
+    if is_covered or is_correlated or "variance" in found.assessment.faults:
         return False
     return reset.test.p < ALARM / 10 and reset.share >= 2 * LARGE_CURVE
 
