@@ -1,0 +1,103 @@
+"""The R steps that turn a column's cells into its values.
+
+Each candidate is tried here on the cells themselves, and written only if it gives reta's values.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from reta.data.convert import cut, store
+from reta.data.files import Reading
+from reta.data.files.spelling import DASHES, MINUSES
+from reta.present.report.scripts.r_syntax import text
+
+_MOST_REWRITTEN = 20
+Parser = Callable[[pl.Series], pl.Series]
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """Cells are rewritten first. `code` is then an R expression in `{x}`."""
+
+    code: str = "{x}"
+    rewritten: dict[str, str | None] = field(default_factory=dict)  # None is missing
+    dec: str | None = None  # set if these are bare numbers, which read.csv converts by itself
+
+
+def conversion(
+    cells: pl.Series, values: pl.Series, reading: Reading, is_whole: bool
+) -> Conversion | None:
+    """If `cells` are not the whole column, the rest is taken to be spelled as the file is."""
+    rewritten: dict[str, str | None] = dict.fromkeys(cells.filter(values.is_null()).unique().sort())
+    if values.dtype in (pl.String, pl.Boolean):
+        return _of_words(cells, values, rewritten)
+    if values.dtype.is_numeric():
+        rewritten |= {} if is_whole else dict.fromkeys(reading.missing_words)
+        zeros = DASHES if reading.dash_is_zero else ()
+        rewritten |= {dash: "0" for dash in zeros if not is_whole or dash in cells}
+        candidates = _numbers(cells, reading, is_whole)
+    else:
+        candidates = _dates(values.dtype != pl.Date)
+    cells = cells.replace(rewritten) if rewritten else cells
+    wanted = _floats(values)
+    for found, parse in candidates:
+        if np.allclose(_floats(parse(cells)), wanted, rtol=1e-14, atol=0, equal_nan=True):
+            return Conversion(found.code, rewritten, found.dec)
+    return None
+
+
+def _floats(values: pl.Series) -> np.ndarray:
+    return np.asarray(cut(store(values.name, values), 0, len(values)))
+
+
+def _of_words(
+    cells: pl.Series, values: pl.Series, rewritten: dict[str, str | None]
+) -> Conversion | None:
+    is_logical = values.dtype == pl.Boolean
+    words = values.cast(pl.String).str.to_uppercase() if is_logical else values
+    pairs = pl.DataFrame({"cell": cells, "word": words}).filter(pl.col("cell") != pl.col("word"))
+    rewritten |= dict(pairs.unique().sort("cell").rows())
+    if len(rewritten) > _MOST_REWRITTEN:
+        return None
+    return Conversion("as.logical({x})" if is_logical else "{x}", rewritten)
+
+
+def _numbers(
+    cells: pl.Series, reading: Reading, is_whole: bool
+) -> Iterator[tuple[Conversion, Parser]]:
+    has_minus = cells.str.contains(f"[{MINUSES}]").any()
+    signed = f'chartr({text(MINUSES)}, "--", {{x}})' if has_minus else "{x}"
+    marks = ",." if reading.dec == "," else ".,"
+    may_be_grouped = not is_whole and reading.thousands
+    for is_stripped, dec in product([True, False] if may_be_grouped else [False, True], marks):
+        code = f'gsub("[^-0-9eE{dec}]", "", {signed})' if is_stripped else "{x}"
+        code = f'as.numeric(sub(",", ".", {code}))' if dec == "," else f"as.numeric({code})"
+        # A sheet may mix true numbers with text, and read.csv takes only one mark.
+        is_bare = not is_stripped and not (dec == "," and cells.str.contains("[0-9][.]").any())
+        yield Conversion(code, dec=dec if is_bare else None), partial(_number, dec, is_stripped)
+
+
+def _number(dec: str, is_stripped: bool, cells: pl.Series) -> pl.Series:
+    if is_stripped:
+        cells = cells.str.replace_all(f"[{MINUSES}]", "-").str.replace_all(f"[^-0-9eE{dec}]", "")
+    return cells.str.replace(dec, ".", literal=True).cast(pl.Float64, strict=False)
+
+
+def _dates(is_timed: bool) -> Iterator[tuple[Conversion, Parser]]:
+    days = [mark.join(order) for order in ("Ymd", "dmY", "mdY") for mark in ("-%", "/%", ".%")]
+    times = [gap + time for gap in " T" for time in ("%H:%M:%OS", "%H:%M")] if is_timed else [""]
+    for day, time in product(days, times):
+        form = f"%{day}{time}"
+        code = f'as.numeric(as.Date({{x}}, "{form}"))'
+        if is_timed:
+            code = f'as.numeric(as.POSIXct({{x}}, "UTC", "{form}")) / 86400'
+        yield Conversion(code), partial(_moment, form.replace("%OS", "%S%.f"))
+
+
+def _moment(form: str, cells: pl.Series) -> pl.Series:
+    return cells.str.to_datetime(form, time_unit="us", strict=False)

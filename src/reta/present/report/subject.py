@@ -1,0 +1,59 @@
+"""The model or curve that a report is about."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from reta.fit import Fit
+from reta.inference.curves import CurveFit
+from reta.present import explain
+from reta.present.check import Check, check
+from reta.present.curves import explain as explain_curve
+from reta.present.curves.check import CurveCheck
+from reta.present.document import Block
+from reta.present.report.options import Options
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """`fit` is the linear model that gives the residuals and the tests, a curve's too."""
+
+    fit: Fit
+    options: Options
+    variable: str  # what the scripts call it
+    curve: CurveFit | None = None
+    name: str = ""  # among the models of a comparison
+
+    @property
+    def typed(self) -> Fit:
+        """The fit whose formula the user wrote."""
+        return self.fit if self.curve is None else self.curve.line
+
+    @property
+    def has_residuals(self) -> bool:
+        return self.fit.sigma > 0
+
+    @cached_property
+    def check(self) -> Check:
+        return check(self.fit) if self.curve is None else CurveCheck(self.curve)
+
+    @cached_property
+    def findings(self) -> list[str]:
+        """Whether there is a relation, of which sign, and how well the model describes it."""
+        if self.curve is None:
+            return explain.conclusion(self.fit, self.options.labels)
+        return explain_curve.conclusion(self.curve, self.options.labels)
+
+    def explanation(self) -> tuple[list[Block], list[Block], list[Block]]:
+        """The equation, its interpretation and its strength."""
+        names = self.options.units, self.options.labels
+        if (curve := self.curve) is None:
+            return (
+                explain.equation_blocks(self.fit),
+                explain.interpretation_blocks(self.fit, *names),
+                explain.strength_blocks(self.fit, *names),
+            )
+        return (
+            explain_curve.equation_blocks(curve),
+            explain_curve.interpretation_blocks(curve, *names),
+            explain_curve.strength_blocks(curve, *names),
+        )
