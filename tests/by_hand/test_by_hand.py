@@ -46,6 +46,9 @@ def steps(document):
 def assert_redone(document):
     assert len(steps(document)) >= 3
     for symbol, substitution, result in steps(document):
+        if result.strip() == "≈ 0":
+            assert abs(calculated(substitution)) < 1e-6, substitution
+            continue
         printed, redone = calculated(result), calculated(substitution)
         if printed:
             redone = redone.quantize(printed, ROUND_HALF_UP, Context(prec=60))
@@ -185,3 +188,15 @@ def test_a_wide_model_states_the_limit_and_keeps_the_other_steps():
 def test_numbers_that_cannot_be_squared_are_refused():
     with pytest.raises(reta.RetaError, match="Change their units"):
         reta.lm("y ~ x", made(0, x_unit=1e200)).by_hand()
+
+
+@pytest.mark.filterwarnings("ignore::reta.RetaWarning")
+@pytest.mark.parametrize("formula", ["y ~ x", "y ~ x + z", "y ~ 0 + x"])
+def test_textbook_numbers_with_their_ties_and_exact_zeros(formula):
+    rng = np.random.default_rng(0)
+    for _each in range(60):
+        n, unit = rng.integers(3, 7), rng.choice([1, 10])
+        data = {name: rng.integers(1, 5, n) / unit for name in "xyz"}
+        document = reta.lm(formula, data).by_hand()
+        assert not re.search("cancel|× 10⁻[¹²³][⁰¹²³⁴⁵⁶⁷⁸⁹]", str(document)), data
+        assert_redone(document)

@@ -34,6 +34,7 @@ def crabs():
 CASES = [
     ("BD ~ CL", {}),
     ("BD ~ 1", {}),
+    ("grande ~ RW", {}),
     ("log10(BD) ~ CL + sexo", {}),
     ("BD ~ log2(CL)", {}),
     ("log(BD) ~ log(CL) * sexo", {}),
@@ -160,3 +161,14 @@ def test_the_plain_equation_keeps_the_digits_that_years_need_and_is_cut(crabs):
     text = plain_equation(reta.lm("BD ~ CL * RW * FL * CW", crabs)._fit)
     assert text.endswith("⋯")
     assert len(text) <= 70
+
+
+def test_a_line_through_the_origin_does_not_give_the_sign_of_the_relation():
+    falling = {"x": [10, 11, 12, 13], "y": [24, 23, 21, 20]}
+    assert "positive" not in said(reta.lm("y ~ 0 + x", falling))
+    assert "negative" in conclusion(reta.lm("y ~ x", falling)._fit, {})[1]
+
+
+def test_the_conclusion_says_which_of_two_groups_is_higher(crabs):
+    sentences = conclusion(reta.lm("BD ~ especie", crabs)._fit, {"BD": "depth"})
+    assert "With especie = laranja, the estimated mean of depth is 2.89 higher" in sentences[1]

@@ -11,6 +11,7 @@ from reta.design.coding import Coding
 from reta.fit import Fit
 from reta.formula.syntax import Expr, columns_of
 from reta.inference.distributions import t_critical, t_p_value
+from reta.inference.rounding import readable_coef
 from reta.inference.scales import Scale, columns_at, is_quadratic, scale_of
 from reta.inference.sequential import term_tests
 from reta.inference.submodel import Submodel, columns_in, norm
@@ -47,13 +48,17 @@ class Meaning:
         involved = (shares > 1e-7 * norms[aliased]) & (norms[aliased] > 0)
         return np.asarray(aliased | involved.any(axis=1))
 
+    @cached_property
+    def _coef(self) -> Floats:
+        return readable_coef(self.fit)
+
     def effect(self, columns: Ints, weights: Floats) -> Effect | None:
         """None where the data cannot tell this combination from an aliased column."""
         solution, df = self.fit.solution, self.fit.df_residual
         columns, weights = columns[weights != 0], weights[weights != 0]
         if self.confounded[columns].any() or not np.isfinite(weights).all():
             return None
-        value = float(weights @ solution.coef[columns])
+        value = float(weights @ self._coef[columns])
         if not (df and self.fit.sigma and len(columns)):
             return Effect(value, math.nan, math.nan, math.nan)
         if len(columns) == 1:
@@ -79,6 +84,12 @@ class Meaning:
         """The variables that the coefficients vary. One with every level's dummy only selects."""
         full = [v for v, coding in self.codings(term).items() if coding.kind == "full"]
         return [v for v in self.fit.formula.terms[term] if v not in full]
+
+    @property
+    def has_constant(self) -> bool:
+        """Whether there is an intercept, or one for each level of a factor."""
+        formula = self.fit.formula
+        return formula.intercept or not all(map(self.compared, range(len(formula.terms))))
 
     @cached_property
     def _terms_of(self) -> dict[Expr, list[int]]:

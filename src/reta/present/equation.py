@@ -10,6 +10,7 @@ from reta.design.parts import Numeric
 from reta.fit import Fit
 from reta.formula.syntax import Call, Chain, Expr, Name, Number, unwrapped
 from reta.inference.goodness import explained_norm
+from reta.inference.rounding import readable_coef
 from reta.present.document import p_value
 from reta.present.document.maths import Math, hat, name, num, parens, row, sym
 from reta.present.document.maths.text import linear
@@ -42,9 +43,9 @@ def plain_equation(fit: Fit, width: int = 70) -> str:
 def right_side(fit: Fit, most: int = MOST_TERMS) -> Math:
     """The right side of the equation. Aliased columns are left out, and offsets come last."""
     kept, digits = np.flatnonzero(fit.solution.kept).tolist(), coefficient_digits(fit)
-    terms = []
+    coef, terms = readable_coef(fit), []
     for column in kept[:most]:
-        value = num(float(fit.solution.coef[column]), digits)
+        value = num(float(coef[column]), digits)
         is_intercept = fit.formula.intercept and column == 0
         terms.append(value if is_intercept else value * column_maths(fit.design, column))
     terms += [sym("⋯")] * (len(kept) > most)

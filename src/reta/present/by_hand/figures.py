@@ -1,6 +1,5 @@
 """The symbols of a worksheet, and the model's own figures under them."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +8,7 @@ import numpy as np
 from reta.data.columns import Floats
 from reta.fit import Fit
 from reta.inference.goodness import explained_norm
+from reta.inference.rounding import readable_coef
 from reta.inference.tally import Tally
 from reta.messages import pgettext
 from reta.present.by_hand.sheet import Quantity
@@ -65,14 +65,7 @@ class Figures:
 
     @cached_property
     def coefficients(self) -> list[Quantity]:
-        solution = self.fit.solution
-        coef = solution.coef[self.columns]
-        # What is below the last digit of its own scale, |y| · spread, is a rounded zero.
-        noise = 1e-15 * math.sqrt(self.rows.sums[-1, -1]) * solution.spread[self.columns]
-        is_noise = (np.abs(coef) < noise) & (
-            noise < 1e-6 * self.fit.sigma * solution.spread[self.columns]
-        )
-        values = np.where(is_noise, 0.0, coef).tolist()
+        values = readable_coef(self.fit)[self.columns].tolist()
         return [Quantity(hat("β")[j], b) for j, b in zip(self.indices, values, strict=True)]
 
     @cached_property

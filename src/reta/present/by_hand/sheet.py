@@ -102,7 +102,8 @@ class Step:
                 result = written(target)
                 break
         else:
-            digits, result = [MOST_DIGITS] * len(self.inputs), row("≈", self.result.shown)
+            digits = [MOST_DIGITS if value else _SHORT] * len(self.inputs)
+            result = row("≈", self.result.shown)
         for quantity, count in zip(self.inputs, digits, strict=True):
             quantity.digits = max(quantity.digits, count)
         formula = self.formula or self.rule(*(quantity.symbol for quantity in self.inputs))
@@ -113,7 +114,8 @@ class Step:
     def can_be_redone(self) -> bool:
         """Whether any printed digits give the result. They do not where nearly all cancel."""
         counts = (LEAST_DIGITS, LEAST_DIGITS + 1)
-        return any(self.digits_for(rounded(self.result.value, count)) for count in counts)
+        value = self.result.value  # rounded inputs can only come near a zero, which ≈ says
+        return not value or any(self.digits_for(rounded(value, count)) for count in counts)
 
 
 Item: TypeAlias = Block | Step | Callable[[], Block]

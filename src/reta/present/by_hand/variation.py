@@ -122,7 +122,7 @@ def quality(figures: Figures, line: Line | None) -> list[Item]:
             symbol = r2.symbol[name(pgettext("symbol", "adj"))]
             items.append(
                 Step(
-                    Quantity(symbol, good.adj_r_squared),
+                    Quantity(symbol, round(good.adj_r_squared, 14) + 0.0),
                     lambda left, whole, n: (
                         1 - (left / (n - count)) / (whole / (n - 1 if start else n))
                     ),

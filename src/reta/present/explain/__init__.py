@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 
+from reta.data.columns import Factor
 from reta.fit import Fit
+from reta.formula.evaluate import evaluate
 from reta.formula.syntax import Name, columns_of
 from reta.messages import _
 from reta.present.document import Block, Document, Equation, Heading, Paragraph
@@ -66,8 +68,13 @@ def strength_blocks(fit: Fit, units: Names, labels: Names, level: float = 0.95) 
 def conclusion(fit: Fit, labels: Names, level: float = 0.95) -> list[str]:
     """Whether there is a significant relation, of which sign, and how well it is described."""
     voice = Voice.of(fit, {}, labels, level)
-    said = strength.significance(voice), strength.directions(voice), strength.description(voice)
-    return [sentence for sentences in said for sentence in sentences]
+    signs = [*strength.directions(voice), *strength.group_difference(voice)]
+    return [*strength.significance(voice), *signs, *strength.description(voice)]
+
+
+def _is_logical(fit: Fit) -> bool:
+    head = fit.source.head(fit.design.columns)
+    return isinstance(evaluate(fit.formula.response, head, fit.design.learned), Factor)
 
 
 def _ground_rules(voice: Voice) -> list[str]:
@@ -84,6 +91,9 @@ def _ground_rules(voice: Voice) -> list[str]:
             "The response is on a log scale, so differences are percentages and refer to the"
             " geometric mean of {y}, which is below its ordinary mean."
         )
+        said.append(message.format(y=voice.y))
+    elif not formula.offsets and _is_logical(fit):
+        message = _("The response is true or false, so the mean of {y} is the proportion of TRUE.")
         said.append(message.format(y=voice.y))
     elif voice.response and not isinstance(voice.response, Name):
         message = _("The readings are on the scale of {y}, not on that of the original data.")

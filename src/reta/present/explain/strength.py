@@ -6,6 +6,7 @@ from reta.inference.goodness import goodness
 from reta.messages import _, listing
 from reta.present.document.maths.text import linear
 from reta.present.equation import net_response
+from reta.present.explain.comparisons import Reading
 from reta.present.explain.voice import Voice, figure, p_text
 
 
@@ -16,6 +17,7 @@ def _modelled(voice: Voice) -> str:
 
 def _share(r_squared: float) -> tuple[str, str]:
     """R² and its percentage, never rounded up to a perfect fit."""
+    r_squared = round(r_squared, 14)
     digits = 3 if r_squared == 1 else max(3, min(12, 1 - math.floor(math.log10(1 - r_squared))))
     return figure(r_squared, digits), figure(100 * r_squared, digits) + "%"
 
@@ -51,7 +53,7 @@ def significance(voice: Voice) -> list[str]:
             " ({test}). That does not show that there is none."
         )
     degrees = f"{good.df_model}; {good.df_residual}"
-    test = f"F({degrees}) = {figure(good.f_statistic)}; {p_text(good.p_value)}"
+    test = f"F({degrees}) = {figure(round(good.f_statistic, 14))}; {p_text(good.p_value)}"
     alpha = figure(100 * (1 - voice.meaning.level), 6) + "%"
     return [message.format(alpha=alpha, y=voice.y, x=listing(_predictors(voice)), test=test)]
 
@@ -65,6 +67,8 @@ def _predictors(voice: Voice) -> list[str]:
 def directions(voice: Voice) -> list[str]:
     """The sign of each significant slope that holds whatever the other predictors are."""
     meaning, fit = voice.meaning, voice.fit
+    if not meaning.has_constant:  # a line through the origin can rise where the points fall
+        return []
     names: dict[bool, list[str]] = {True: [], False: []}
     for place, (variable, *others) in enumerate(fit.formula.terms):
         if others or variable not in meaning.scales or meaning.conditions(place) != []:
@@ -81,6 +85,15 @@ def directions(voice: Voice) -> list[str]:
         negative = _("With the other predictors held fixed, the relation is negative for {x}.")
     messages = {True: positive, False: negative}
     return [messages[up].format(x=listing(x), y=voice.y) for up, x in names.items() if x]
+
+
+def group_difference(voice: Voice) -> list[str]:
+    """Which of two groups is higher, where that is all the model says."""
+    fit = voice.fit
+    if not fit.formula.intercept or len(fit.design.names) != 2 or voice.meaning.scales:
+        return []
+    reading = Reading(voice, 0, [])
+    return [reading.said(c) for c in reading.comparisons() if voice.is_significant(c.effect.p)]
 
 
 def description(voice: Voice) -> list[str]:
@@ -123,7 +136,7 @@ def details(voice: Voice) -> list[str]:
             message = _("The linear correlation between {x} and {y} is moderate (r = {r}).")
         else:
             message = _("The linear correlation between {x} and {y} is weak (r = {r}).")
-        r = "−" * bool(fit.solution.coef[1] < 0) + _share(size)[0]
+        r = "−" * bool(fit.solution.coef[1] < 0 and size > 1e-14) + _share(size)[0]
         x = ":".join(map(voice.label, fit.formula.terms[0]))
         said.append(message.format(x=x, y=_modelled(voice), r=r))
     if fit.design.request.weights is None:

@@ -40,7 +40,7 @@ def _paragraph(said: list[str]) -> list[Block]:
 def _intercept(voice: Voice) -> list[Block]:
     meaning, fit = voice.meaning, voice.fit
     if not fit.formula.intercept:
-        if any(not meaning.compared(term) for term in range(len(fit.formula.terms))):
+        if meaning.has_constant:
             return _paragraph([_("The model has no common intercept: each level gets its own.")])
         message = _(
             "The model has no intercept: it is forced to give zero where every term is zero. That"

@@ -187,7 +187,9 @@ class Voice:
         return self.difference(self.response, change)
 
     def ratio(self, value: float) -> str:
-        return self.height(value, unit=False, digits=5)
+        """A factor, with three digits of its distance from 1."""
+        zeros = -math.floor(math.log10(abs(value * self.log_base) or 1))
+        return self.height(value, unit=False, digits=min(2 + max(zeros, 1), 15))
 
     def height(self, value: float, *, unit: bool = True, digits: int = 3) -> str:
         """A mean on the model's scale, as a mean or geometric mean of the response."""
