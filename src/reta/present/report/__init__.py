@@ -15,6 +15,7 @@ from reta.present.output import PathLike, expanded, writing
 from reta.present.report import comparison as of_several
 from reta.present.report import data, sections
 from reta.present.report.code import code
+from reta.present.report.conclusion import conclusion
 from reta.present.report.options import options_of
 from reta.present.report.scripts import python
 from reta.present.report.scripts.datasets import Dataset, datasets_of
@@ -27,7 +28,7 @@ __all__ = ["comparison_report", "curve_report", "model_report"]
 
 _Parts = Mapping[str, Callable[[], list[Block]]]
 _OF_A_MODEL = {
-    "conclusion": sections.conclusion,
+    "conclusion": conclusion,
     "plot": sections.plot,
     "equation": sections.equation,
     "coefficients": sections.coefficients,
@@ -55,7 +56,8 @@ def comparison_report(comparison: "Comparison", path: PathLike, **options: Any) 
         Subject(fit, chosen, f"{word}{place}", name=name)
         for place, (fit, name) in enumerate(zip(comparison.fits, comparison.names, strict=True), 1)
     ]
-    contest, datasets = of_several.Contest(comparison, subjects), _datasets(subjects, path)
+    contest = of_several.Contest(comparison, subjects)
+    datasets = _datasets(subjects, path, contest.clusters)
     parts: _Parts = {
         **{key: partial(contest.of_each, section) for key, section in _OF_A_MODEL.items()},
         "conclusion": partial(of_several.conclusion, contest),
@@ -77,9 +79,11 @@ def _single(subject: Subject, title: str, path: PathLike) -> Path:
     return _write(parts, [subject], datasets, title, path)
 
 
-def _datasets(subjects: Sequence[Subject], path: PathLike) -> list[Dataset]:
+def _datasets(
+    subjects: Sequence[Subject], path: PathLike, also: Sequence[str] = ()
+) -> list[Dataset]:
     is_live = expanded(path).suffix.lower() in (".qmd", ".ipynb")
-    return datasets_of([subject.typed for subject in subjects], expanded(path), is_live)
+    return datasets_of([subject.typed for subject in subjects], also, expanded(path), is_live)
 
 
 def _headings() -> dict[str, str]:

@@ -29,9 +29,12 @@ def code(
     )
     results = _r_results(subjects, contest)
     in_r = paragraphs([r.setup(subjects, datasets, tables)], *results)
+    opening = [*map(_whereabouts, datasets)]
+    if contest and contest.comparison.error_options and not contest.error_options:
+        opening.append(_("The clusters were not a column, so the code gives classical errors."))
     remarks = [*_r_remarks(subjects, tables), *_packages(in_r)]
     return [
-        Paragraph(sentences(*dict.fromkeys(map(_whereabouts, datasets)))),
+        Paragraph(sentences(*dict.fromkeys(opening))),
         Heading("Python", 2),
         CodeBlock(in_python, "python"),
         Heading("R", 2),
@@ -79,6 +82,11 @@ def _r_results(subjects: Sequence[Subject], contest: Contest | None) -> list[lis
     if contest is not None:
         models = [each.variable for each in subjects]
         lines = [f"summary({model})" for model in models]
+        lines += [
+            r.robust_test(subject, contest.error_options, contest.clusters, errors.estimates.df)
+            for subject, errors in zip(subjects, contest.comparison.errors, strict=True)
+            if errors and contest.error_options
+        ]
         verbs = ["anova"] * _is_nested(contest) + ["AIC", "BIC"] * contest.comparison.is_comparable
         return [[*lines, *(enclosed(f"{verb}(", models) for verb in verbs)]]
     subject = subjects[0]
@@ -112,19 +120,22 @@ def _r_remarks(subjects: Sequence[Subject], tables: Mapping[Dataset, r.Table]) -
             yield fill(message, file=Code(dataset.path))
     for subject in subjects:
         curve = subject.curve
-        if curve is not None and curve.method != "ols" and not can_hold(float(curve.parameters[0])):
-            yield _("R cannot hold a number as extreme as b0, so it cannot repeat that estimate.")
+        if curve and curve.method != "ols" and not can_hold(_square(curve.parameters[0])):
+            yield _("b0 is too extreme for R, which may fail to find it or its standard error.")
         elif curve is not None and curve.method == "nls":
             yield _("R ends its search sooner, so its last digits may differ.")
         elif r.least_share(subject.fit) < _FEW_DIGITS:
             yield _(
-                "Some columns of this model are so nearly collinear that R loses digits to rounding,"
-                " and its results may differ from these."
+                "Some columns of this model are so nearly collinear that R loses digits to"
+                " rounding, and its results may differ from these."
             )
 
 
+def _square(value: float) -> float:
+    return float(value) * float(value)
+
+
 def _packages(script: str) -> list[Text]:
-    packages = dict.fromkeys(re.findall(r"(?m)^\w+ <- (\w+)::|^library\((sandwich|lmtest)", script))
-    names = ["".join(each) for each in packages]
+    names = [*dict.fromkeys(re.findall(r"\b(readxl|haven|nanoparquet|sandwich|lmtest)::", script))]
     message = ngettext("R needs the package {names}.", "R needs the packages {names}.", len(names))
     return [message.format(names=listing(names))] if names else []

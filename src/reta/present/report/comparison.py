@@ -4,12 +4,16 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+from reta.formula.syntax import columns_of
+from reta.formula.terms import expression
 from reta.inference.goodness import information
 from reta.messages import ModelError, _, localized
 from reta.present.compare import Comparison
 from reta.present.document import Block, Bullets, Code, Heading, Live, Paragraph, Table, fill
 from reta.present.nested import NestedAnova, nested_anova
+from reta.present.report import conclusion as of_one
 from reta.present.report import sections
 from reta.present.report.data import origin, rows_used
 from reta.present.report.scripts.datasets import Dataset
@@ -56,10 +60,26 @@ class Contest:
             blocks += [heading, *sections.demoted(section(each))]
         return blocks
 
+    @cached_property
+    def clusters(self) -> tuple[str, ...]:
+        """The columns that the errors are clustered by. There are none if values were given."""
+        given = self.comparison.error_options.get("cluster")
+        texts = [given] if isinstance(given, str) else given
+        if not isinstance(texts, list | tuple) or len(texts) > 2:
+            return ()
+        names = self.subjects[0].fit.source.names
+        return columns_of(*(expression(t if t in names else t.lstrip(" ~"), names) for t in texts))
+
+    @property
+    def error_options(self) -> dict[str, Any]:
+        """Those that code can repeat."""
+        given = self.comparison.error_options
+        return {} if "cluster" in given and not self.clusters else dict(given)
+
     @property
     def call(self) -> str:
         """The Python that makes the comparison."""
-        names, given = self.comparison.names, dict(self.comparison.error_options)
+        names, given = self.comparison.names, self.error_options
         if names != [f"({place})" for place in range(1, len(names) + 1)]:
             given["names"] = names
         return enclosed("reta.compare(", [*(s.variable for s in self.subjects), *keywords(given)])
@@ -74,11 +94,11 @@ def conclusion(contest: Contest) -> list[Block]:
     if contest.comparison.error_options:
         said.append(
             _(
-                "Only the table of coefficients has the robust standard errors. Every other test and"
-                " interval in this report is the classical one."
+                "Only the table of coefficients has the robust standard errors. Every other test"
+                " and interval in this report is the classical one."
             )
         )
-    return [Bullets(models), Paragraph(" ".join(said)), *contest.of_each(sections.conclusion)]
+    return [Bullets(models), Paragraph(" ".join(said)), *contest.of_each(of_one.conclusion)]
 
 
 def _verdict(contest: Contest) -> list[str]:
@@ -88,16 +108,16 @@ def _verdict(contest: Contest) -> list[str]:
     gap = localized(f"{second - least:.1f}")
     if preferred is not best:
         message = _(
-            "Model {name} is preferred: model {other} has the lowest AIC, but by less than 2, and it"
-            " has more coefficients."
+            "Model {name} is preferred: model {other} has the lowest AIC, but by less than 2, and"
+            " it has more coefficients."
         )
         runner = best
     elif not math.isfinite(least):
         message = _("Model {name} is preferred: no simpler one passes through every point.")
     elif second - least <= _CLOSE:
         message = _(
-            "Model {name} has the lowest AIC, but only by {gap}, so the data can hardly tell it from"
-            " model {other}."
+            "Model {name} has the lowest AIC, but only by {gap}, so the data can hardly tell it"
+            " from model {other}."
         )
     else:
         message = _(

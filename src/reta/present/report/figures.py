@@ -84,7 +84,8 @@ def line_finder(fit: Fit) -> LineFinder | None:
         sample.y.tolist(),
         linear(column_maths(design, 1)),
         linear(variable_maths(formula.response)),
-        *solution.coef.tolist(),
+        float(solution.coef[0]),
+        float(solution.coef[1]),
         Sums(counts.used, along / root, across**2, solution.residual_norm**2, weight),
     )
 

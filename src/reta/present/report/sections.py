@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from reta.inference.sequential import sequential
-from reta.messages import ModelError, _, listing, ngettext
+from reta.messages import ModelError, _
 from reta.present import by_hand
 from reta.present.anova import Anova
 from reta.present.check.verdict import sentences
 from reta.present.curves import by_hand as curve_by_hand
 from reta.present.curves.summary import CurveSummary
 from reta.present.curves.wording import curve_notes
-from reta.present.document import Block, Callout, Heading, Live, Paragraph, Table, Text
+from reta.present.document import Block, Heading, Live, Paragraph, Table
 from reta.present.notes import fit_notes
 from reta.present.report import figures
 from reta.present.report.scripts.lines import enclosed
@@ -21,25 +21,6 @@ from reta.present.summary import Summary
 
 MOST_COEFFICIENTS = 60
 _KEPT_OF_A_TERM = 10
-
-
-def conclusion(subject: Subject) -> list[Block]:
-    check = subject.check
-    flagged = [verdict.title.lower() for verdict in check.verdicts if verdict.status == "warning"]
-    residuals: Text = check.verdicts[0].text
-    if flagged:
-        message = ngettext(
-            "The diagnostics do not fully support the model, so read its results with caution."
-            " This needs attention: {checks}.",
-            "The diagnostics do not fully support the model, so read its results with caution."
-            " These need attention: {checks}.",
-            len(flagged),
-        )
-        residuals = message.format(checks=listing(flagged, len(flagged)))
-    elif check.ok:
-        residuals = sentences(_("The residuals do not contradict the model."), check.headline())
-    said = [Paragraph(" ".join(subject.findings)), Paragraph(residuals)]
-    return [Callout(said, "warning" if flagged else "neutral")]
 
 
 def plot(subject: Subject) -> list[Block]:
@@ -77,7 +58,7 @@ def coefficients(subject: Subject) -> list[Block]:
     summary = Summary(fit) if curve is None else CurveSummary(curve)
     table, measures = (block for block in summary.document().blocks if isinstance(block, Table))
     notes = fit_notes(fit) if curve is None else curve_notes(curve)
-    blocks = [shortened(table, fit.design.spans), measures, *map(Paragraph, notes)]
+    blocks: list[Block] = [shortened(table, fit.design.spans), measures, *map(Paragraph, notes)]
     guide = _(
         "Each t is the estimate divided by its standard error. Its p is the chance of a t at least"
         " this far from zero if the true coefficient were zero."
@@ -94,8 +75,8 @@ def shortened(table: Table, spans: Iterable[Sequence[int]], height: int = 1) -> 
     if not cut:
         return table
     message = _(
-        "Only the first {kept} coefficients of each term are listed. The code at the end prints the"
-        " other {count} too."
+        "Only the first {kept} coefficients of each term are listed. The Python or R code prints"
+        " the other {count} too."
     )
     note = message.format(kept=_KEPT_OF_A_TERM, count=len(cut) // height)
     rows = [

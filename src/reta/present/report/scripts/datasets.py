@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import polars as pl
 
 from reta.data.convert import cut, store
@@ -108,8 +109,10 @@ class Dataset:
             frame.write_csv(file, include_header=not count)
 
 
-def datasets_of(fits: Sequence[Fit], report: Path, is_live: bool) -> list[Dataset]:
-    """One for each fit. Those fitted to the same data share theirs."""
+def datasets_of(
+    fits: Sequence[Fit], also: Sequence[str], report: Path, is_live: bool
+) -> list[Dataset]:
+    """One for each fit. Those fitted to the same data share theirs. `also` are more columns."""
     sources: list[Source] = []
     places = []
     for fit in fits:
@@ -120,7 +123,7 @@ def datasets_of(fits: Sequence[Fit], report: Path, is_live: bool) -> list[Datase
     stem, folder = re.sub(r"[^\w-]+", "-", report.stem), report.parent.resolve()
     for at, source in enumerate(sources):
         own = [fit for fit, place in zip(fits, places, strict=True) if place == at]
-        used = {name for fit in own for name in fit.design.columns}
+        used = {name for fit in own for name in (*fit.design.columns, *also)}
         columns = tuple(name for name in source.names if name in used)
         variable = f"{word}{at + 1}" if len(sources) > 1 else word
         found.append(Dataset(source, columns, variable, f"{stem}-{variable}.csv", folder, is_live))
@@ -170,5 +173,5 @@ def _writable(column: pl.Series) -> pl.Series:
         return column
     if kind == pl.String or isinstance(kind, pl.Categorical):
         return column.cast(pl.String)
-    numbers = cut(store(column.name, column), 0, len(column))
+    numbers = np.asarray(cut(store(column.name, column), 0, len(column)))
     return pl.Series(column.name, numbers, pl.Float64, nan_to_null=True)

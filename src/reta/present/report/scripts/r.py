@@ -1,8 +1,10 @@
 """The R that reads the data and fits the same models."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,6 +18,7 @@ from reta.formula.parser import parse_formula
 from reta.formula.syntax import Call, Chain, Expr, Name, columns_of, unwrapped, walk
 from reta.formula.terms import resolve
 from reta.inference.curves import CurveFit
+from reta.inference.sandwich import usual_lags
 from reta.present.curves.wording import exponent_digits
 from reta.present.report.scripts import r_syntax as r
 from reta.present.report.scripts.datasets import Dataset
@@ -198,6 +201,24 @@ def _formula(fit: Fit, spelled: r.Translator) -> str:
         else:
             lines.append(f"        {piece}")
     return "\n".join(lines)
+
+
+def robust_test(
+    subject: Subject, options: Mapping[str, Any], clusters: Sequence[str], df: int
+) -> str:
+    """The coefficient table with the errors that `options` of `summary` ask for."""
+    model, kind = subject.variable, re.search("[0-3]", str(options.get("vcov")))
+    arguments = [f'type = "HC{kind[0] if kind else 1}"']
+    if clusters:
+        function = "vcovCL"
+        arguments.append(f"cluster = ~ {' + '.join(map(r.name, clusters))}")
+    elif kind:
+        function = "vcovHC"
+    else:
+        lags = options.get("lags", usual_lags(subject.fit.nobs))
+        function, arguments = "NeweyWest", [f"lag = {lags}", "prewhite = FALSE"]
+    covariance = enclosed(f"sandwich::{function}(", [model, *arguments], ")", 4)
+    return enclosed("lmtest::coeftest(", [model, covariance, *[f"df = {df}"] * bool(clusters)])
 
 
 def _nonlinear(curve: CurveFit, spelled: r.Translator, options: list[str]) -> list[str]:

@@ -112,7 +112,7 @@ def _delimited(dataset: Dataset, reading: Reading, origin: Origin, path: str) ->
         if record.lines[0] not in starts and first < record.lines[0] < last
         for line in record.lines
     ]
-    is_named = reading.header and records[1] is kept[0] and widths == {len(header)}
+    is_named = reading.header and all(header) and records[1] is kept[0] and widths == {len(header)}
     is_named = is_named and all(header[at].strip(" \t") == name for name, at in places.items())
     first = layout.skip + 1 if is_named else first
     left_out = set(dropped)
