@@ -1,9 +1,5 @@
-"""Time the reader beside polars given the right options.
+"""Time the reader beside polars given the right options. Two million rows make about 200 MB."""
 
-python benchmarks/reading.py [ROWS]      # two million rows make files of about 200 MB
-"""
-
-import sys
 import tempfile
 import time
 from functools import partial
@@ -47,13 +43,12 @@ def best_times(*works):
 
 
 def stream(path):
-    files.STREAM_BYTES = 0
-    opened = files.open_files(path)
+    opened = files.stream_files(path, files.ReadOptions(), bool)
     for _frame in opened.frames(list(opened.schema)):
         pass
 
 
-def main(rows):
+def main(rows=2_000_000):
     print(f"{'file':40}{'MB':>5}{'polars':>9}{'reta':>9}{'ratio':>7}{'CPU':>7}{'streamed':>10}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
@@ -69,7 +64,3 @@ def main(rows):
                 f"{name:40}{path.stat().st_size / 1e6:5.0f}{theirs[0]:8.2f}s{ours[0]:8.2f}s"
                 f"{wall:7.2f}{cpu:7.2f}{streamed[0] / theirs[0]:10.2f}"
             )
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2_000_000)

@@ -40,15 +40,17 @@ def read(
     sheet: str | int | None = None,
     na: str | float | Sequence[str | float] | None = None,
     dash: str | None = None,
+    dates: str | None = None,
 ) -> pl.DataFrame:
     """Read a table from a file, a folder or glob of them, a URL, or "-" for standard input.
 
     No option is needed: each only overrides a decision, which `describe` shows. `skip` counts the
-    lines before the header, `na` adds words that mean missing, and `dash` is "zero" or "missing".
+    lines before the header, `na` adds words that mean missing, `dash` is "zero" or "missing", and
+    `dates` is "dmy" or "mdy".
     """
     from reta.data.files import ReadOptions, read_table
 
-    options = ReadOptions(sep, dec, thousands, encoding, skip, header, sheet, na, dash)
+    options = ReadOptions(sep, dec, thousands, encoding, skip, header, sheet, na, dash, dates)
     table = read_table(path, options)
     for note in table.reading.notes():
         warn(note)

@@ -96,7 +96,7 @@ def predict(
         rows = model._fit.source
     else:
         # What says how values are spelled carries over, but not where the first file's table is.
-        spelling = {k: v for k, v in inputs.reading.items() if k in ("na", "dash")}
+        spelling = {k: v for k, v in inputs.reading.items() if k in ("na", "dash", "dates")}
         rows = source_of(located(new), spelling)
         for note in rows.reading.notes() if rows.reading else ():
             warn(note)

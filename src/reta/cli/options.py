@@ -4,7 +4,7 @@ import click
 
 from reta.messages import _
 
-READING = ("sep", "dec", "thousands", "encoding", "skip", "header", "sheet", "na", "dash")
+READING = ("sep", "dec", "thousands", "encoding", "skip", "header", "sheet", "na", "dash", "dates")
 
 
 def option(
@@ -93,6 +93,7 @@ def reading() -> list[click.Parameter]:
         option("--sheet", help=_("The sheet, by name or by position from 1."), value=_("NAME")),
         option("--na", help=_("A word that means missing."), value=_("TEXT"), multiple=True),
         choice("--dash", ["zero", "missing"], _("What a lone - means among numbers.")),
+        choice("--dates", ["dmy", "mdy"], _("The order in dates such as 01/02/2024.")),
         language(),
     ]
 

@@ -14,7 +14,15 @@ from reta.data.files.stored import StoredFiles
 from reta.data.files.written import WrittenFiles
 from reta.messages import ReadError, _
 
-__all__ = ["FileStream", "ReadOptions", "Reading", "Table", "open_files", "read_table"]
+__all__ = [
+    "FileStream",
+    "ReadOptions",
+    "Reading",
+    "Table",
+    "open_files",
+    "read_table",
+    "stream_files",
+]
 
 # Files that would take more memory than this are read a piece at a time, on every pass.
 STREAM_BYTES = 300_000_000
@@ -64,9 +72,19 @@ def open_files(
     else:
         size = sum(origin.size * (_PACKING_RATIO if origin.packing else 1) for origin in found)
     if size > STREAM_BYTES and all(o.format in ("text", "parquet", "arrow") for o in found):
-        return FileStream(files.schema(names), files.reading(files.names), files, frozenset(names))
+        return _stream(files, names)
     # With no column at all, a frame would not know its number of rows.
     return files.table(names or files.names[:1])
+
+
+def stream_files(path: Where, options: ReadOptions, columns: Callable[[str], bool]) -> FileStream:
+    """As `open_files`, but a stream whatever the size."""
+    files = _opened(name_of(path), origins(path), options)
+    return _stream(files, list(filter(columns, files.names)))
+
+
+def _stream(files: WrittenFiles | StoredFiles, names: list[str]) -> FileStream:
+    return FileStream(files.schema(names), files.reading(files.names), files, frozenset(names))
 
 
 def _opened(name: str, found: list[Origin], options: ReadOptions) -> WrittenFiles | StoredFiles:
