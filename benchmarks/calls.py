@@ -44,6 +44,11 @@ def their_checks(fit):
     return diagnostic.het_breuschpagan(residuals, fit.model.exog)[0]
 
 
+def table(rows):
+    frame = with_factors(numbers(rows, 3, 0.3), g=4)
+    return frame.with_columns(with_factors(frame, a=2, c=40)["c"], k=frame["x1"].round())
+
+
 def calls(frame):
     """Each call's name, then reta's, R's and statsmodels' way of making it."""
     pandas = frame.to_pandas()
@@ -102,7 +107,7 @@ def calls(frame):
         "linearHypothesis(m, 'x1 = x2')$F[2]",
         lambda: s.f_test("x1 = x2").fvalue,
     )
-    yield "vif", lambda: m.vif()["gvif"][0], "vif(m)", None
+    yield "vif", lambda: m.vif()["vif"][0], "vif(m)", None
     yield "step", lambda: m.step().sigma, "sigma(step(m, trace = 0))", None
     yield (
         "predict, intervals",
@@ -151,8 +156,8 @@ def calls(frame):
     )
     yield (
         "lack_of_fit",
-        lambda: text(reta.lm("y ~ round(x1)", frame).lack_of_fit()),
-        "quietly(anova(lm(y ~ round(x1), d), lm(y ~ factor(round(x1)), d)))",
+        lambda: text(reta.lm("y ~ k", frame).lack_of_fit()),
+        "quietly(anova(lm(y ~ k, d), lm(y ~ factor(k), d)))",
         None,
     )
     yield (
@@ -199,7 +204,7 @@ def calls(frame):
     yield (
         "plot_fit",
         lambda: drawn(m.plot_fit()),
-        r_drawn("par(mfrow = c(2, 2)); termplot(m, partial.resid = TRUE, se = TRUE)")
+        r_drawn("par(mfrow = c(2, 2)); termplot(m, terms = 1:3, partial.resid = TRUE, se = TRUE)")
         if can_draw
         else None,
         None,
@@ -218,8 +223,7 @@ def main():
     mpl.use("agg")
     heading()
     for rows, label in {150: "150", 100_000: "100k", 5_000_000: "5M"}.items():
-        frame = with_factors(numbers(rows, 3, 0.3), g=4)
-        frame = frame.with_columns(with_factors(frame, a=2, c=40)["c"])
+        frame = table(rows)
         r.load(frame)
         for name, ours, in_r, in_python in calls(frame):
             race(f"{label}: {name}", ours, {"R": r.timed(in_r), "Python": in_python})

@@ -13,7 +13,7 @@ while (length(.line <- readLines(.input, 1))) {
     .answer <- eval(.code)
     .times <- c(.times, as.numeric(Sys.time() - .start, units = "secs"))
     if (startsWith(.line, "!") || length(.times) == 300 ||
-        sum(.times) > (if (length(.times) < 3) 4 else 1)) break
+        sum(.times) > (if (length(.times) < 3) 2 else 0.5)) break
   }
   cat(sprintf("%.9g %.15g\n", min(.times), if (is.numeric(.answer)) .answer[[1]] else NaN))
   flush(stdout())

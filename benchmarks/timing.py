@@ -4,7 +4,7 @@ import math
 import time
 
 
-def best(work, budget=1.0):
+def best(work, budget=0.5):
     """The least time of several runs, and the answer. Slow work is run only once or twice."""
     times = []
     while sum(times) < budget * (4 if len(times) < 3 else 1) and len(times) < 300:
