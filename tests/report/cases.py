@@ -202,7 +202,7 @@ def _():
 @case("several files")
 def _():
     Path("parts").mkdir()
-    for at in range(30):
+    for at in range(8):
         TABLE.write_csv(f"parts/{at}.csv")
     return reta.lm("y ~ z + g + ok + day", "parts/*.csv")
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reta.fit import Fit
+from reta.formula.parser import parse_formula
+from reta.formula.syntax import columns_of
 from reta.inference.curves import CurveFit
 from reta.messages import RetaError, _, current_language, pgettext
 from reta.present.curves import form_name
@@ -70,10 +72,13 @@ def comparison_report(comparison: "Comparison", path: PathLike, **options: Any) 
 
 
 def _single(subject: Subject, title: str, path: PathLike) -> Path:
-    datasets, fit = _datasets([subject], path), subject.typed
+    fit, also = subject.typed, list[str]()
+    if _is_live(path) and fit.source.reading is None:  # so that its suggestions can be tried there
+        also += columns_of(*(parse_formula(each)[1] for each in subject.check.suggestions))
+    datasets = _datasets([subject], path, also)
     parts: _Parts = {
         **{key: partial(section, subject) for key, section in _OF_A_MODEL.items()},
-        "data": lambda: [*data.origin(fit, datasets[0].columns), *data.rows_used(fit)],
+        "data": lambda: [*data.origin(fit, fit.design.columns), *data.rows_used(fit)],
         "code": partial(code, [subject], datasets),
     }
     return _write(parts, [subject], datasets, title, path)
@@ -82,8 +87,12 @@ def _single(subject: Subject, title: str, path: PathLike) -> Path:
 def _datasets(
     subjects: Sequence[Subject], path: PathLike, also: Sequence[str] = ()
 ) -> list[Dataset]:
-    is_live = expanded(path).suffix.lower() in (".qmd", ".ipynb")
-    return datasets_of([subject.typed for subject in subjects], also, expanded(path), is_live)
+    fits = [subject.typed for subject in subjects]
+    return datasets_of(fits, also, expanded(path), _is_live(path))
+
+
+def _is_live(path: PathLike) -> bool:
+    return expanded(path).suffix.lower() in (".qmd", ".ipynb")
 
 
 def _headings() -> dict[str, str]:
@@ -111,7 +120,7 @@ def _write(
     options, headings = subjects[0].options, _headings()
     readings = filter(None, (subject.fit.source.reading for subject in subjects))
     inputs = [file for reading in readings for file in reading.paths]
-    is_live = datasets[0].is_live
+    is_live = _is_live(path)
     blocks: list[Block] = []
     if is_live:
         blocks.append(Live(python.setup(subjects, datasets, current_language())))

@@ -118,6 +118,9 @@ def _r_remarks(subjects: Sequence[Subject], tables: Mapping[Dataset, r.Table]) -
                 "No R code could be written that reads {file} as it is, so its values are listed."
             )
             yield fill(message, file=Code(dataset.path))
+        elif table.rows_tried:
+            message = _("The way R reads the file was worked out from its first {rows} rows.")
+            yield message.format(rows=table.rows_tried)
     for subject in subjects:
         curve = subject.curve
         if curve and curve.method != "ols" and not can_hold(_square(curve.parameters[0])):

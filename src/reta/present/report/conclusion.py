@@ -8,8 +8,9 @@ from reta.present.report.subject import Subject
 
 
 def conclusion(subject: Subject) -> list[Block]:
+    findings = [*subject.findings, *(subject.notes if subject.opens_with_notes else ())]
     answers = {
-        _("Is there a relation, and does the model describe it?"): " ".join(subject.findings),
+        _("Is there a relation, and does the model describe it?"): " ".join(findings),
         _("Do the residuals agree with the model?"): _residuals(subject),
     }
     said = [Paragraph(sentences(Strong(question), text)) for question, text in answers.items()]
@@ -31,7 +32,7 @@ def _residuals(subject: Subject) -> Text:
         said.append(_("Left in doubt: {checks}.").format(checks=listing(unsettled)))
     if not faults and subject.fit.df_residual < _FEW_DF:
         said.append(_("With so few rows, only a gross fault would show."))
-    said += cautions
+    said += [] if subject.opens_with_notes else cautions
     if check.suggestions:
         message = _("The most promising alternative is {formula}.")
         said.append(fill(message, formula=Code(check.suggestions[0])))

@@ -47,7 +47,7 @@ def _without_folders(note: str, reading: Reading) -> str:
 
 def _columns(source: Source, columns: Sequence[str]) -> list[Block]:
     narrowed = copy(source)
-    narrowed.names = tuple(name for name in columns if name not in HIDDEN)
+    narrowed.names = tuple(name for name in source.names if name in columns and name not in HIDDEN)
     table = next(b for b in Description(narrowed).document().blocks if isinstance(b, Table))
     return [replace(table, caption=_("The columns used, over all the rows of the data"))]
 

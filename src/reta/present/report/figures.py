@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 _HISTOGRAM_ROWS = 100_000
+_HISTOGRAM_INCHES = 2.2
 _FINDER_ROWS = 200
 
 
@@ -102,7 +103,7 @@ def histogram_figure(fit: Fit) -> Figure:
         from reta.present.plots import histogram
         from reta.present.plots.display import figure_of
 
-        return figure_of(histogram(residuals, None, label, None, None, None))
+        return _lowered(figure_of(histogram(residuals, None, label, None, None, None)))
 
     low, middle, high = (number(value, 3) for value in np.quantile(residuals, [0, 0.5, 1]))
     alt = _("Histogram of the residuals, which run from {low} to {high} with a median of {middle}.")
@@ -111,6 +112,15 @@ def histogram_figure(fit: Fit) -> Figure:
         message = _("It shows a random sample of {rows} of the {total} rows.")
         said.append(message.format(rows=len(sample), total=sample.total))
     return _figure(draw, said[0], " ".join(said))
+
+
+def _lowered(figure: "matplotlib.figure.Figure") -> "matplotlib.figure.Figure":
+    """Low enough to share a page with the panels. The key below keeps its room."""
+    engine: Any = figure.get_layout_engine()
+    below = engine.get()["rect"][1] * figure.get_figheight()
+    figure.set_figheight(height := below + _HISTOGRAM_INCHES)
+    engine.set(rect=(0, below / height, 1, _HISTOGRAM_INCHES / height))
+    return figure
 
 
 def panels_figure(fit: Fit) -> Figure:

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from reta.inference.forms import ranking
 from reta.inference.sequential import sequential
 from reta.messages import ModelError, _
 from reta.present import by_hand
 from reta.present.anova import Anova
 from reta.present.check.verdict import sentences
 from reta.present.curves import by_hand as curve_by_hand
+from reta.present.curves.comparison import FormComparison
 from reta.present.curves.summary import CurveSummary
-from reta.present.curves.wording import curve_notes
 from reta.present.document import Block, Heading, Live, Paragraph, Table
-from reta.present.notes import fit_notes
 from reta.present.report import figures
 from reta.present.report.scripts.lines import enclosed
 from reta.present.report.scripts.python import keywords
@@ -21,6 +21,7 @@ from reta.present.summary import Summary
 
 MOST_COEFFICIENTS = 60
 _KEPT_OF_A_TERM = 10
+_MOST_ROWS_REFITTED = 100_000
 
 
 def plot(subject: Subject) -> list[Block]:
@@ -57,7 +58,7 @@ def coefficients(subject: Subject) -> list[Block]:
     fit, curve = subject.fit, subject.curve
     summary = Summary(fit) if curve is None else CurveSummary(curve)
     table, measures = (block for block in summary.document().blocks if isinstance(block, Table))
-    notes = fit_notes(fit) if curve is None else curve_notes(curve)
+    notes = [] if subject.opens_with_notes else subject.notes
     blocks: list[Block] = [shortened(table, fit.design.spans), measures, *map(Paragraph, notes)]
     guide = _(
         "Each t is the estimate divided by its standard error. Its p is the chance of a t at least"
@@ -124,9 +125,22 @@ def diagnostics(subject: Subject) -> list[Block]:
 
 
 def next_steps(subject: Subject) -> list[Block]:
+    return [*_suggestions(subject), *_other_forms(subject)]
+
+
+def _other_forms(subject: Subject) -> list[Block]:
+    curve = subject.curve
+    if curve is None or not subject.has_residuals or curve.line.nobs > _MOST_ROWS_REFITTED:
+        return []
+    degree = max(curve.degree, 2)
+    forms = FormComparison(ranking(curve.line, degree, None), degree, lambda each: each)
+    return [Heading(_("The four forms side by side"), 2), *forms.document().blocks]
+
+
+def _suggestions(subject: Subject) -> list[Block]:
     check = subject.check
-    if blocks := check.step_blocks():
-        return blocks
+    if blocks := check.step_blocks():  # live, the cell of the diagnostics has already said this
+        return [Live(f"{subject.variable}.check().suggestions", blocks)]
     if not subject.has_residuals:
         message = _("Before using this model, test it on more rows than it was made to fit.")
     elif check.ok:

@@ -9,7 +9,9 @@ from reta.present import explain
 from reta.present.check import Check, check
 from reta.present.curves import explain as explain_curve
 from reta.present.curves.check import CurveCheck
+from reta.present.curves.wording import curve_notes
 from reta.present.document import Block
+from reta.present.notes import fit_notes
 from reta.present.report.options import Options
 
 
@@ -31,6 +33,17 @@ class Subject:
     @property
     def has_residuals(self) -> bool:
         return self.fit.sigma > 0
+
+    @property
+    def notes(self) -> list[str]:
+        """What is undefined, and why."""
+        return fit_notes(self.fit) if self.curve is None else curve_notes(self.curve)
+
+    @property
+    def opens_with_notes(self) -> bool:
+        """Whether the notes belong in the conclusion, because they are why there is no test."""
+        is_tested = self.has_residuals and self.fit.solution.rank > self.fit.formula.intercept
+        return not is_tested and "conclusion" in self.options.sections
 
     @cached_property
     def check(self) -> Check:

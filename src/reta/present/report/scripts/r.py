@@ -23,8 +23,8 @@ from reta.present.curves.wording import exponent_digits
 from reta.present.report.scripts import r_syntax as r
 from reta.present.report.scripts.datasets import Dataset
 from reta.present.report.scripts.lines import WIDTH, enclosed, paragraphs
-from reta.present.report.scripts.r_columns import Conversion
-from reta.present.report.scripts.r_files import converted, file_lines
+from reta.present.report.scripts.r_columns import AS_NUMBER, Conversion, converted
+from reta.present.report.scripts.r_files import file_steps
 from reta.present.report.scripts.rows import subset_of
 from reta.present.report.subject import Subject
 
@@ -44,25 +44,26 @@ class Table:
     lines: list[str]
     needs_copy: bool
     is_listed: bool
+    rows_tried: int | None  # if the reading of a file was tried on only its first rows
     factors: frozenset[str]
     incomplete: frozenset[str]
 
 
 def table_of(dataset: Dataset, fits: Sequence[Fit]) -> Table:
-    lines, variable = file_lines(dataset), dataset.variable
-    listed = dataset.listed if lines is None else None
-    needs_copy = lines is None and listed is None
-    if lines is None:
+    steps, variable = file_steps(dataset), dataset.variable
+    listed = dataset.listed if steps is None else None
+    needs_copy, tried = steps is None and listed is None, steps.rows_tried if steps else None
+    if steps is None:
         lines = _copied(dataset) if listed is None else _listed(variable, listed)
     else:  # read.csv makes integers of whole numbers, and their products overflow at 2³¹
         whole = [name for name in _multiplied(fits) if dataset.source.dtype(name).is_integer()]
-        lines += converted(variable, dict.fromkeys(whole, Conversion("as.numeric({x})")))
+        lines = steps.lines + converted(variable, dict.fromkeys(whole, AS_NUMBER))
     levels = dict(_levels(dataset, fits))
     for name, order in levels.items():
         column = f"{variable}${r.name(name)}"
         lines.append(enclosed(f"{column} <- factor(", [column, f"levels = {r.vector(order, 4)}"]))
     return Table(
-        lines, needs_copy, listed is not None, frozenset(levels), _incomplete(dataset, fits)
+        lines, needs_copy, listed is not None, tried, frozenset(levels), _incomplete(dataset, fits)
     )
 
 
@@ -122,7 +123,7 @@ def _copied(dataset: Dataset) -> list[str]:
     codes: dict[object, str] = {pl.Date: "as.numeric(as.Date({x}))", pl.Boolean: "as.logical({x})"}
     found = {}
     for name, kind in dataset.types.items():
-        found[name] = Conversion("as.numeric({x})" if kind.is_numeric() else codes.get(kind, "{x}"))
+        found[name] = AS_NUMBER if kind.is_numeric() else Conversion(codes.get(kind, "{x}"))
     call = enclosed(f"{dataset.variable} <- read.csv(", [r.text(dataset.copy), *options])
     return [call, *converted(dataset.variable, found)]
 
@@ -229,4 +230,6 @@ def _nonlinear(curve: CurveFit, spelled: r.Translator, options: list[str]) -> li
     shape = f"{b0} * {x}^{b1}" if curve.form == "power" else f"{b0} * exp({b1} * {x})"
     first, second = curve.parameters.tolist()
     start = f"start = list({b0} = {first:.3g}, {b1} = {second:.{exponent_digits(curve)}g})"
-    return [f"{spelled(curve.y)} ~ {shape}", *options, start]
+    # R's test of convergence divides by the residuals.
+    control = ["control = list(scaleOffset = 1)"] * (curve.residual_norm < 1e-6 * curve.total_norm)
+    return [f"{spelled(curve.y)} ~ {shape}", *options, start, *control]

@@ -3,7 +3,7 @@
 Each candidate is tried here on the cells themselves, and written only if it gives reta's values.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -13,8 +13,10 @@ import polars as pl
 
 from reta.data.convert import cut, store
 from reta.data.files import Reading
-from reta.data.files.spelling import DASHES, MINUSES
-from reta.present.report.scripts.r_syntax import text
+from reta.data.files.spelling import ALWAYS_MISSING, DASHES, MINUSES
+from reta.present.report.scripts import r_syntax as r
+from reta.present.report.scripts.datasets import Dataset
+from reta.present.report.scripts.lines import WIDTH
 
 _MOST_REWRITTEN = 20
 Parser = Callable[[pl.Series], pl.Series]
@@ -29,12 +31,70 @@ class Conversion:
     dec: str | None = None  # set if these are bare numbers, which read.csv converts by itself
 
 
-def conversion(
+AS_NUMBER = Conversion("as.numeric({x})")
+
+
+@dataclass(frozen=True)
+class Steps:
+    lines: list[str]
+    rows_tried: int | None = None  # if they were tried on only the first rows of a large file
+
+
+def selection(table: str, places: Mapping[str, int], rows: str = "") -> list[str]:
+    """Keep the columns at `places`, counted from 0, and name them."""
+    columns = r.positions(at + 1 for at in places.values())
+    return [
+        f"{table} <- {table}[{rows and f'{rows}, '}{columns}]",
+        f"names({table}) <- {r.vector(places)}",
+    ]
+
+
+def to_all(table: str, function: str) -> str:
+    return f"{table}[] <- lapply({table}, {function})"
+
+
+def converted(table: str, found: Mapping[str, Conversion]) -> list[str]:
+    lines = []
+    for name, steps in found.items():
+        column, groups = f"{table}${r.name(name)}", dict[str | None, list[str]]()
+        for cell, value in steps.rewritten.items():
+            groups.setdefault(value, []).append(cell)
+        for value, cells in groups.items():
+            lines.append(f"{column}[{column} %in% {r.vector(cells)}] <- {r.constant(value)}")
+        if steps.code != "{x}":
+            code = steps.code.replace("{x}", column)
+            gap = " " if len(f"{column} <- {code}") <= WIDTH else "\n    "
+            lines.append(f"{column} <-{gap}{code}")
+    return lines
+
+
+def conversions(
+    dataset: Dataset, cells: pl.DataFrame, reading: Reading, is_whole: bool
+) -> dict[str, Conversion] | None:
+    """For every column, given the `cells` of its first rows; or None if any has none."""
+    frames, count = [], 0
+    for frame in dataset.source.frames(dataset.columns):
+        frames.append(frame)
+        if (count := count + frame.height) >= cells.height:
+            break
+    values, found = pl.concat(frames).head(cells.height), {}
+    for name in dataset.columns:
+        if (steps := _conversion(cells[name], values[name], reading, is_whole)) is None:
+            return None
+        found[name] = steps
+    return found
+
+
+def _conversion(
     cells: pl.Series, values: pl.Series, reading: Reading, is_whole: bool
 ) -> Conversion | None:
     """If `cells` are not the whole column, the rest is taken to be spelled as the file is."""
     rewritten: dict[str, str | None] = dict.fromkeys(cells.filter(values.is_null()).unique().sort())
     if values.dtype in (pl.String, pl.Boolean):
+        usual = {"", *reading.missing_words}.intersection(ALWAYS_MISSING)
+        rewritten |= dict.fromkeys(
+            [] if is_whole else sorted(usual.union(reading.options.missing_words))
+        )
         return _of_words(cells, values, rewritten)
     if values.dtype.is_numeric():
         rewritten |= {} if is_whole else dict.fromkeys(reading.missing_words)
@@ -71,7 +131,7 @@ def _numbers(
     cells: pl.Series, reading: Reading, is_whole: bool
 ) -> Iterator[tuple[Conversion, Parser]]:
     has_minus = cells.str.contains(f"[{MINUSES}]").any()
-    signed = f'chartr({text(MINUSES)}, "--", {{x}})' if has_minus else "{x}"
+    signed = f'chartr({r.text(MINUSES)}, "--", {{x}})' if has_minus else "{x}"
     marks = ",." if reading.dec == "," else ".,"
     may_be_grouped = not is_whole and reading.thousands
     for is_stripped, dec in product([True, False] if may_be_grouped else [False, True], marks):

@@ -13,6 +13,7 @@ from reta.formula.syntax import Call, Chain, Constant, Expr, Name, Number, Paren
 from reta.formula.values import days, label
 from reta.present.report.scripts.lines import enclosed
 
+MOST_RUNS = 60  # of line numbers, in code that is still worth reading
 _BARE = re.compile(r"[A-Za-z0-9._À-ÖØ-öø-ſ]+")
 _COMPARISONS = {"==", "!=", "<", ">", "<=", ">=", "%in%"}
 SUMMARIES = {"mean", "sd", "median", "min", "max"}
