@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import polars as pl
 import pytest
@@ -113,3 +115,29 @@ def test_too_many_clusters_are_refused(data, monkeypatch):
 def test_bad_options(data, errors, words):
     with pytest.raises(reta.RetaError, match=words):
         reta.lm("y ~ x", data, subset="h == 'p'").summary(**errors)
+
+
+@pytest.mark.parametrize("cluster", [["town"], ["state"], ["year"], ["state", "year"], ["pair"]])
+def test_clusters_beside_many_fixed_effects(cluster):
+    """Effects within the clusters, and clusters fewer than the columns, take short cuts."""
+    rng, rows = np.random.default_rng(5), np.arange(480)
+    x, y, w = rng.normal(size=480), rng.normal(size=480), rng.uniform(1, 3, 480)
+    codes = {"town": rows // 8, "state": rows // 40, "year": rows % 8, "pair": rows % 240}
+    model = reta.lm("y ~ x + factor(town)", {"x": x, "y": y, "w": w, **codes}, weights="w")
+    design = np.column_stack([np.ones(480), x, np.eye(60)[codes["town"], 1:]])
+    bread = np.linalg.inv(design.T * w @ design)
+    scores = design * (w * model.residuals())[:, None] @ bread
+
+    def part(groups):
+        members = np.unique(groups)[:, None] == groups
+        sums = members @ scores
+        return (sums**2).sum(0) * len(sums) / (len(sums) - 1) * 479 / model.df_residual
+
+    variances = sum(part(codes[name]) for name in cluster)
+    if len(cluster) == 2:
+        variances -= part(codes["state"] * 8 + codes["year"])
+    positive = variances > 1e-12
+    with warnings.catch_warnings(action="ignore", category=reta.RetaWarning):
+        assert_allclose(se(model, cluster=cluster)[positive] ** 2, variances[positive], 1e-8)
+    wald = model.test("x = 0", cluster=cluster).f
+    assert wald == pytest.approx(model.coef["x"] ** 2 / variances[1], rel=1e-8)

@@ -1,7 +1,7 @@
 """Clustered covariances, one-way and two-way (Cameron, Gelbach and Miller 2011), in one pass."""
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from reta.messages import DataError, ModelError, _
 from reta.solve.rows import Rows
 
 MOST_SUMS = 100_000_000
+_IDLE = 1e-22  # a cell's share of the meat, whose entries are near 1
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,42 @@ def clustered(fit: Fit, names: tuple[str, ...], adjust: bool) -> tuple[Sandwich,
         if count < 2:
             message = _("{name} has one value in the rows used. Clustering needs two or more.")
             raise ModelError(message.format(name=name))
-    inverse = np.vstack(fit.evaluator.inverse)
-    factors = [sign * count / (count - 1) for sign, count in zip((1, 1, -1), counts, strict=False)]
-    gram = sum(factor * _gram(scores) for factor, scores in zip(factors, found, strict=True))
-    meat = inverse.T @ (gram @ inverse)
-    if adjust:
-        meat *= (fit.nobs - 1) / max(fit.df_residual, 1)
-    return Sandwich(meat, min(counts) - 1), counts[: len(names)]
+    found, inverse = _without_idle_cells(found, fit.evaluator.inverse)
+    scale = (fit.nobs - 1) / max(fit.df_residual, 1) if adjust else 1
+    factors = [scale * sign * g / (g - 1) for sign, g in zip((1, 1, -1), counts, strict=False)]
+    if sum(counts) < len(inverse):  # the rank is at most that of the clusters, or of the columns
+        basis = np.vstack([_effects(scores, inverse) for scores in found])
+        meat = np.diag(np.repeat(factors, counts))
+    else:
+        parts = (factor * _gram(scores) for factor, scores in zip(factors, found, strict=True))
+        basis, meat = inverse, reduce(np.add, parts)
+    df = min(counts) - 1
+    if 2 * len(basis) < basis.shape[1]:
+        return Sandwich(meat, df, basis=basis), counts[: len(names)]
+    return Sandwich(basis.T @ (meat @ basis), df), counts[: len(names)]
+
+
+def _without_idle_cells(
+    found: list[_Scores], inverse: list[Floats]
+) -> tuple[list[_Scores], Floats]:
+    """Leave out each cell whose scores are only rounding, and its row of R⁻¹.
+
+    A fixed effect's residuals sum to zero, so it has no score when it lies within one cluster.
+    """
+    dense, *tables = inverse
+    if not tables:
+        return found, dense
+    coded = tables[0] if len(tables) == 1 else np.vstack(tables)
+    squares = sum(scores.coded.power(2).sum(0) for scores in found)
+    live = np.flatnonzero(squares * np.einsum("ij,ij->i", coded, coded) > _IDLE)
+    return [replace(s, coded=s.coded[:, live]) for s in found], np.vstack([dense, coded[live]])
+
+
+def _effects(scores: _Scores, inverse: Floats) -> Floats:
+    """Each cluster's sum of residual × Q."""
+    width = len(scores.dense)
+    effects = scores.dense.T @ inverse[:width]
+    return effects if scores.coded is None else effects + scores.coded @ inverse[width:]
 
 
 def _gram(scores: _Scores) -> Floats:
@@ -56,10 +86,8 @@ def _gram(scores: _Scores) -> Floats:
 
 def _block_scores(names: tuple[str, ...], rows: Rows) -> list[_Scores]:
     block, working = rows.block, rows.working
-    values, used = (
-        scaled_residuals(rows),
-        slice(None) if block.weights is None else block.weights > 0,
-    )
+    values = scaled_residuals(rows)
+    used = slice(None) if block.weights is None else block.weights > 0
     if working.weights is not None:
         values = values * np.sqrt(working.weights)
     columns = [block.columns[name] for name in names]

@@ -24,9 +24,12 @@ _NAMED_ROWS = 1000
 
 @dataclass(frozen=True)
 class Sandwich:
+    """With a `basis`, M is basisᵀ·meat·basis: of low rank, and far cheaper left unmultiplied."""
+
     meat: Floats
     df: int  # of the t tests, and of the denominator of F
     blind: Floats | None = None  # projects on the effects whose variance no residual can tell
+    basis: Floats | None = None
 
     def _is_blind(self, directions: Floats) -> Mask:
         if self.blind is None:
@@ -37,7 +40,8 @@ class Sandwich:
         """A variance that is negative or cannot be estimated gives NaN."""
         solution = fit.solution
         directions = solution.root / solution.spread[:, None]
-        ratios = np.einsum("ij,ij->i", directions @ self.meat, directions)
+        reduced = directions if self.basis is None else directions @ self.basis.T
+        ratios = np.einsum("ij,ij->i", reduced @ self.meat, reduced)
         ratios[np.abs(ratios) <= _ZERO] = 0
         ratios[(ratios < 0) | self._is_blind(directions)] = np.nan
         se = fit.sigma * solution.spread * np.sqrt(ratios)
@@ -54,11 +58,18 @@ class Sandwich:
                 return matrix[np.ix_(*[np.flatnonzero(directions)] * 2)]
             return np.asarray(directions @ matrix @ directions.T)
 
-        if not (len(gaps) and fit.sigma > 0):
+        if not (0 < len(gaps) <= len(self.meat) and fit.sigma > 0):
             return math.nan
         if self.blind is not None and within(self.blind).trace() > 1e-11:
             return math.nan
-        covariance = within(self.meat)
+        if self.basis is None:
+            covariance = within(self.meat)
+        else:
+            is_mask = directions.ndim == 1
+            own = (
+                self.basis[:, np.flatnonzero(directions)] if is_mask else self.basis @ directions.T
+            )
+            covariance = own.T @ self.meat @ own
         factor = cholesky(covariance, _ZERO + 1e-10 * np.abs(covariance.diagonal()))
         whitened = factor.inverse.T @ (gaps / fit.sigma)
         return float(whitened @ whitened) / len(gaps) if factor.kept.all() else math.nan
