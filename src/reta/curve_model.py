@@ -12,7 +12,8 @@ from reta.data.columns import Floats
 from reta.data.source import Source
 from reta.design.request import request_of
 from reta.fit import Fit
-from reta.inference.curve_fitting import degree_of, fit_curve, fit_line, form_of, method_of
+from reta.inference.curve_fitting import fit_curve, fit_line
+from reta.inference.curve_options import degree_of, form_of, method_of
 from reta.inference.curves import CurveFit
 from reta.inference.forms import ranking
 from reta.inference.prediction import new_data

@@ -73,7 +73,9 @@ def test_the_crabs_differ_by_species():
 def test_the_lessons_crabs_are_mended_by_species(shared):
     check = reta.lm("BD ~ CL", shared / "files" / "crabs.csv").check()
     assert check.suggestions[0] == "BD ~ CL + especie"
-    assert "mends equal variance, normality and independence" in plain(check.step_blocks()[1].items[0])
+    assert "mends equal variance, normality and independence" in plain(
+        check.step_blocks()[1].items[0]
+    )
 
 
 def test_the_grades_have_a_fragile_p_value():
@@ -171,6 +173,13 @@ def test_a_log_is_not_suggested_if_a_row_outside_the_sample_forbids_it():
     assert reta.lm("y ~ x", {"x": x, "y": y}).check().suggestions[0] == "log(y) ~ x"
     y[-1] = -1
     assert not any("(y)" in f for f in reta.lm("y ~ x", {"x": x, "y": y}).check().suggestions)
+
+
+def test_a_column_infinite_outside_the_sample_is_not_suggested():
+    x, z, e = np.random.default_rng(0).normal(size=(3, 60_000))
+    data = {"x": x, "y": x + z + e, "z": np.append(z[:-1], np.inf)}
+    check = reta.lm("y ~ x", data).check()
+    assert "omitted" in warned(check) and check.suggestions == []
 
 
 def test_the_response_in_disguise_is_not_suggested(draw):

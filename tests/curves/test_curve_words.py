@@ -50,7 +50,7 @@ def test_a_power_reads_as_a_ratio_in_portuguese(method):
     m = reta.curve("y ~ x", {"x": X, "y": 3 * X**2 * WOBBLE}, "potência", method=method)
     text = words(m.explain(lang="pt"))
     assert re.search(r"2,0\d%", text)
-    assert re.search(r"O dobro do valor de x está associado a (3,9\d|4|4,0\d) vezes", text)
+    assert re.search(r"x dobra, o de y fica multiplicado por (3,9\d|4|4,0\d)\.", text)
 
 
 @pytest.mark.parametrize("method", ["log", "nls"])

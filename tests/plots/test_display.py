@@ -93,7 +93,7 @@ def test_the_user_s_own_axes_are_used(grades):
     [
         (lambda m, d: m.plot(7), "from 1 to 6"),
         (lambda m, d: m.plot(ax=pyplot.gca()), "has 4 panels, but ax holds 1"),
-        (lambda m, d: m.plot_fit(ax=pyplot.gcf()), "not Figure"),
+        (lambda m, d: m.plot_fit(ax="left"), "not str"),
         (lambda m, d: m.plot_fit(xlim=5), "xlim must be two"),
         (lambda m, d: m.plot_fit(interval="wide"), "interval must be"),
         (lambda m, d: m.plot_fit(level=95), "between 0 and 1"),

@@ -37,7 +37,7 @@ def poly(x: Argument, degree: Value = 1.0, *, raw: Value = False) -> Callable[[V
         chebyshev = np.polynomial.chebyshev.chebvander((values - middle) / half, order)
         distinct = np.unique(values[: 8 * order])
         distinct = distinct if len(distinct) > order else np.unique(values)
-        return _r_factor(chebyshev), distinct[: order + 1]
+        return _r_factor(np.asarray(chebyshev, np.float64)), distinct[: order + 1]
 
     def stack(a: tuple[Floats, Floats], b: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         return _r_factor(np.vstack([a[0], b[0]])), np.union1d(a[1], b[1])[: order + 1]

@@ -128,8 +128,8 @@ class CurveFit:
 
     @cached_property
     def _parameters(self) -> tuple[Floats, Floats]:
-        """A power's or exponential's, and a root of the unscaled covariance of log |b0| and b1."""
-        coef, root = self.linear.solution.coef, self.linear.solution.root
+        """A power's or exponential's, and a root of the covariance of log |b0| and b1."""
+        coef, root = self.linear.solution.coef, self.linear.solution.root * self.linear.sigma
         with np.errstate(over="ignore"):
             b0, b1 = np.exp(self.log_b0), coef[1]
         if self.growth is not None:
@@ -142,7 +142,7 @@ class CurveFit:
         if self.method == "ols":
             return replace(estimates(self.linear), names=self.names)
         (b0, b1), root = self._parameters
-        se, df = self.linear.sigma * np.hypot(*root.T), self.linear.df_residual
+        se, df = np.hypot(*root.T), self.linear.df_residual
         logged = Estimates(self.names, np.array([self.log_b0, b1]), se, df)
         with np.errstate(invalid="ignore"):
             values = self.names, self.parameters, se * [abs(b0), 1], df
@@ -153,7 +153,7 @@ class CurveFit:
         if self.method == "ols":
             return covariance(self.linear)
         with np.errstate(all="ignore"):
-            root = self._parameters[1] * self.linear.sigma * [[self.parameters[0]], [1]]
+            root = self._parameters[1] * [[self.parameters[0]], [1]]
             return np.asarray(root @ root.T)
 
     @property

@@ -18,6 +18,7 @@ from reta.formula.syntax import columns_of
 from reta.inference.cloud import Cloud, Limits, cloud_of, jittered, merge_each, row_numbers
 from reta.inference.distributions import t_critical
 from reta.inference.focus import Focus, Surface
+from reta.inference.submodel import norm
 from reta.solve.rows import Rows
 
 MOST_GROUPS = 8
@@ -93,7 +94,7 @@ def effect_views(surface: Surface) -> list[View]:
         places = [i for i, term in enumerate(terms) if term & own]
         columns = [column for i in places for column in fit.design.spans[i]]
         if solution.kept[columns].any():
-            size = math.hypot(*solution.effects[columns].tolist())
+            size = norm(solution.effects[columns])
             found[focus] = size, own.union(*(terms[i] for i in places)) - own
     largest = sorted(found, key=lambda focus: -found[focus][0])[:MOST_PANELS]
     views = []

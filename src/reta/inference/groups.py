@@ -24,7 +24,7 @@ def keys_of(columns: Sequence[Column], size: int) -> Keys:
             own = _level_keys(column.levels)[column.codes]
         else:
             own = (column + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
-        keys = _scrambled(keys) + own if place else own
+        keys = scrambled(keys) + own if place else own
     return keys
 
 
@@ -34,8 +34,8 @@ def _level_keys(levels: tuple[str, ...]) -> Keys:
     return np.array([*(xxh3_64_intdigest(level.encode()) for level in levels), 0], np.uint64)
 
 
-def _scrambled(keys: Keys) -> Keys:
-    """The finaliser of SplitMix64, which is one to one."""
+def scrambled(keys: Keys) -> Keys:
+    """The finaliser of SplitMix64 (Steele, Lea and Flood, 2014), which is one to one."""
     keys = (keys ^ (keys >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ (keys >> 27)) * np.uint64(0x94D049BB133111EB)
     return np.asarray(keys ^ (keys >> 31), np.uint64)

@@ -62,7 +62,7 @@ class Meaning:
         if not (df and self.fit.sigma and len(columns)):
             return Effect(value, math.nan, math.nan, math.nan)
         if len(columns) == 1:
-            se = self.fit.sigma * abs(weights[0]) * solution.spread[columns[0]]
+            se = self.fit.sigma * (abs(weights[0]) * solution.spread[columns[0]])
         else:
             se = self.fit.sigma * norm(weights @ solution.root[columns])
         half = t_critical(self.level, df) * se
@@ -115,6 +115,16 @@ class Meaning:
     def is_simple(self, variable: Expr) -> bool:
         is_curve = variable in self.scales and self.scales[variable].kind == "curve"
         return not is_curve and len(self.kin(variable)) == 1
+
+    def is_dummy(self, variable: Expr) -> bool:
+        """Whether a term is a column of zeros and ones: within that range, Σx² = Σx only then."""
+        fit, scale = self.fit, self.scales[variable]
+        is_unit = scale.subject == variable and (scale.low, scale.high) == (0, 1)
+        if not (is_unit and fit.formula.intercept and (variable,) in fit.formula.terms):
+            return False
+        column = fit.design.spans[fit.formula.terms.index((variable,))].start
+        total = fit.solution.triangle[0, 0] * fit.solution.triangle[0, column]
+        return math.isclose(fit.solution.raw_norms[column] ** 2, total, rel_tol=1e-11)
 
     def conditions(self, term: int | None) -> list[Expr] | None:
         """The variables that must be at zero or at their baseline to read a term's coefficients.

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reta.data.columns import Column, Factor, Floats, Ints
 from reta.design.block import Block
 from reta.fit import Fit
 from reta.formula.argument import Levels
+from reta.inference.groups import Keys, scrambled
 from reta.solve.rows import Rows
 
 
@@ -84,12 +84,10 @@ def sample_rows(fit: Fit, size: int, also: Sequence[str] = (), seed: int = 0) ->
     return RowSample(fit.evaluator(block), fit.nobs)
 
 
-def _tickets(index: Ints, seed: int) -> NDArray[np.uint64]:
-    """SplitMix64 (Steele, Lea and Flood, 2014). It is one-to-one, so no two rows tie."""
-    z = (index.astype(np.uint64) + np.uint64(((seed << 40) + 1) % 2**64)) * 0x9E3779B97F4A7C15
-    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9
-    z = (z ^ (z >> 27)) * 0x94D049BB133111EB
-    return np.asarray(z ^ (z >> 31))
+def _tickets(index: Ints, seed: int) -> Keys:
+    """They are one to one with the rows, so no two tie."""
+    start = np.uint64(((seed << 40) + 1) % 2**64)
+    return scrambled((index.astype(np.uint64) + start) * 0x9E3779B97F4A7C15)
 
 
 def _entrants(highest: int, seed: int, block: Block) -> list[Block]:

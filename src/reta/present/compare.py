@@ -1,7 +1,7 @@
 """Models side by side, as a paper prints them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,8 @@ from reta.fit import Fit
 from reta.inference.coefficients import estimates
 from reta.inference.goodness import goodness, information
 from reta.inference.nested import pairing
-from reta.messages import ModelError, _, language, localized, number, warn
-from reta.present.document import Document, Table, Text
+from reta.messages import ModelError, _, language, number, warn
+from reta.present.document import Document, Table, Text, fixed
 from reta.present.errors import errors_of
 from reta.present.output import PathLike
 from reta.present.result import Result
@@ -109,16 +109,16 @@ class Comparison(Result):
         tests = zip(measures["f"], measures["p"], strict=True)
         rows = [
             [_("Rows"), *map(str, measures["nobs"])],
-            ["R²", *(_fixed(value, 3) for value in measures["r_squared"])],
-            [_("Adjusted R²"), *(_fixed(value, 3) for value in measures["adj_r_squared"])],
+            ["R²", *(fixed(value, 3) for value in measures["r_squared"])],
+            [_("Adjusted R²"), *(fixed(value, 3) for value in measures["adj_r_squared"])],
             [
                 _("Residual std. error"),
                 *map(_writer(measures["sigma"].to_list()), measures["sigma"]),
             ],
-            ["F", *("" if math.isnan(f) else _fixed(f, 2) + _stars(p) for f, p in tests)],
+            ["F", *("" if math.isnan(f) else fixed(f, 2) + _stars(p) for f, p in tests)],
         ]
         for name in ("aic", "bic") if self.is_comparable else ():
-            rows.append([name.upper(), *(_fixed(value, 1) for value in measures[name])])
+            rows.append([name.upper(), *(fixed(value, 1) for value in measures[name])])
         return rows
 
     def report(self, path: PathLike, lang: str | None = None, **options: Any) -> Path:
@@ -133,10 +133,6 @@ def _stars(p: float) -> str:
     return stars(p).strip(".")
 
 
-def _fixed(value: float, places: int) -> str:
-    return localized(f"{value + 0.0:.{places}f}") if abs(value) < 1e12 else number(value)
-
-
 def _writer(values: Sequence[float]) -> Callable[[float], str]:
     """Three decimals, or as many as give the smallest value two significant digits."""
     least = min((abs(value) for value in values if 0 < abs(value) < math.inf), default=1.0)
@@ -144,7 +140,7 @@ def _writer(values: Sequence[float]) -> Callable[[float], str]:
     size = math.floor(math.log10(max(least, largest / 1e4) or 1))
     if size < -6:
         return lambda value: number(value, 3)
-    return lambda value: _fixed(value, max(1 - size, min(3, max(3 - size, 0))))
+    return lambda value: fixed(value, max(1 - size, min(3, max(3 - size, 0))))
 
 
 def _incomparable() -> str:
@@ -165,7 +161,8 @@ def comparison(
         raise ModelError(_("Give the models to compare, as in reta.compare(m1, m2)."))
     if names is None:
         names = [f"({place})" for place in range(1, len(fits) + 1)]
-    names = [names] if isinstance(names, str) else [str(name) for name in names]
+    is_one = isinstance(names, str) or not isinstance(names, Iterable)
+    names = [str(names)] if is_one else [str(name) for name in names]
     if not len(names) == len(set(names)) == len(fits):
         message = _("names must have a different name for each of the {count} models.")
         raise ModelError(message.format(count=len(fits)))

@@ -1,6 +1,5 @@
 """A correlation with its test, or a matrix of them."""
 
-import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -18,9 +17,10 @@ from reta.formula.syntax import DOT, Name, columns_of, walk
 from reta.formula.values import Matrix, Value
 from reta.inference.correlation import Correlations, Variables, pearson, spearman
 from reta.inference.distributions import checked_level
-from reta.messages import DataError, FormulaError, ModelError, _, listing, localized, number, warn
+from reta.messages import DataError, FormulaError, ModelError, _, listing, number, warn
 from reta.present import rtext
-from reta.present.document import Code, Document, Table, Text, fill, table_of
+from reta.present.arrays import named_arrays
+from reta.present.document import Code, Document, Table, Text, fill, fixed, table_of
 from reta.present.notes import announce_file
 from reta.present.result import Result
 
@@ -121,7 +121,7 @@ class CorrelationMatrix(Result):
 
     def document(self) -> Document:
         rows = [
-            [name, *("NA" if math.isnan(r) else localized(f"{r:.3f}") for r in row)]
+            [name, *(fixed(r, 3) for r in row)]
             for name, row in zip(self.names, self._found.r.tolist(), strict=True)
         ]
         counts = self.pairs["n"].to_list()
@@ -179,10 +179,8 @@ def correlation(
         raise ModelError(message.format(method=method))
     checked_level(level)
     if not (formula is None or isinstance(formula, str)):
-        if isinstance(data, str):
-            message = _('The formula comes first, in quotes, and then the data: "y ~ x", data.')
-            raise FormulaError(message)
-        formula, data = "x ~ y", {"x": formula, "y": data}
+        x, y, data = named_arrays(formula, data)
+        formula = f"{x} ~ {y}"
     variables, source = _variables(formula or "~ .", data, subset, reading)
     found = (pearson if kind == "pearson" else spearman)(variables, source)
     names = [expr.name if isinstance(expr, Name) else str(expr) for expr in variables.exprs]

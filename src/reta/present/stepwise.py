@@ -81,7 +81,7 @@ def _sum_sq(before: Stage, after: Stage) -> float:
 def step(
     fit: Fit, direction: str, criterion: str, scope: str | None, keep: str | None
 ) -> tuple[Fit, Steps]:
-    if direction not in ("both", "backward", "forward"):
+    if (way := str(direction).lower()) not in ("both", "backward", "forward"):
         message = _('direction is "both", "backward" or "forward", not {direction!r}.')
         raise ModelError(message.format(direction=direction))
     if (name := str(criterion).lower()) not in ("aic", "bic"):
@@ -89,9 +89,9 @@ def step(
         raise ModelError(message.format(criterion=criterion))
     if not all(text is None or isinstance(text, str) for text in (scope, keep)):
         raise ModelError(_('scope and keep are formulas in quotes, as in "~ a + b".'))
-    if direction == "forward" and scope is None and not fit.formula.terms:
+    if way == "forward" and scope is None and not fit.formula.terms:
         raise ModelError(_('There is no term to add. Name the candidates, as in scope="~ a + b".'))
-    search = Search(fit, direction, scope, keep)
+    search = Search(fit, way, scope, keep)
     nobs = search.full.nobs
     chosen, path = search.run(2 if name == "aic" else math.log(nobs))
     if nobs < fit.nobs:

@@ -24,7 +24,7 @@ class Scan:
     fragilities: list[unusual.Fragility]
     alone: list[int]  # the first few rows of leverage 1
     alone_count: int
-    lowest: dict[str, float]  # each column's least value, or NaN if a row used lacks it
+    lowest: dict[str, float]  # each column's least value, or NaN if missing or infinite in a row
 
 
 @dataclass(frozen=True)
@@ -76,4 +76,4 @@ def _sums(
 def _lowest(column: Column) -> float:
     if isinstance(column, Factor):
         return np.nan if column.codes.min(initial=0) < 0 else 0.0
-    return float(column.min(initial=np.inf))
+    return float(column.min(initial=np.inf)) if np.isfinite(column).all() else np.nan

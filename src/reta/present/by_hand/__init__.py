@@ -19,7 +19,7 @@ _LARGEST = 1e140  # squares of numbers past this, or below its reciprocal, leave
 
 def by_hand(fit: Fit) -> Document:
     title = _("Step by step: {formula}").format(formula=fit.formula)
-    return Document(worked_steps(fit), title=title)
+    return Document(worked_steps(fit), title=title, contents_first=True)
 
 
 def worked_steps(fit: Fit) -> list[Block]:

@@ -17,7 +17,7 @@ B0, B1, LOG = sym("b")[0], sym("b")[1], name("log")
 
 def by_hand(curve: CurveFit) -> Document:
     title = _("Step by step: {formula}").format(formula=curve.formula)
-    return Document(worked_steps(curve), title=title)
+    return Document(worked_steps(curve), title=title, contents_first=True)
 
 
 def worked_steps(curve: CurveFit) -> list[Block]:

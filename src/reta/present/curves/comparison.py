@@ -11,9 +11,19 @@ import polars as pl
 
 from reta.inference.curves import CurveFit
 from reta.inference.forms import Ranking
-from reta.messages import _, language, listing, localized, number
+from reta.messages import _, language, listing, number
 from reta.present.curves.wording import equation, form_name, plain_form_name
-from reta.present.document import Block, Bullets, Code, Document, Equation, Paragraph, Table, fill
+from reta.present.document import (
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Equation,
+    Paragraph,
+    Table,
+    fill,
+    fixed,
+)
 from reta.present.result import Result
 
 if TYPE_CHECKING:
@@ -68,8 +78,8 @@ class FormComparison(Result, Generic[C]):
         rows = [
             [
                 *(form_name(curve), "" if curve.method == "ols" else curve.method),
-                *(str(curve.degree + 1), number(curve.sigma), localized(f"{curve.r_squared:.4f}")),
-                *(localized(f"{value:.1f}") for value in (curve.information(2), gap)),
+                *(str(curve.degree + 1), number(curve.sigma), fixed(curve.r_squared, 4)),
+                *(fixed(value, 1) for value in (curve.information(2), gap)),
             ]
             for curve, gap in zip(curves, self._ranking.gaps, strict=True)
         ]
@@ -83,7 +93,7 @@ class FormComparison(Result, Generic[C]):
     def _verdict(self) -> list[str]:
         best, *others = self._ranking.curves
         rivals = self._ranking.rivals
-        said = [_("The best form is: {form}.").format(form=form_name(best))]
+        said = [_("Best form: {form}.").format(form=form_name(best))]
         if equals := [form_name(curve) for curve in rivals if curve.degree <= best.degree]:
             message = _(
                 "These data cannot tell it apart from: {forms}. Choose between them by what is"

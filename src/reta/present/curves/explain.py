@@ -4,7 +4,6 @@ The tangent plane of "nls" has no reading of its own, so those parameters are re
 """
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
@@ -15,21 +14,15 @@ from reta.present import explain as of_model
 from reta.present.curves.wording import b0_maths, can_hold, equation, heading
 from reta.present.document import Block, Document, Equation, Heading, Paragraph
 from reta.present.document.maths.text import linear
-from reta.present.explain.voice import Voice, figure, p_text
-
-Names = Mapping[str, str]
+from reta.present.explain import Names
+from reta.present.explain.strength import relation_message
+from reta.present.explain.voice import Voice, days_text, figure, p_text, paragraph, share
 
 
 def explain(curve: CurveFit, units: Names, labels: Names, level: float) -> Document:
-    blocks = [
-        Heading(_("The fitted equation")),
-        *equation_blocks(curve),
-        Heading(_("What the coefficients mean")),
-        *interpretation_blocks(curve, units, labels, level),
-        Heading(_("Strength and significance")),
-        *strength_blocks(curve, units, labels, level),
-    ]
-    return Document(blocks, title=_("Interpretation: {formula}").format(formula=curve.formula))
+    readings = interpretation_blocks(curve, units, labels, level)
+    judged = strength_blocks(curve, units, labels, level)
+    return of_model.explanation(curve.formula, equation_blocks(curve), readings, judged)
 
 
 def equation_blocks(curve: CurveFit) -> list[Block]:
@@ -45,7 +38,7 @@ def interpretation_blocks(
     voice = Voice.of(curve.line, units, labels, level)
     if curve.method == "nls":
         start, rate = _start(curve, voice), [*_rate(curve, voice), *_doubling(curve, voice)]
-        return [Heading("b0", 2), *_paragraph(start), Heading("b1", 2), *_paragraph(rate)]
+        return [Heading("b0", 2), *paragraph(start), Heading("b1", 2), *paragraph(rate)]
     blocks = of_model.interpretation_blocks(curve.linear, units, labels, level)
     if curve.method == "ols":
         return blocks
@@ -54,7 +47,7 @@ def interpretation_blocks(
         message = _("The ordinary mean of {y} lies about {change} above the curve.")
         change = f"{figure(100 * (curve.smearing - 1), 2)}%"
         said.append(message.format(y=_y(curve, voice), change=change))
-    return [*blocks, *_paragraph(said)]
+    return [*blocks, *paragraph(said)]
 
 
 def strength_blocks(
@@ -63,9 +56,9 @@ def strength_blocks(
     voice = Voice.of(curve.line, units, labels, level)
     if curve.method == "nls":
         caution = _("The curve describes an association, and does not show a cause.")
-        return _paragraph([*conclusion(curve, labels, level), caution])
+        return paragraph([*conclusion(curve, labels, level), caution])
     blocks = of_model.strength_blocks(curve.linear, units, labels, level)
-    return [*blocks[:-1], *_paragraph(_on_y(curve, voice)), blocks[-1]]  # the caution stays last
+    return [*blocks[:-1], *paragraph(_on_y(curve, voice)), blocks[-1]]  # the caution stays last
 
 
 def conclusion(curve: CurveFit, labels: Names, level: float = 0.95) -> list[str]:
@@ -75,22 +68,9 @@ def conclusion(curve: CurveFit, labels: Names, level: float = 0.95) -> list[str]
         return [*of_model.conclusion(curve.linear, labels, level), *_on_y(curve, voice)]
     if not curve.sigma > 0:
         return [_("The model passes through every point, so there are no intervals or tests.")]
-    if voice.is_significant(curve.p_value):
-        message = _(
-            "At the {alpha} level, there is a significant relation between {y} and {x} ({test})."
-        )
-    else:
-        message = _(
-            "At the {alpha} level, the data are not enough to establish a relation of {y} with {x}"
-            " ({test}). That does not show that there is none."
-        )
-    names = {"x": voice.label(curve.x), "y": _y(curve, voice)}
-    alpha = f"{figure(100 * (1 - level), 6)}%"
-    return [message.format(alpha=alpha, test=p_text(curve.p_value), **names), *_on_y(curve, voice)]
-
-
-def _paragraph(said: list[str]) -> list[Block]:
-    return [Paragraph(" ".join(said))] if said else []
+    message = relation_message(voice.is_significant(curve.p_value))
+    names = {"x": voice.label(curve.x), "y": _y(curve, voice), "test": p_text(curve.p_value)}
+    return [message.format(alpha=voice.alpha, **names), *_on_y(curve, voice)]
 
 
 def _y(curve: CurveFit, voice: Voice) -> str:
@@ -104,8 +84,7 @@ def _on_y(curve: CurveFit, voice: Voice) -> list[str]:
         message = _("On the scale of {y} itself, the curve has R² = {r2}.")
     else:
         message = _("The curve predicts {y} no better than its mean does (R² = {r2}).")
-    digits = next((d for d in range(3, 12) if float(f"{curve.r_squared:.{d}g}") < 1), 12)
-    said = [message.format(y=_y(curve, voice), r2=figure(curve.r_squared, digits))]
+    said = [message.format(y=_y(curve, voice), r2=share(curve.r_squared))]
     if curve.method == "log":
         said.append(_("A spreadsheet's trend line reports the R² of the logarithms."))
     return said
@@ -126,8 +105,7 @@ def _doubling(curve: CurveFit, voice: Voice) -> list[str]:
     else:
         message = _("Along the curve, {y} halves with each increase of {distance} in {x}.")
     distance = math.log(2) / abs(b1)
-    days = _("{count} days").format(count=figure(distance))
-    shown = days if voice.is_time(x) else voice.difference(x, distance)
+    shown = days_text(distance) if voice.is_time(x) else voice.difference(x, distance)
     return [message.format(distance=shown, **names)]
 
 

@@ -49,6 +49,13 @@ def p_value(p: float) -> str:
     return "NA" if math.isnan(p) else localized("< 0.0001" if p < 1e-4 else f"{p:.4f}")
 
 
+def fixed(value: float, places: int) -> str:
+    """`value` to so many decimal places, unless it is too large for them or is no number."""
+    if math.isinf(value):
+        return "Inf" if value > 0 else "-Inf"
+    return localized(f"{value:z.{places}f}") if abs(value) < 1e15 else number(value)
+
+
 def _decimals(values: Sequence[float | None], digits: int) -> Callable[[float], str]:
     sizes = [abs(value) for value in values if value and math.isfinite(value)]
     if all(size.is_integer() for size in sizes):
@@ -62,9 +69,7 @@ def _decimals(values: Sequence[float | None], digits: int) -> Callable[[float], 
 
     def write(value: float) -> str:
         fits = value == 0 or round(value, places) == value or abs(value) >= 10.0 ** (1 - places)
-        fixed = fits and abs(value) < 1e15
-        text = localized(f"{value + 0.0:.{places}f}") if fixed else number(value, digits)
-        return text.replace("inf", "Inf")
+        return fixed(value, places) if fits else number(value, digits)
 
     return write
 

@@ -69,8 +69,15 @@ def _draw(block: Figure) -> Picture:
     for scale in (1, 0.75, 0.5):
         if len(png) > _HEAVY_BYTES:
             smaller = page.resize((round(scale * size[0]), round(scale * size[1])))
-            png = _encoded(smaller.quantize())
+            png = _encoded(_in_few_colours(smaller))
     return Picture(png, inches, high / wide)
+
+
+def _in_few_colours(image: "Image") -> "Image":
+    reduced = image.quantize()
+    # A palette's colours are averages, which would leave the ground a shade off white.
+    reduced.putpalette([255 if value > 250 else value for value in reduced.getpalette() or ()])
+    return reduced
 
 
 def _encoded(image: "Image") -> bytes:

@@ -68,13 +68,15 @@ class Shown(ABC):
 class Document(Shown):
     """Blocks in reading order. To nest a document in another, splice in its `blocks`.
 
-    `lang` is the language current when the document is made.
+    `lang` is the language current when the document is made. A page's contents follow its first
+    section, taken as a summary, unless `contents_first`.
     """
 
     blocks: Sequence[Block]
     title: str = ""
     author: str = ""
     lang: str = field(default_factory=current_language)
+    contents_first: bool = False
 
     @property
     def locale(self) -> str:

@@ -10,21 +10,27 @@ from reta.messages import _
 from reta.present.document import Block, Document, Equation, Heading, Paragraph
 from reta.present.equation import MOST_TERMS, equation, has_indicators
 from reta.present.explain import strength, terms
-from reta.present.explain.voice import Voice
+from reta.present.explain.voice import Voice, paragraph
 
 Names = Mapping[str, str]
 
 
 def explain(fit: Fit, units: Names, labels: Names, level: float) -> Document:
+    readings = interpretation_blocks(fit, units, labels, level)
+    judged = strength_blocks(fit, units, labels, level)
+    return explanation(fit.formula, equation_blocks(fit), readings, judged)
+
+
+def explanation(
+    formula: object, fitted: list[Block], readings: list[Block], judged: list[Block]
+) -> Document:
+    """The three sections, of a model or of a curve."""
     blocks = [
-        Heading(_("The fitted equation")),
-        *equation_blocks(fit),
-        Heading(_("What the coefficients mean")),
-        *interpretation_blocks(fit, units, labels, level),
-        Heading(_("Strength and significance")),
-        *strength_blocks(fit, units, labels, level),
+        *(Heading(_("The fitted equation")), *fitted),
+        *(Heading(_("What the coefficients mean")), *readings),
+        *(Heading(_("Strength and significance")), *judged),
     ]
-    return Document(blocks, title=_("Interpretation: {formula}").format(formula=fit.formula))
+    return Document(blocks, title=_("Interpretation: {formula}").format(formula=formula))
 
 
 def equation_blocks(fit: Fit) -> list[Block]:
@@ -45,8 +51,7 @@ def interpretation_blocks(
 ) -> list[Block]:
     """A level-2 heading and a reading for each term."""
     voice = Voice.of(fit, units, labels, level)
-    said = _ground_rules(voice)
-    return [*([Paragraph(" ".join(said))] if said else []), *terms.sections(voice)]
+    return [*paragraph(_ground_rules(voice)), *terms.sections(voice)]
 
 
 def strength_blocks(fit: Fit, units: Names, labels: Names, level: float = 0.95) -> list[Block]:

@@ -80,6 +80,9 @@ class Reading:
             return " ".join(sentences.mean(voice, effect, listing([*within, *self.conditions])))
         slopes = [(voice.named(voice.meaning.scales[v].subject), steps[v][0]) for v in steps]
         pairs = [(voice.level(v, levels[v]), voice.level(v, 0)) for v in compared if v in levels]
+        if len(compared) == len(steps) == 1 and voice.meaning.is_dummy(compared[0]):
+            label = voice.label(compared[0])
+            slopes, pairs = [], [(f"{label} = 1", f"{label} = 0")]
         match slopes, pairs:
             case [(x, step)], []:
                 said = sentences.slope(voice, effect, x, step)

@@ -7,19 +7,12 @@ from reta.messages import _, listing
 from reta.present.document.maths.text import linear
 from reta.present.equation import net_response
 from reta.present.explain.comparisons import Reading
-from reta.present.explain.voice import Voice, figure, p_text
+from reta.present.explain.voice import Voice, figure, p_text, share
 
 
 def _modelled(voice: Voice) -> str:
     """The response on the scale it was fitted on, which is the one R² and σ refer to."""
     return linear(net_response(voice.fit)) if voice.is_ratio else voice.y
-
-
-def _share(r_squared: float) -> tuple[str, str]:
-    """R² and its percentage, never rounded up to a perfect fit."""
-    r_squared = round(r_squared, 14)
-    digits = 3 if r_squared == 1 else max(3, min(12, 1 - math.floor(math.log10(1 - r_squared))))
-    return figure(r_squared, digits), figure(100 * r_squared, digits) + "%"
 
 
 def significance(voice: Voice) -> list[str]:
@@ -43,19 +36,22 @@ def significance(voice: Voice) -> list[str]:
             "At the {alpha} level, there is a significant relation between {y} and the predictors"
             " taken together ({test})."
         )
-    elif is_significant:
-        message = _(
-            "At the {alpha} level, there is a significant relation between {y} and {x} ({test})."
-        )
     else:
-        message = _(
-            "At the {alpha} level, the data are not enough to establish a relation of {y} with {x}"
-            " ({test}). That does not show that there is none."
-        )
+        message = relation_message(is_significant)
     degrees = f"{good.df_model}; {good.df_residual}"
     test = f"F({degrees}) = {figure(round(good.f_statistic, 14))}; {p_text(good.p_value)}"
-    alpha = figure(100 * (1 - voice.meaning.level), 6) + "%"
-    return [message.format(alpha=alpha, y=voice.y, x=listing(_predictors(voice)), test=test)]
+    return [message.format(alpha=voice.alpha, y=voice.y, x=listing(_predictors(voice)), test=test)]
+
+
+def relation_message(is_significant: bool) -> str:
+    if is_significant:
+        return _(
+            "At the {alpha} level, there is a significant relation between {y} and {x} ({test})."
+        )
+    return _(
+        "At the {alpha} level, the data are not enough to establish a relation of {y} with {x}"
+        " ({test}). That does not show that there is none."
+    )
 
 
 def _predictors(voice: Voice) -> list[str]:
@@ -111,8 +107,8 @@ def description(voice: Voice) -> list[str]:
         message = _("The model accounts for part of the variation in {y}: {share} (R² = {r2}).")
     else:
         message = _("The model accounts for little of the variation in {y}: {share} (R² = {r2}).")
-    r2, share = _share(good.r_squared)
-    return [message.format(y=_modelled(voice), share=share, r2=r2)]
+    r2, percentage = share(good.r_squared), share(good.r_squared, 100) + "%"
+    return [message.format(y=_modelled(voice), share=percentage, r2=r2)]
 
 
 def details(voice: Voice) -> list[str]:
@@ -122,7 +118,7 @@ def details(voice: Voice) -> list[str]:
         return []
     if fit.formula.intercept and good.df_model > 1:
         message = _("Allowing for the number of coefficients, the adjusted R² is {value}.")
-        said.append(message.format(value=_share(good.adj_r_squared)[0]))
+        said.append(message.format(value=share(good.adj_r_squared)))
     elif (
         fit.formula.intercept
         and len(fit.design.names) == 2
@@ -136,7 +132,7 @@ def details(voice: Voice) -> list[str]:
             message = _("The linear correlation between {x} and {y} is moderate (r = {r}).")
         else:
             message = _("The linear correlation between {x} and {y} is weak (r = {r}).")
-        r = "−" * bool(fit.solution.coef[1] < 0 and size > 1e-14) + _share(size)[0]
+        r = "−" * bool(fit.solution.coef[1] < 0 and size > 1e-14) + share(size)
         x = ":".join(map(voice.label, fit.formula.terms[0]))
         said.append(message.format(x=x, y=_modelled(voice), r=r))
     if fit.design.request.weights is None:

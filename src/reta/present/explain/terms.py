@@ -10,7 +10,7 @@ from reta.messages import _, listing
 from reta.present.document import Block, Bullets, Heading, Paragraph
 from reta.present.explain import sentences
 from reta.present.explain.comparisons import MOST_SENTENCES, Reading
-from reta.present.explain.voice import Voice, figure, p_text
+from reta.present.explain.voice import Voice, figure, p_text, paragraph
 
 MOST_TERMS = 40
 _LARGEST_LOG = 700  # past this, a geometric mean is 0 or infinite in a float
@@ -33,20 +33,16 @@ def sections(voice: Voice) -> list[Block]:
     return blocks
 
 
-def _paragraph(said: list[str]) -> list[Block]:
-    return [Paragraph(" ".join(said))] if said else []
-
-
 def _intercept(voice: Voice) -> list[Block]:
     meaning, fit = voice.meaning, voice.fit
     if not fit.formula.intercept:
         if meaning.has_constant:
-            return _paragraph([_("The model has no common intercept: each level gets its own.")])
+            return paragraph([_("The model has no common intercept: each level gets its own.")])
         message = _(
             "The model has no intercept: it is forced to give zero where every term is zero. That"
             " is an assumption, not a finding, and the other coefficients depend on it."
         )
-        return _paragraph([message])
+        return paragraph([message])
     effect, needed = meaning.coefficient(0), meaning.conditions(None)
     if effect is None or needed is None or abs(effect.value * voice.log_base) > _LARGEST_LOG:
         message = _(
@@ -57,7 +53,7 @@ def _intercept(voice: Voice) -> list[Block]:
     else:
         conditions, notes = voice.setting(needed)
         said = [*sentences.mean(voice, effect, listing(conditions)), *notes]
-    return [Heading(_("Intercept"), 2), *_paragraph(said)]
+    return [Heading(_("Intercept"), 2), *paragraph(said)]
 
 
 def _term(voice: Voice, term: int) -> list[Block]:
@@ -66,10 +62,10 @@ def _term(voice: Voice, term: int) -> list[Block]:
     needed, compared = meaning.conditions(term), meaning.compared(term)
     aliasing = _aliasing(voice, [term])
     if meaning.confounded[span].all():
-        return _paragraph(aliasing)
+        return paragraph(aliasing)
     is_dense = any(coding.kind in ("helmert", "poly") for coding in codings.values())
     if needed is None or len(compared) > 2 or (is_dense and len(span) > _MOST_DENSE_LEVELS):
-        return _paragraph([_no_reading(voice, term), *aliasing, *_joint(voice, [term])])
+        return paragraph([_no_reading(voice, term), *aliasing, *_joint(voice, [term])])
     conditions, notes = voice.setting(needed)
     reading = Reading(voice, term, conditions)
     before = [said for v in compared if v in codings for said in _coding(reading, v)]
@@ -82,9 +78,9 @@ def _term(voice: Voice, term: int) -> list[Block]:
         after += _joint(voice, [term])
     body = reading.blocks(list(reading.comparisons()))
     if len(body) == 1 and isinstance(body[0], Paragraph):
-        blocks = _paragraph([*before, str(body[0].text), *after])
+        blocks = paragraph([*before, str(body[0].text), *after])
     else:
-        blocks = [*_paragraph(before), *body, *_paragraph(after)]
+        blocks = [*paragraph(before), *body, *paragraph(after)]
     return [*blocks, *_slopes_by_level(reading)] if not needed else blocks
 
 
@@ -208,9 +204,9 @@ def _curve(voice: Voice, terms: list[int]) -> list[Block]:
             items.append(" ".join(said))
     return [
         Heading(voice.label(subject), 2),
-        *_paragraph(before),
+        *paragraph(before),
         *([Bullets(items)] if items else []),
-        *_paragraph([*_aliasing(voice, terms), *_joint(voice, terms)]),
+        *paragraph([*_aliasing(voice, terms), *_joint(voice, terms)]),
     ]
 
 

@@ -16,6 +16,7 @@ from reta.inference.distributions import checked_level
 from reta.inference.meaning import Effect, Meaning
 from reta.inference.scales import Scale, logarithm
 from reta.messages import DataError, _, listing, ngettext
+from reta.present.document import Block, Paragraph
 from reta.present.document.maths import num
 from reta.present.document.maths.text import linear
 from reta.present.equation import net_response, p_maths
@@ -25,6 +26,24 @@ _DAYS_A_YEAR = 365.25
 
 def figure(value: float, digits: int = 3) -> str:
     return linear(num(value, digits)) if math.isfinite(value) else "∞"
+
+
+def share(value: float, times: int = 1) -> str:
+    """An R² or a correlation, or a multiple of it, never rounded up to a perfect fit."""
+    value = round(value, 14)
+    digits = 3 if value >= 1 else max(3, min(12, 1 - math.floor(math.log10(1 - value))))
+    return figure(times * value, digits)
+
+
+def paragraph(said: list[str]) -> list[Block]:
+    """The sentences as one paragraph, or no block if there are none."""
+    return [Paragraph(" ".join(said))] if said else []
+
+
+def days_text(days: float) -> str:
+    count = figure(days)
+    message = ngettext("{count} day", "{count} days", 1 if count.lstrip("−") == "1" else 2)
+    return message.format(count=count)
 
 
 def p_text(p: float) -> str:
@@ -56,6 +75,10 @@ class Voice:
     @property
     def confidence(self) -> str:
         return figure(100 * self.meaning.level, 6) + "%"
+
+    @property
+    def alpha(self) -> str:
+        return figure(100 * (1 - self.meaning.level), 6) + "%"
 
     def is_significant(self, p: float) -> bool:
         return p < 1 - self.meaning.level
@@ -181,9 +204,7 @@ class Voice:
         if self.is_ratio:  # a fall of 99.97% is not one of 100%
             return figure(change, 6 if value * self.log_base < -5 else 3) + "%"
         if self.is_time(self.response):
-            days = figure(change)
-            message = ngettext("{count} day", "{count} days", 1 if days.lstrip("−") == "1" else 2)
-            return message.format(count=days)
+            return days_text(change)
         return self.difference(self.response, change)
 
     def ratio(self, value: float) -> str:
@@ -206,12 +227,24 @@ class Voice:
         if math.isnan(effect.p):
             return []
         low, high = map(self.ratio if as_ratio else self.change, self.ends(effect))
-        if self.is_significant(effect.p):
+        # A fall was told by its size, so the sentence says that these ends have signs.
+        is_fall = not (as_ratio or self.rises(effect))
+        if self.is_significant(effect.p) and not is_fall:
             message = _("The {level} confidence interval runs from {low} to {high} ({p}).")
-        else:
+        elif self.is_significant(effect.p):
+            message = _(
+                "The {level} confidence interval for the difference runs from {low} to {high}"
+                " ({p})."
+            )
+        elif as_ratio:
             message = _(
                 "The {level} confidence interval runs from {low} to {high} ({p}), so the data leave"
                 " the direction open."
+            )
+        else:
+            message = _(
+                "The {level} confidence interval for the difference runs from {low} to {high}"
+                " ({p}), so the data leave its direction open."
             )
         return [message.format(level=self.confidence, low=low, high=high, p=p_text(effect.p))]
 
@@ -238,8 +271,8 @@ class Voice:
             notes.append(message.format(names=listing(averaged)))
         if outside:
             message = _(
-                "That point is outside the data, where {ranges}, so this figure is an extrapolation"
-                " and may have no practical meaning."
+                "That point is outside the data, where {ranges}, so an estimate there is an"
+                " extrapolation and may have no practical meaning."
             )
             notes.append(message.format(ranges=listing(dict.fromkeys(outside), 3)))
         return list(dict.fromkeys(conditions)), notes

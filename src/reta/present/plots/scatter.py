@@ -18,6 +18,7 @@ from reta.inference.effects import Trace, is_partial, trace, whole_view
 from reta.inference.focus import Focus, Surface
 from reta.inference.scatter import scatter_data
 from reta.messages import ModelError, RetaError, _, listing
+from reta.present.arrays import named_arrays
 from reta.present.notes import announce_file
 from reta.present.plots.display import current_axes, drawn_on, is_own
 from reta.present.plots.points import draw_cloud, group_key, group_labels
@@ -59,7 +60,7 @@ def scene_of(ax: Axes) -> Scene | None:
 
 
 def scatter(
-    formula: str,
+    formula: Any,
     data: Any,
     subset: Any,
     reading: Mapping[str, Any],
@@ -68,6 +69,9 @@ def scatter(
     ylim: Limits,
 ) -> Axes:
     window = window_of(xlim, ylim)
+    if not isinstance(formula, str):
+        across, up, data = named_arrays(formula, data)
+        formula = f"{up} ~ {across}"
     request, source = request_of(formula, data, None, subset, None, reading)
     found, y = scatter_data(request, source, window), request.formula.response
     announce_file(source, data)

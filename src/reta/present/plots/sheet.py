@@ -106,7 +106,7 @@ class Sheet:
 
 
 def _given(ax: Any, panels: int) -> list[Axes]:
-    axes = np.ravel(np.array(ax, object)).tolist()
+    axes = ax.axes if isinstance(ax, Figure) else np.ravel(np.array(ax, object)).tolist()
     if not all(isinstance(each, Axes) for each in axes):
         message = _("ax must be matplotlib axes, as plt.subplots() gives them, not {kind}.")
         raise RetaError(message.format(kind=type(ax).__name__))

@@ -19,7 +19,8 @@ from reta.formula.syntax import Expr, Name, unwrapped
 from reta.formula.values import Misuse, days
 from reta.inference.cloud import Limits
 from reta.inference.focus import Focus
-from reta.messages import RetaError, _, current_language, localized, number
+from reta.messages import RetaError, _, current_language, number
+from reta.present.document import fixed
 from reta.present.document.maths.text import linear
 from reta.present.equation import variable_maths
 
@@ -64,7 +65,7 @@ def signed(value: float, digits: int = 4) -> str:
 def proportion(value: float, decimals: int = 3) -> str:
     """A correlation or an R², with more decimals where it would otherwise round up to 1."""
     decimals = next((d for d in range(decimals, 8) if abs(round(value, d)) != 1), 0)
-    return localized(f"{value:z.{decimals}f}").replace("-", "−")
+    return fixed(value, decimals).replace("-", "−")
 
 
 def counted(rows: int) -> str:

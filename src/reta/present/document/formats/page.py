@@ -26,8 +26,8 @@ def render(document: Document, attach: Callable[[bytes], str]) -> str:
     body = [_block(block, index) for index, block in enumerate(blocks)]
     sections = b.sections(blocks)
     if len(sections) >= b.SECTIONS_FOR_CONTENTS:
-        # What opens the document, usually its conclusion, stays first.
-        body.insert(min(filter(None, sections)), _contents(sections))
+        place = 0 if document.contents_first else min(filter(None, sections))
+        body.insert(place, _contents(sections))
     lines = [
         "<!doctype html>",
         f'<html lang="{document.locale}">',

@@ -1,5 +1,6 @@
 """A Document as plain text, wrapped for the terminal."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from reta.present.document.shown import Document
 _WIDEST = 88
 # one_line() lets no NUL through, so it can stand for a space at which a line must not break.
 _TIE = "\0"
+_BEFORE_NUMBER = re.compile(r" ([<=>×]) (?=[-−]?\d)")  # as in p < 0.0001
 
 
 def render(document: Document, columns: int | None = None) -> str:
@@ -29,7 +31,7 @@ def plain(text: Text, tie: str = " ") -> str:
     words = []
     for piece in pieces(text):
         if isinstance(piece, str):
-            words.append(one_line(piece))
+            words.append(_BEFORE_NUMBER.sub(tie + r"\1" + tie, one_line(piece)))
         elif isinstance(piece, Strong):
             words.append(plain(piece.text, tie))
         else:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from reta.messages import _
 from reta.present.document.characters import padded, width
 from reta.present.document.maths.layout import continues, is_matrix, lines
 from reta.present.document.maths.tree import (
@@ -95,11 +96,12 @@ def _scripts(below: Math | None, above: Math | None) -> str:
 
 
 def _accented(text: str, mark: str) -> str:
-    """One accent over the middle of a word, or a bar over all of it."""
-    if mark == "bar" and len(text) > 1:
+    """A terminal has no wide hat, and a narrow one would misspell a word, so it is said instead."""
+    if width(text) == 1:
+        return text + ACCENTS[mark]
+    if mark == "bar":
         return "".join(letter + "\N{COMBINING OVERLINE}" for letter in text)
-    middle = (len(text) + 1) // 2
-    return text[:middle] + ACCENTS[mark] + text[middle:]
+    return _("fitted({name})").format(name=text)
 
 
 def _box(math: Math) -> list[str]:
