@@ -4,6 +4,7 @@ Numbers are not copied: they stay the caller's array or polars series until a ba
 """
 
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -11,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reta.data.columns import Column, Factor, logical
+from reta.data.columns import Column, Factor, Floats, logical
 from reta.messages import DataError, _
 
 Stored: TypeAlias = NDArray[Any] | pl.Series | Factor
@@ -122,14 +123,30 @@ def _coded(series: pl.Series, levels: pl.Series) -> Factor:
     return Factor((codes.fill_null(-1) if codes.has_nulls() else codes).to_numpy(), tuple(levels))
 
 
-def cut(stored: Stored, start: int, stop: int) -> Column:
-    """Rows `start` to `stop`, as contiguous float64 or as a Factor."""
-    if isinstance(stored, Factor):
-        return stored[start:stop]
-    if isinstance(stored, pl.Series):
-        part = stored if stop - start == len(stored) else stored.slice(start, stop - start)
-        if part.has_nulls() or part.dtype == pl.Int128:
-            part = part if part.dtype == pl.Float64 else part.cast(pl.Float64)
-            part = part.fill_null(np.nan) if len(part) > 8192 else part  # twice as quick when long
-        return np.ascontiguousarray(part.to_numpy(), np.float64)
-    return np.ascontiguousarray(stored[start:stop], np.float64)
+def cut(stored: Mapping[str, Stored], start: int, stop: int) -> dict[str, Column]:
+    """Rows `start` to `stop` of each column, as contiguous float64 or as a Factor."""
+    columns: dict[str, Column] = {}
+    gapped: dict[str, pl.Series] = {}
+    for name, whole in stored.items():
+        if isinstance(whole, pl.Series):
+            part = whole.slice(start, stop - start)
+            if part.has_nulls():
+                gapped[name] = part if part.dtype == pl.Float64 else part.cast(pl.Float64)
+            else:
+                columns[name] = floats(part)
+        else:
+            rows = whole[start:stop]
+            columns[name] = rows if isinstance(rows, Factor) else floats(rows)
+    if gapped:  # a call into polars costs as much as 20,000 values, so these share one
+        frame = pl.DataFrame(gapped)
+        filled = frame.fill_null(np.nan) if stop - start > 32_768 else frame.to_numpy().T
+        columns.update(zip(gapped, map(floats, filled), strict=True))
+    return columns
+
+
+def floats(values: NDArray[Any] | pl.Series) -> Floats:
+    """Contiguous float64, with NaN for null. It is a copy only where it has to be."""
+    if isinstance(values, pl.Series):
+        is_exact = values.dtype != pl.Int128 and not values.has_nulls()
+        values = (values if is_exact else values.cast(pl.Float64)).to_numpy()
+    return np.ascontiguousarray(values, np.float64)

@@ -9,7 +9,7 @@ import polars as pl
 from xxhash import xxh3_64_intdigest
 
 from reta.data.columns import Batch, Column, Factor
-from reta.data.convert import Stored, cut, store, to_series
+from reta.data.convert import Stored, cut, floats, store, to_series
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
 from reta.data.threads import ordered_map, single_threaded_blas
 
@@ -55,23 +55,24 @@ class MemorySource(Source):
             stored = store(name, self._table[name])
             if not isinstance(stored, Factor):
                 if self.nrows <= COPIED_ROWS:
-                    stored = np.array(cut(stored, 0, self.nrows))
+                    stored = np.array(floats(stored))
                 elif isinstance(stored, pl.Series) and _is_one_array(stored):
                     stored = stored.to_numpy()  # slicing a view is quicker than slicing a series
             self._stored[name] = stored
         return stored
 
-    def _checked(self, name: str, start: int, stop: int) -> Column:
-        column = cut(self._column(name), start, stop)
-        if self._shared and not isinstance(column, Factor):
-            digest = xxh3_64_intdigest(column.data)
-            if self._digests.setdefault(name, {}).setdefault((start, stop), digest) != digest:
-                raise changed(name)
-        return column
+    def _checked(self, stored: Mapping[str, Stored], start: int, stop: int) -> dict[str, Column]:
+        columns = cut(stored, start, stop)
+        for name, column in columns.items() if self._shared else ():
+            if not isinstance(column, Factor):
+                digest = xxh3_64_intdigest(column.data)
+                if self._digests.setdefault(name, {}).setdefault((start, stop), digest) != digest:
+                    raise changed(name)
+        return columns
 
     def _verify(self, name: str) -> None:
         for start, stop in list(self._digests.get(name, ())):
-            self._checked(name, start, stop)
+            self._checked({name: self._column(name)}, start, stop)
 
     def batches(
         self, columns: Sequence[str], rows: int, offset: int = 0
@@ -80,14 +81,13 @@ class MemorySource(Source):
 
         def batch(start: int) -> Batch:
             stop = min(start + rows, self.nrows)
-            values = {name: self._checked(name, start, stop) for name in columns}
-            return Batch(offset + start, stop - start, values)
+            return Batch(offset + start, stop - start, self._checked(stored, start, stop))
 
         count = -(-self.nrows // rows)
         if count > 1:  # equal batches, in a number that two or four threads share evenly
             rows = -(-self.nrows // (count + -count % 4))
+        stored = {name: self._column(name) for name in columns}
         for name in columns:
-            self._column(name)
             if name in self._digests and (0, min(rows, self.nrows)) not in self._digests[name]:
                 self._verify(name)  # batches of a new size have no digests of their own yet
         return [partial(batch, start) for start in range(0, max(self.nrows, 1), rows)]
@@ -109,7 +109,7 @@ class MemorySource(Source):
             new = [name for name in columns if name not in self._stored]
             if len(text := [name for name in new if _may_be_text(self._table[name])]) > 1:
                 list(ordered_map(self._column, text))
-        return Batch(0, size, {name: cut(self._column(name), 0, size) for name in columns})
+        return Batch(0, size, cut({name: self._column(name) for name in columns}, 0, size))
 
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame([self._series(name) for name in columns or self.names])

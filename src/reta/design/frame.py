@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from reta.data.columns import Batch, Column, Factor, Floats, Ints, is_missing
+from reta.data.columns import Batch, Column, Factor, Floats, Ints, Mask, is_missing
 from reta.formula.evaluate import Knowledge, evaluate, misused
 from reta.formula.syntax import Call, Constant, Expr, Name, columns_of, walk
 from reta.formula.values import Matrix, Misuse, Value, as_factor, as_number
@@ -59,11 +59,12 @@ def frame_of(
         return Frame(values, None, 0)
 
     absent = np.zeros(batch.size, np.bool_)
-    undefined: list[tuple[Expr, Ints]] = []
+    undefined: list[tuple[Expr, Mask]] = []
     for i in flawed:
         gaps, faults = _flaws(variables[i], values[i], batch)
-        absent[gaps] = True
-        undefined.append((variables[i], faults))
+        absent |= gaps
+        if faults is not None and faults.any():
+            undefined.append((variables[i], faults))
     usable = ~absent
     if subset is not None:
         # As in R, a row whose condition is unknown counts as missing.
@@ -71,7 +72,7 @@ def frame_of(
         absent = (absent & (chosen.codes == 1)) | (chosen.codes < 0)
         usable &= chosen.codes == 1
     for expr, faults in undefined:
-        if (rows := faults[usable[faults]]).size:
+        if (rows := np.flatnonzero(faults & usable)).size:
             raise _undefined(expr, batch, int(rows[0]))
     kept = np.flatnonzero(usable)
     return Frame(values, None if len(kept) == batch.size else kept, int(np.count_nonzero(absent)))
@@ -84,17 +85,17 @@ def _looks_whole(column: Column) -> bool:
     return math.isfinite(column.dot(column))
 
 
-def _flaws(expr: Expr, columns: list[Column], batch: Batch) -> tuple[Ints, Ints]:
+def _flaws(expr: Expr, columns: list[Column], batch: Batch) -> tuple[Mask, Mask | None]:
     """The rows where a variable is missing, and those where it is infinite or undefined."""
-    if isinstance(columns[0], Factor):
-        return np.flatnonzero(is_missing(columns[0])), np.empty(0, np.intp)
+    if isinstance(first := columns[0], Factor):
+        return is_missing(first), None
+    if isinstance(expr, Name):
+        return np.isnan(first), np.isinf(first)
     numbers = [numeric(expr, column) for column in columns]
-    rows = np.flatnonzero(~reduce(np.logical_and, map(np.isfinite, numbers)))
-    is_gap = reduce(np.logical_or, (np.isnan(column[rows]) for column in numbers))
-    if not isinstance(expr, Name) and not any(map(_declares_missing, walk(expr))):
-        inputs = [is_missing(batch.columns[name][rows]) for name in columns_of(expr)]
-        is_gap &= np.logical_or.reduce(inputs)
-    return rows[is_gap], rows[~is_gap]
+    gaps: Mask = reduce(np.logical_or, map(np.isnan, numbers))
+    if not any(map(_declares_missing, walk(expr))):
+        gaps &= np.logical_or.reduce([is_missing(batch.columns[name]) for name in columns_of(expr)])
+    return gaps, ~(reduce(np.logical_and, map(np.isfinite, numbers)) | gaps)
 
 
 def _declares_missing(node: Expr) -> bool:
