@@ -8,6 +8,7 @@ import os
 import re
 import tempfile
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -36,6 +37,7 @@ def anonymous(pid="self"):
 
 def measured(make, watching):
     """In a fresh process: the seconds to fit, and then to print the summary."""
+    warnings.simplefilter("ignore")
     formula, data = make()
     reta.lm("y ~ x1", numbers(9, 1)).summary()
     watching.set()
@@ -124,4 +126,5 @@ def main():
         for i in range(20):
             numbers(5_000_000, 10, seed=i).write_parquet(Path(folder, f"{i:02}.parquet"))
             if i + 1 in (2, 6, 20):
+                os.sync()  # or writing the files would compete with reading them
                 watch(f"{5 * (i + 1)}M × 10, Parquet", partial(on_disk, f"{folder}/*.parquet"))

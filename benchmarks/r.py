@@ -27,7 +27,11 @@ def timed(code, once=False):
 
 
 def load(frame):
-    """Give R the frame as `d`."""
+    """Give R the frame as `d`, in a new process, so that the last table's memory is returned."""
+    if (process := _process()) is not None:
+        process.communicate()
+        _process.cache_clear()
     with tempfile.TemporaryDirectory() as folder:
         frame.write_csv(path := Path(folder, "d.csv"))
-        timed(f'd <- fread("{path.as_posix()}", data.table = FALSE); m <- NULL; gc(); 0', once=True)
+        options = 'data.table = FALSE, na.strings = ""'
+        timed(f'd <- fread("{path.as_posix()}", {options}); 0', once=True)

@@ -1,5 +1,6 @@
 """Time some work and its peers in one run, and check that they give the same number."""
 
+import gc
 import math
 import time
 
@@ -11,6 +12,8 @@ def best(work, budget=0.5):
         start = time.perf_counter()
         answer = work()
         times.append(time.perf_counter() - start)
+        if times[-1] > 0.2:
+            gc.collect()  # some peers leave gigabytes in reference cycles
     return min(times), answer
 
 
