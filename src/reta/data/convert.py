@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reta.data.columns import Column, Factor, Floats, logical
+from reta.data.columns import Column, Factor, logical
 from reta.messages import DataError, _
 
 Stored: TypeAlias = NDArray[Any] | pl.Series | Factor
@@ -123,30 +123,26 @@ def _coded(series: pl.Series, levels: pl.Series) -> Factor:
     return Factor((codes.fill_null(-1) if codes.has_nulls() else codes).to_numpy(), tuple(levels))
 
 
-def cut(stored: Mapping[str, Stored], start: int, stop: int) -> dict[str, Column]:
-    """Rows `start` to `stop` of each column, as contiguous float64 or as a Factor."""
-    columns: dict[str, Column] = {}
-    gapped: dict[str, pl.Series] = {}
-    for name, whole in stored.items():
-        if isinstance(whole, pl.Series):
-            part = whole.slice(start, stop - start)
-            if part.has_nulls():
-                gapped[name] = part if part.dtype == pl.Float64 else part.cast(pl.Float64)
-            else:
-                columns[name] = floats(part)
-        else:
-            rows = whole[start:stop]
-            columns[name] = rows if isinstance(rows, Factor) else floats(rows)
-    if gapped:  # a call into polars costs as much as 20,000 values, so these share one
-        frame = pl.DataFrame(gapped)
-        filled = frame.fill_null(np.nan) if stop - start > 32_768 else frame.to_numpy().T
-        columns.update(zip(gapped, map(floats, filled), strict=True))
+def cut(stored: Stored, start: int, stop: int) -> Column:
+    """Rows `start` to `stop`, as contiguous float64 with NaN for null, or as a Factor."""
+    if isinstance(stored, Factor):
+        return stored[start:stop]
+    if isinstance(stored, pl.Series):
+        part = stored if stop - start == len(stored) else stored.slice(start, stop - start)
+        if part.dtype == pl.Int128 or (part.has_nulls() and part.dtype != pl.Float64):
+            part = part.cast(pl.Float64)
+        return np.ascontiguousarray(part.to_numpy(), np.float64)
+    return np.ascontiguousarray(stored[start:stop], np.float64)
+
+
+def cut_all(stored: Mapping[str, Stored], start: int, stop: int) -> dict[str, Column]:
+    """`cut` of each. Nulls are filled together, as a call into polars costs like 20,000 values."""
+    gapped = {n: s for n, s in stored.items() if isinstance(s, pl.Series) and s.has_nulls()}
+    columns = {name: cut(each, start, stop) for name, each in stored.items() if name not in gapped}
+    if gapped:
+        frame = pl.DataFrame(gapped).slice(start, stop - start)
+        if set(frame.dtypes) != {pl.Float64}:
+            frame = pl.DataFrame([part.cast(pl.Float64) for part in frame])
+        filled = frame.fill_null(np.nan) if frame.height > 32_768 else frame.to_numpy().T
+        columns |= {n: cut(part, 0, frame.height) for n, part in zip(gapped, filled, strict=True)}
     return columns
-
-
-def floats(values: NDArray[Any] | pl.Series) -> Floats:
-    """Contiguous float64, with NaN for null. It is a copy only where it has to be."""
-    if isinstance(values, pl.Series):
-        is_exact = values.dtype != pl.Int128 and not values.has_nulls()
-        values = (values if is_exact else values.cast(pl.Float64)).to_numpy()
-    return np.ascontiguousarray(values, np.float64)

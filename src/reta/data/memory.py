@@ -9,7 +9,7 @@ import polars as pl
 from xxhash import xxh3_64_intdigest
 
 from reta.data.columns import Batch, Column, Factor
-from reta.data.convert import Stored, cut, floats, store, to_series
+from reta.data.convert import Stored, cut, cut_all, store, to_series
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
 from reta.data.threads import ordered_map, single_threaded_blas
 
@@ -55,14 +55,14 @@ class MemorySource(Source):
             stored = store(name, self._table[name])
             if not isinstance(stored, Factor):
                 if self.nrows <= COPIED_ROWS:
-                    stored = np.array(floats(stored))
+                    stored = np.array(cut(stored, 0, self.nrows))
                 elif isinstance(stored, pl.Series) and _is_one_array(stored):
                     stored = stored.to_numpy()  # slicing a view is quicker than slicing a series
             self._stored[name] = stored
         return stored
 
     def _checked(self, stored: Mapping[str, Stored], start: int, stop: int) -> dict[str, Column]:
-        columns = cut(stored, start, stop)
+        columns = cut_all(stored, start, stop)
         for name, column in columns.items() if self._shared else ():
             if not isinstance(column, Factor):
                 digest = xxh3_64_intdigest(column.data)
@@ -109,7 +109,7 @@ class MemorySource(Source):
             new = [name for name in columns if name not in self._stored]
             if len(text := [name for name in new if _may_be_text(self._table[name])]) > 1:
                 list(ordered_map(self._column, text))
-        return Batch(0, size, cut({name: self._column(name) for name in columns}, 0, size))
+        return Batch(0, size, cut_all({name: self._column(name) for name in columns}, 0, size))
 
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame([self._series(name) for name in columns or self.names])
