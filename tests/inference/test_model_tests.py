@@ -175,3 +175,19 @@ def test_lack_of_fit_prints_its_three_rows():
 def test_refusals(data, formula, ask, words):
     with pytest.raises(reta.ModelError, match=words):
         ask(reta.lm(formula, data))
+
+
+def test_nested_models_of_many_rows_read_none_and_still_see_one_changed():
+    rng = np.random.default_rng(5)
+    x, z, w = rng.uniform(1, 2, (3, 30_000))
+    data = {"x": x, "z": z, "w": w, "y": x + z / 20 + rng.normal(size=30_000)}
+    small, large = (reta.lm(formula, data, weights="w") for formula in ("y ~ x", "y ~ x + z"))
+    others = [
+        reta.lm("y ~ x", data | {name: np.append(data[name][:-1], 1.5)}, weights="w")
+        for name in ("y", "w")
+    ]
+    for other, words in zip(others, ["different rows", "different weights"], strict=True):
+        with pytest.raises(reta.ModelError, match=words):
+            other.anova(large)
+    x[0] = 9  # a pass would now be refused
+    assert small.anova(large)["f"][1] == pytest.approx(large.anova()["f"][1], rel=1e-11)

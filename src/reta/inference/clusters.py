@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from reta.data.columns import Floats, is_missing
+from reta.data.columns import Floats, Ints, is_missing
 from reta.fit import Fit
-from reta.inference.groups import Keys, keys_of
+from reta.inference.groups import Keys, grouped
 from reta.inference.sandwich import Sandwich, scaled_residuals
 from reta.messages import DataError, ModelError, _
 from reta.solve.rows import Rows
@@ -87,12 +87,12 @@ def _gram(scores: _Scores) -> Floats:
 def _block_scores(names: tuple[str, ...], rows: Rows) -> list[_Scores]:
     block, working = rows.block, rows.working
     values = scaled_residuals(rows)
-    used = slice(None) if block.weights is None else block.weights > 0
+    used = slice(None) if block.weights is None else np.flatnonzero(block.weights)
     if working.weights is not None:
         values = values * np.sqrt(working.weights)
-    columns = [block.columns[name] for name in names]
+    columns = [block.columns[name][used] for name in names]
     for name, column in zip(names, columns, strict=True):
-        if (gaps := is_missing(column)[used]).any():
+        if (gaps := is_missing(column)).any():
             message = _(
                 "{name} is missing in row {row}, so that row has no cluster. Fill it in, or fit the"
                 " model without such rows."
@@ -109,17 +109,16 @@ def _block_scores(names: tuple[str, ...], rows: Rows) -> list[_Scores]:
         ]
         coded = hstack([csr_array(*part) for part in parts], format="csr")[used]
     groupings = [[column] for column in columns] + [columns] * (len(columns) > 1)
-    return [_summed(keys_of(each, len(block))[used], dense, coded) for each in groupings]
+    return [_summed(*grouped(each, dense.shape[1]), dense, coded) for each in groupings]
 
 
-def _summed(keys: Keys, dense: Floats, coded: Any) -> _Scores:
-    distinct, group = np.unique(keys, return_inverse=True)
+def _summed(distinct: Keys, group: Ints, dense: Floats, coded: Any) -> _Scores:
     sums = np.array([np.bincount(group, row) for row in dense], np.float64)
     if coded is not None:
         from scipy.sparse import csr_array
 
-        places = group, np.arange(len(keys))
-        coded = csr_array((np.ones(len(keys)), places), (len(distinct), len(keys))) @ coded
+        places = group, np.arange(len(group))
+        coded = csr_array((np.ones(len(group)), places), (len(distinct), len(group))) @ coded
     if sums.size + (0 if coded is None else coded.nnz) > MOST_SUMS:
         message = _(
             "There are so many clusters that their sums would pass the limit of {limit} numbers."
@@ -137,5 +136,6 @@ def _merge(first: list[_Scores], second: list[_Scores]) -> list[_Scores]:
             from scipy.sparse import vstack
 
             coded = vstack([a.coded, b.coded], format="csr")
-        merged.append(_summed(np.append(a.keys, b.keys), np.hstack([a.dense, b.dense]), coded))
+        groups = np.unique(np.append(a.keys, b.keys), return_inverse=True)
+        merged.append(_summed(*groups, np.hstack([a.dense, b.dense]), coded))
     return merged

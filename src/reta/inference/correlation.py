@@ -8,15 +8,17 @@ import numpy as np
 
 from reta.data.columns import Batch, Floats, Mask
 from reta.data.source import Source
+from reta.data.threads import ordered_map
 from reta.design.frame import frame_of, numeric
 from reta.formula.evaluate import Knowledge
 from reta.formula.syntax import Expr, columns_of
 from reta.inference.distributions import checked_level, t_p_value
 from reta.inference.spearman import ranks, spearman_p_value
 from reta.messages import DataError, _
+from reta.solve.products import gram_of
 
 MOST_RANKED = 100_000_000
-_BATCH_VALUES = 2**19
+_BATCH_VALUES = 2**18
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,15 @@ class Variables:
 
     def values(self, batch: Batch) -> Floats:
         """A row for each variable, with NaN where it is missing or outside the subset."""
-        values = np.full((len(self.exprs), batch.size), np.nan)
+        values = np.empty((len(self.exprs), batch.size))
         for row, expr in zip(values, self.exprs, strict=True):
             frame = frame_of((expr,), self.subset, batch, self.learned)
-            kept = slice(None) if frame.kept is None else frame.kept
-            row[kept] = numeric(expr, frame.values[0][0])[kept]
+            column = numeric(expr, frame.values[0][0])
+            if frame.kept is None:
+                row[:] = column
+            else:
+                row[:] = np.nan
+                row[frame.kept] = column[frame.kept]
         return values
 
 
@@ -56,22 +62,29 @@ class _Moments:
 
     @classmethod
     def of(cls, values: Floats) -> "_Moments":
-        present = ~np.isnan(values)
-        is_whole = bool(present.all())
+        """`values` is overwritten."""
+        absent = np.isnan(values)
+        is_whole = not absent.any()
         origin = np.zeros((len(values), 1))
         for i, row in enumerate(values):
-            early = np.sort((row if is_whole else row[present[i]])[:101])
+            early = np.sort((row if is_whole else row[~absent[i]])[:101])
             origin[i] = early[len(early) // 2] if len(early) else 0
-        centred = values - origin if is_whole else np.where(present, values - origin, 0)
-        largest = np.abs(centred).max(1, initial=0, keepdims=True)
-        unit = np.ldexp(1.0, np.frexp(np.maximum(largest, 1e-300))[1] - 1)
-        centred /= unit
-        products, square = centred @ centred.T, np.ones((len(values), len(values)))
+        centred = np.subtract(values, origin, out=values)
+        if not is_whole:
+            centred[absent] = 0
+        unit, square = np.ones((len(values), 1)), np.ones((len(values), len(values)))
+        with np.errstate(all="ignore"):
+            products = gram_of(centred)
+        if not all(1e-60 < each < 1e60 for each in products.diagonal().tolist()):
+            largest = np.abs(centred).max(1, initial=0, keepdims=True)
+            unit = np.ldexp(1.0, np.frexp(np.maximum(largest, 1e-300))[1] - 1)
+            centred /= unit
+            products = gram_of(centred)
         if is_whole:
             n, sums = square * values.shape[1], square * centred.sum(1, keepdims=True)
             raw = square * products.diagonal()[:, None]
         else:
-            marks = present.T.astype(np.float64)
+            marks = (~absent).T.astype(np.float64)
             n, sums, raw = marks.T @ marks, centred @ marks, centred**2 @ marks
         mean = sums / np.maximum(n, 1)
         squares = raw - sums * mean
@@ -157,7 +170,16 @@ def pearson(variables: Variables, source: Source) -> Correlations:
 
 def _paired(variables: Variables, batch: Batch) -> Floats:
     values = variables.values(batch)
-    return values[:, np.count_nonzero(~np.isnan(values), axis=0) > 1]
+    absent = np.isnan(values)
+    return values[:, len(values) - np.count_nonzero(absent, axis=0) > 1] if absent.any() else values
+
+
+def _ranked(row: Floats) -> bool:
+    """Replace the values that are present by their ranks, and say whether any are tied."""
+    absent = np.isnan(row)
+    present = ~absent if absent.any() else slice(None)
+    row[present], has_ties = ranks(row[present])
+    return has_ties
 
 
 def spearman(variables: Variables, source: Source) -> Correlations:
@@ -173,10 +195,9 @@ def spearman(variables: Variables, source: Source) -> Correlations:
             raise DataError(message.format(limit=MOST_RANKED))
     values = np.hstack(parts)
     del parts
-    present, ties = ~np.isnan(values), np.zeros(len(values), np.bool_)
-    for i, row in enumerate(values):
-        row[present[i]], ties[i] = ranks(row[present[i]])
-    found, tied = _Moments.of(values), ties | ties[:, None]
+    ties = np.array([*(ordered_map if values.shape[1] > 20_000 else map)(_ranked, values)])
+    present = ~np.isnan(values)
+    found, tied = _Moments.of(values if present.all() else values.copy()), ties | ties[:, None]
     r, n = found.r, found.n
     for i, j in combinations(range(len(values)), 2):
         if n[i, j] < max(n[i, i], n[j, j]):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from reta.data.columns import Column, Factor
+from reta.data.columns import Column, Factor, Ints
 
 Keys: TypeAlias = NDArray[np.uint64]
 
@@ -26,6 +26,15 @@ def keys_of(columns: Sequence[Column], size: int) -> Keys:
             own = (column + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
         keys = scrambled(keys) + own if place else own
     return keys
+
+
+def grouped(columns: Sequence[Column], size: int) -> tuple[Keys, Ints]:
+    """The distinct keys, in no set order, and each row's place among them."""
+    if len(columns) == 1 and isinstance(only := columns[0], Factor) and len(only.levels) <= size:
+        codes = only.codes + np.intp(1)  # counting them is far quicker than sorting keys
+        seen = np.bincount(codes, minlength=len(only.levels) + 1) > 0
+        return np.roll(_level_keys(only.levels), 1)[seen], (seen.cumsum() - 1)[codes]
+    return np.unique(keys_of(columns, size), return_inverse=True)
 
 
 @lru_cache(8)

@@ -11,12 +11,13 @@ import numpy as np
 from reta.data.columns import Floats
 from reta.fit import Fit
 from reta.inference.distributions import f_p_value
-from reta.inference.submodel import norm
+from reta.inference.submodel import Submodel, norm
 from reta.messages import ModelError, _
 from reta.solve.rows import Rows
 
 Mismatch = Literal["response", "rows", "weights"]
 _SAME = 1e-12  # values that differ by this share are one number, computed in two ways
+_MANY_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Pairing:
 
 
 def pairing(first: Fit, second: Fit) -> Pairing:
-    """One pass over both. Rows of weight zero count as absent.
+    """At most one pass over both. Rows of weight zero count as absent.
 
     If the smaller model lies within the larger, so does the difference of their fitted values,
     which is then orthogonal to the larger's residuals. That holds however the terms are spelled.
@@ -38,6 +39,8 @@ def pairing(first: Fit, second: Fit) -> Pairing:
     if first.nobs != second.nobs:
         return Pairing("response" if other_response else "rows")
     small, large = sorted([first, second], key=lambda fit: fit.solution.rank)
+    if (distance := _distance_within(small, large)) is not None:
+        return Pairing(None, distance, is_nested=True)
     size = math.hypot(norm(small.solution.effects), small.solution.residual_norm) or 1.0
     # A frame that was filtered beforehand numbers the same rows differently.
     numbered_alike = small.source.nrows == large.source.nrows
@@ -55,6 +58,24 @@ def pairing(first: Fit, second: Fit) -> Pairing:
     distance, left = math.sqrt(squares), large.solution.residual_norm / size
     rounding = 1e-8 * distance * left + 1e-13 * (distance + left)
     return Pairing(None, distance * size, abs(product) <= rounding)
+
+
+def _distance_within(small: Fit, large: Fit) -> float | None:
+    """With no pass, if `small` is just what the cross-products of `large` give for its columns."""
+    names, a, b = large.design.names, small.solution, large.solution
+    if large.nobs < _MANY_ROWS + 10 * len(names) ** 2 or not set(small.design.names) <= set(names):
+        return None
+    if (small.formula.response, small.formula.offsets) != (
+        large.formula.response,
+        large.formula.offsets,
+    ):
+        return None
+    columns = [names.index(name) for name in small.design.names]
+    part = Submodel.whole(large).only(np.isin(np.arange(len(names)), columns))
+    own = [a.rank, a.counts.weight, a.counts.log_weight, a.residual_norm, *a.raw_norms]
+    implied = [part.rank, b.counts.weight, b.counts.log_weight, part.residual_norm()]
+    is_same = _agree(np.array(own), np.array([*implied, *b.raw_norms[columns]]))
+    return norm(part.leftover) if is_same else None
 
 
 def _facts(rows: Rows) -> Floats:

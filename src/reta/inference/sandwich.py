@@ -154,10 +154,13 @@ def _run(lags: int, rows: Rows) -> _Run:
         scores = scores[:, weights > 0]
     size = scores.shape[1]
     reach = min(lags, size)  # every longer window adds only the run's whole total
-    totals = np.pad(scores, [(0, 0), (0, reach)]).cumsum(1)
-    windows, whole = totals.copy(), scores.sum(1)
-    windows[:, reach + 1 :] -= totals[:, : max(size - 1, 0)]
-    inside = windows @ windows.T + (lags - reach) * np.outer(whole, whole)
+    steps = np.zeros((len(scores), size + reach))  # a row enters the window, and later leaves it
+    steps[:, :size] = scores
+    steps[:, reach + 1 :] -= scores[:, :-1]
+    inside = products.gram_of(np.cumsum(steps, 1, out=steps))
+    if lags > reach:
+        whole = scores.sum(1)
+        inside += (lags - reach) * np.outer(whole, whole)
     return _Run(inside, scores[:, :reach].copy(), scores[:, size - reach :].copy())
 
 

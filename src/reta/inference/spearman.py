@@ -13,8 +13,15 @@ _MOST_EXPANDED = 1290  # R's limit, past which Student's t serves as well
 
 def ranks(values: Floats) -> tuple[Floats, bool]:
     """Ranks from 1, equal values sharing their mean, and whether any are equal."""
-    distinct, group, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (counts.cumsum() - (counts - 1) / 2)[group], len(distinct) < len(values)
+    order, found = values.argsort(), np.empty(len(values))
+    ordered = values[order]
+    rises = ordered[1:] != ordered[:-1]
+    if rises.all():
+        found[order] = np.arange(1.0, len(values) + 1)
+        return found, False
+    edges = np.flatnonzero(np.concatenate([[True], rises, [True]]))
+    found[order] = np.repeat((edges[:-1] + edges[1:] + 1) / 2, np.diff(edges))
+    return found, True
 
 
 def spearman_p_value(s: int, n: int) -> float | None:

@@ -50,19 +50,19 @@ class Correlation(Result):
     def __init__(
         self, names: Sequence[str], found: Correlations, method: str, level: float
     ) -> None:
-        self._table, self.method, self.level = _pairs(names, found, level), method, level
-        row = self._table.row(0, named=True)
-        self._names = names
-        self.r: float = row["r"]
-        self.n: int = row["n"]
-        self.statistic: float = row["statistic"]
-        self.p: float = row["p"]
-        self.df = self.n - 2
-        self.interval = None if row["lwr"] is None else (float(row["lwr"]), float(row["upr"]))
+        self._names, self._found, self.method, self.level = names, found, method, level
+        self.r, self.n = float(found.r[0, 1]), int(found.n[0, 1])
+        self.statistic = float((found.t if method == "pearson" else found.s)[0, 1])
+        self.p, self.df = float(found.p[0, 1]), self.n - 2
 
-    @property
+    @cached_property
+    def interval(self) -> tuple[float, float] | None:
+        low, high = (float(end[0, 1]) for end in self._found.interval(self.level))
+        return None if self.method == "spearman" or np.isnan(low) else (low, high)
+
+    @cached_property
     def table(self) -> pl.DataFrame:
-        return self._table
+        return _pairs(self._names, self._found, self.level)
 
     def __float__(self) -> float:
         return self.r

@@ -82,7 +82,7 @@ def _counts(block: Block, weights: Floats | None) -> Counts:
 
 def tables_of(working: Working, weights: Floats | None, short_sums: bool = False) -> Tables:
     dense, coded = working.dense, working.coded
-    tables: Tables = [(_gram_by_runs if short_sums else _gram)(dense, weights)]
+    tables: Tables = [(_gram_by_runs if short_sums else gram_of)(dense, weights)]
     if (low := working.low) is not None:
         derived = slice(len(dense) - len(low), None)
         tables[0][derived, derived] = _exact_gram(dense[derived], low, weights)
@@ -94,7 +94,7 @@ def tables_of(working: Working, weights: Floats | None, short_sums: bool = False
     return tables
 
 
-def _gram(dense: Floats, weights: Floats | None) -> Floats:
+def gram_of(dense: Floats, weights: Floats | None = None) -> Floats:
     """`dot`, unlike `@`, lets other threads run however small its result is."""
     width, size = dense.shape
     if width <= _NARROW and size > 1000:  # BLAS has no quick kernel for a long, thin A·Aᵀ
@@ -106,14 +106,14 @@ def _gram(dense: Floats, weights: Floats | None) -> Floats:
         return np.asarray(dense.dot(dense.T))
     if weights.min(initial=0) < 0:
         return np.asarray((dense * weights).dot(dense.T))
-    return _gram(dense * np.sqrt(weights), None)
+    return gram_of(dense * np.sqrt(weights))
 
 
 def _gram_by_runs(dense: Floats, weights: Floats | None) -> Floats:
     """Slower, but a last digit better: repeated values all round one way along a long sum."""
     width, size = dense.shape
     if size < 8 * _RUN:
-        return _gram(dense, weights)
+        return gram_of(dense, weights)
     runs = np.pad(dense, ((0, 0), (0, -size % _RUN))).reshape(width, -1, _RUN).transpose(1, 0, 2)
     left = (
         runs if weights is None else runs * np.pad(weights, (0, -size % _RUN)).reshape(-1, 1, _RUN)
