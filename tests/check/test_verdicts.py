@@ -81,7 +81,7 @@ def test_the_lessons_crabs_are_mended_by_species(shared):
 def test_the_grades_have_a_fragile_p_value():
     model = reta.lm("notas ~ faltas", reta.example("notas"))
     assert "p = 0.045, and 16 of the 25" in warned(model.check())["fragility"]
-    assert "p = 0,045, e 16 das 25" in warned(model.check(lang="pt"))["fragility"]
+    assert "passa de 0,05 em 16 dos 25" in warned(model.check(lang="pt"))["fragility"]
 
 
 def test_deletions_are_counted_as_refits_would():

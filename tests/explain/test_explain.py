@@ -172,3 +172,18 @@ def test_a_line_through_the_origin_does_not_give_the_sign_of_the_relation():
 def test_the_conclusion_says_which_of_two_groups_is_higher(crabs):
     sentences = conclusion(reta.lm("BD ~ especie", crabs)._fit, {"BD": "depth"})
     assert "With especie = laranja, the estimated mean of depth is 2.89 higher" in sentences[1]
+
+
+@pytest.mark.parametrize(
+    ("slopes", "expected"),
+    [
+        ([1, 2, 3], "The relation with x is positive at every level of g."),
+        ([-1, -2, -3], "The relation with x is negative at every level of g."),
+        ([1, 0, -3], "is positive for g = a. The relation with x is negative for g = c."),
+    ],
+)
+@pytest.mark.parametrize("contrasts", ["treatment", "sum"])
+def test_a_slope_that_differs_by_group_has_its_sign_in_each(slopes, expected, contrasts):
+    x, noise = np.repeat(np.arange(10.0), 6), np.tile([0.5, -0.5], 30)
+    data = {"x": x, "g": np.resize(["a", "b", "c"], 60), "y": np.resize(slopes, 60) * x + noise}
+    assert expected in said(reta.lm("y ~ g * x", data, contrasts=contrasts))

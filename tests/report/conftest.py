@@ -15,3 +15,8 @@ def quiet():
 @pytest.fixture(scope="session")
 def crabs():
     return reta.example("crabs")
+
+
+@pytest.fixture(scope="session")
+def grades():
+    return reta.lm("notas ~ faltas", reta.example("notas"))

@@ -11,12 +11,16 @@ from typing import BinaryIO, TypeAlias
 from reta.messages import RetaError, _
 
 PathLike: TypeAlias = str | os.PathLike[str]
-_EDITED_BY_HAND = (".qmd", ".ipynb")
 
 
 def expanded(path: PathLike) -> Path:
     """`path` with a leading ~ read as the home folder."""
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~draft")
+
+
+def is_live(path: PathLike) -> bool:
+    """Whether this is a document with code that runs, which a person carries on editing."""
+    return Path(path).suffix.lower() in (".qmd", ".ipynb")
 
 
 @contextmanager
@@ -67,7 +71,7 @@ def _refuse_loss(path: Path, force: bool, protect: Iterable[PathLike]) -> None:
         message = _("{path} is a folder. Give the name of a file to write.")
     elif any(_same_file(path, source) for source in protect):
         message = _("{path} is an input file, so it is not written over. Choose another name.")
-    elif path.suffix.lower() in _EDITED_BY_HAND and not force:
+    elif is_live(path) and not force:
         message = _(
             "{path} already exists, and you may have edited it. Choose another name, or replace it "
             "with --force (force=True in Python)."

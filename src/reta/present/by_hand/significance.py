@@ -4,11 +4,12 @@ import operator
 
 from reta.inference.coefficients import estimates
 from reta.inference.goodness import goodness
-from reta.messages import _, pgettext
+from reta.messages import _, ngettext, pgettext
 from reta.present.by_hand.figures import Figures
 from reta.present.by_hand.line import Line
 from reta.present.by_hand.sheet import Item, Quantity, Rule, Step, root
-from reta.present.document import Equation, Heading, Paragraph, Table, fill, p_value
+from reta.present.by_hand.tables import entry
+from reta.present.document import Equation, Heading, Paragraph, Table, Text, fill, p_value
 from reta.present.document.maths import name, row, sym
 from reta.present.equation import p_maths
 
@@ -29,15 +30,18 @@ def error_of_mean(figures: Figures) -> list[Error]:
 
 
 def errors_of_matrix(diagonal: list[Quantity]) -> list[Error]:
-    return [(lambda s, c: s * root(c), [entry]) for entry in diagonal]
+    return [(lambda s, c: s * root(c), [each]) for each in diagonal]
 
 
 def tests(figures: Figures, errors: list[Error], line: Line | None) -> list[Item]:
     """`errors` has an entry for each coefficient, or is empty to leave the t tests out."""
     fit, found = figures.fit, estimates(figures.fit)
-    message = _(
+    message = ngettext(
         "To test whether a coefficient is zero, divide it by its standard error. The p-value is the"
-        " area in both tails of Student's t distribution, with {df} as its degrees of freedom."
+        " area in both tails of Student's t distribution with {df} degree of freedom.",
+        "To test whether a coefficient is zero, divide it by its standard error. The p-value is the"
+        " area in both tails of Student's t distribution with {df} degrees of freedom.",
+        fit.df_residual,
     )
     items: list[Item] = []
     if errors:
@@ -65,6 +69,9 @@ def _analysis_of_variance(figures: Figures, slope: tuple[Line, Quantity] | None)
     f = Quantity(sym("F"), good.f_statistic if model.value else 0.0)
     count = len(figures.columns)
 
+    def shown(*quantities: Quantity) -> list[Text]:
+        return [entry(each.shown) for each in quantities]
+
     def summary() -> Table:
         df_model, df = good.df_model, good.df_residual
         return Table(
@@ -78,13 +85,13 @@ def _analysis_of_variance(figures: Figures, slope: tuple[Line, Quantity] | None)
             ],
             rows=[
                 [
-                    *(pgettext("anova", "Model"), str(df_model), model.shown, model_ms.shown),
-                    *(f.shown, p_value(good.p_value)),
+                    *(pgettext("anova", "Model"), str(df_model), *shown(model, model_ms, f)),
+                    p_value(good.p_value),
                 ],
-                [pgettext("anova", "Residuals"), str(df), left.shown, left_ms.shown, "", ""],
+                [pgettext("anova", "Residuals"), str(df), *shown(left, left_ms), "", ""],
             ],
             total=[
-                *(pgettext("anova", "Total"), str(df_model + df), figures.total_ss.shown),
+                *(pgettext("anova", "Total"), str(df_model + df), *shown(figures.total_ss)),
                 *("", "", ""),
             ],
         )

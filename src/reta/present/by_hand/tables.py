@@ -14,6 +14,7 @@ from reta.present.by_hand.figures import Figures, W
 from reta.present.by_hand.sheet import LEAST_DIGITS, Item, Quantity, is_short, rounded, written
 from reta.present.document import Table, Text
 from reta.present.document.maths import Math, num, sym
+from reta.present.document.maths.text import linear
 
 T = TypeVar("T")
 
@@ -37,7 +38,9 @@ def weight_column(figures: Figures) -> list[Column]:
 def table(rows: Tally, columns: Sequence[Column]) -> Item:
     def written_out() -> Table:
         lines: list[Sequence[Text]] = [
-            *zip(map(str, rows.numbers), *(cells(c.values) for c in columns), strict=True)
+            *zip(
+                map(str, rows.numbers), *(map(entry, cells(c.values)) for c in columns), strict=True
+            )
         ]
         notes = []
         if rows.is_cut:
@@ -51,12 +54,18 @@ def table(rows: Tally, columns: Sequence[Column]) -> Item:
             align="r" * (len(columns) + 1),
             total=[
                 pgettext("of a column", "Sum"),
-                *(c.total.shown if c.total else "" for c in columns),
+                *(entry(c.total.shown) if c.total else "" for c in columns),
             ],
             note=" ".join(notes),
         )
 
     return written_out
+
+
+def entry(number: Math) -> Text:
+    """In the table's own font, which is narrower than that of maths, unless it has a power."""
+    text = linear(number)
+    return number if "×" in text else text
 
 
 def with_gap(rows: Tally, lines: list[T], gap: T) -> list[T]:

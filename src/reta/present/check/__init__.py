@@ -25,7 +25,7 @@ from reta.present.document import (
 )
 from reta.present.result import Result
 
-__all__ = ["Check", "Verdict", "check"]
+__all__ = ["FEW_DF", "Check", "Verdict", "check"]
 
 _JUDGES = (
     terms.linearity,
@@ -38,7 +38,7 @@ _JUDGES = (
     terms.collinearity,
     rows.fragility,
 )
-_FEW_DF = 20
+FEW_DF = 20
 
 
 class Check(Result):
@@ -88,7 +88,7 @@ class Check(Result):
                     unsettled,
                 )
                 texts.append(fill(message, count=unsettled))
-            if self._df < _FEW_DF and not count:
+            if self._df < FEW_DF and not count:
                 texts.append(_("With so few rows, only a gross fault would show."))
             return sentences(*texts)
 

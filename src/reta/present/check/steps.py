@@ -47,7 +47,7 @@ def _step(remedy: Remedy) -> Text:
     if remedy.mended:
         texts.append(_("It mends {checks}.").format(checks=_checks(remedy.mended)))
     if remedy.remaining:
-        texts.append(_("It does not pass on {checks}.").format(checks=_checks(remedy.remaining)))
+        texts.append(_("It fails on {checks}.").format(checks=_checks(remedy.remaining)))
     return sentences(*texts)
 
 

@@ -105,7 +105,7 @@ def omitted(_fit: Fit, found: Diagnosis) -> Verdict | None:
         message = _("Adding {names} would leave out rows, because of missing values.")
         texts.append(fill(message, names=named(*gaps)))
     texts.append(_("Whether a column belongs in the model depends on your question."))
-    return Verdict("omitted", "warning", title, sentences(*texts))
+    return Verdict("omitted", "warning", title, sentences(*texts), named(*lead.candidate.about))
 
 
 def _related(gain: Gain) -> Text:

@@ -26,12 +26,16 @@ Assumption = Literal[
 
 @dataclass(frozen=True)
 class Verdict:
-    """`status` is "neutral" when the data cannot settle the question."""
+    """`status` is "neutral" when the data cannot settle the question.
+
+    `column` is the one left out that the verdict is mainly about, if any.
+    """
 
     assumption: Assumption
     status: Status
     title: str
     text: Text
+    column: Text = ""
 
 
 def sentences(*texts: Text) -> Text:

@@ -34,8 +34,8 @@ from reta.present.document.blocks import (
 from reta.present.document.frames import fixed, p_value, table_of, write_csv
 from reta.present.document.inline import Code, Strong, Text, fill
 from reta.present.document.maths import Math
-from reta.present.document.saving import save
-from reta.present.document.shown import Document, Shown
+from reta.present.document.saving import drafting, save
+from reta.present.document.shown import Document, Shown, tables
 
 __all__ = [
     "Block",
@@ -57,10 +57,12 @@ __all__ = [
     "Sums",
     "Table",
     "Text",
+    "drafting",
     "fill",
     "fixed",
     "p_value",
     "save",
     "table_of",
+    "tables",
     "write_csv",
 ]

@@ -170,8 +170,7 @@ Static: TypeAlias = (
 )
 Block: TypeAlias = Static | LineFinder | Live
 
-SECTIONS_FOR_CONTENTS = 4
-"""A page with this many sections gets a table of contents."""
+_SECTIONS_FOR_CONTENTS = 4
 
 
 def unwrapped(blocks: Iterable[Block]) -> Iterator[Static | LineFinder]:
@@ -188,3 +187,11 @@ def static(blocks: Iterable[Block]) -> list[Static]:
 def sections(blocks: Iterable[Block]) -> dict[int, Heading]:
     """The top-level headings, by their position among `blocks`."""
     return {i: h for i, h in enumerate(blocks) if isinstance(h, Heading) and h.level == 1}
+
+
+def place_of_contents(blocks: Iterable[Block], is_first: bool) -> int | None:
+    """Where a table of contents goes among `blocks`, if they have enough sections to need one."""
+    found = sections(blocks)
+    if len(found) < _SECTIONS_FOR_CONTENTS:
+        return None
+    return 0 if is_first else min(filter(None, found))

@@ -4,11 +4,12 @@ Widths are counted in digits of the body text.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from reta.present.document.blocks import Table
+from reta.present.document.blocks import Block, Heading, Paragraph, Static, Table, static
 from reta.present.document.characters import breakable, one_line, printable, width
+from reta.present.document.formats.text import plain
 from reta.present.document.inline import Code, Strong, Text, pieces
 from reta.present.document.maths.layout import extent
 
@@ -67,6 +68,17 @@ def fitted(table: Table) -> Iterator[Fitted]:
         )
 
 
+def with_ties(blocks: Iterable[Block]) -> Iterator[tuple[Static, bool]]:
+    """Each block, and whether it is a paragraph that must stay on the page of what it introduces.
+
+    It does if it ends in a colon, or if it alone stands between a heading and something else.
+    """
+    parts = static(blocks)
+    for before, block, after in zip([None, *parts], parts, [*parts[1:], None], strict=False):
+        is_lead = isinstance(before, Heading) and not isinstance(after, Heading | Paragraph | None)
+        yield block, isinstance(block, Paragraph) and (is_lead or plain(block.text).endswith(":"))
+
+
 def verbatim(text: str) -> tuple[list[str], float]:
     """The lines of code or console output, and the font scale that keeps most of them whole."""
     rows = printable(text).strip("\n").expandtabs(4).split("\n")
@@ -75,7 +87,7 @@ def verbatim(text: str) -> tuple[list[str], float]:
 
 def _signed(cell: Text) -> Text:
     """A negative number with a true minus, which a printed hyphen is too faint to stand for."""
-    negative = isinstance(cell, str) and re.fullmatch(r"-[0-9][0-9.,]*(e[-+][0-9]+)?", cell)
+    negative = isinstance(cell, str) and re.fullmatch(r"-[0-9][0-9.,]*(e[-+][0-9]+)?\**", cell)
     return f"−{negative[0][1:]}" if negative else cell
 
 

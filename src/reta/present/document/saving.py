@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -36,9 +36,19 @@ def save(
     `NAME-tex-figure-1.png`. Nothing is written over the input files in `protect`, nor over an
     existing .qmd or .ipynb without `force`.
     """
+    with language(document.lang), drafting(path, force, protect) as write:
+        write(document)
+    return expanded(path)
+
+
+@contextmanager
+def drafting(
+    path: PathLike, force: bool, protect: Iterable[PathLike]
+) -> Iterator[Callable[[Document], None]]:
+    """`save` for a document that is slow to make: what cannot be written is refused on entry."""
     path, protect = expanded(path), tuple(protect)
     figures: list[str] = []
-    with language(document.lang), ExitStack() as files:
+    with ExitStack() as files:
         render = import_module(f"reta.present.document.formats.{_format(path)}").render
 
         def attach(png: bytes) -> str:
@@ -46,10 +56,12 @@ def save(
             files.enter_context(writing(path.with_name(figures[-1]), protect=protect)).write(png)
             return figures[-1]
 
+        def write(document: Document) -> None:
+            contents = render(document, attach)
+            file.write(contents.encode("utf-8") if isinstance(contents, str) else contents)
+
         file = files.enter_context(writing(path, force=force, protect=protect))
-        contents = render(document, attach)
-        file.write(contents.encode("utf-8") if isinstance(contents, str) else contents)
-    return path
+        yield write
 
 
 def _figure_stem(path: Path) -> str:

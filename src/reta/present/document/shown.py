@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from reta.messages import current_language
 from reta.messages.console import printable
-from reta.present.document.blocks import Block
+from reta.present.document.blocks import Block, Table
 
 
 class Shown(ABC):
@@ -85,3 +85,7 @@ class Document(Shown):
 
     def document(self) -> "Document":
         return self
+
+
+def tables(shown: Shown) -> list[Table]:
+    return [block for block in shown.document().blocks if isinstance(block, Table)]

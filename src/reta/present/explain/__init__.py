@@ -33,11 +33,19 @@ def explanation(
     return Document(blocks, title=_("Interpretation: {formula}").format(formula=formula))
 
 
-def equation_blocks(fit: Fit) -> list[Block]:
-    counts = fit.solution.counts
+def row_counts(fit: Fit) -> list[str]:
     said = [_("Rows used in the fit: {count}.").format(count=fit.nobs)]
-    if counts.missing:
-        said.append(_("Rows left out for a missing value: {count}.").format(count=counts.missing))
+    if missing := fit.solution.counts.missing:
+        said.append(_("Rows left out for a missing value: {count}.").format(count=missing))
+    return said
+
+
+def pointer_to_checks() -> str:
+    return _("check() examines them.")
+
+
+def equation_blocks(fit: Fit) -> list[Block]:
+    said = row_counts(fit)
     if has_indicators(fit):
         said.append(_("A condition in square brackets is 1 where it holds and 0 elsewhere."))
     if fit.solution.rank > MOST_TERMS:
@@ -60,12 +68,12 @@ def strength_blocks(fit: Fit, units: Names, labels: Names, level: float = 0.95) 
         "These are associations: a regression alone does not show what would happen if a predictor"
         " were changed. A large p-value means that the data cannot settle the question, and a small"
         " one does not mean that the difference matters in practice. The intervals and tests rest"
-        " on the model's assumptions, which check() examines."
+        " on the model's assumptions."
     )
     paragraphs = [
         [*strength.significance(voice), *strength.directions(voice)],
         [*strength.description(voice), *strength.details(voice)],
-        [caution] if fit.formula.terms else [],
+        [caution, pointer_to_checks()] if fit.formula.terms else [],
     ]
     return [Paragraph(" ".join(said)) for said in paragraphs if said]
 

@@ -31,6 +31,16 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class GroupSlopes:
+    """The change for a `step` in `x`, by the place of each level of `group` that has one."""
+
+    x: Expr
+    step: str
+    group: Expr
+    effects: dict[int, Effect]
+
+
+@dataclass(frozen=True)
 class Reading:
     """A term whose coefficients vary at most two variables. `conditions` are those of a mean."""
 
@@ -71,6 +81,23 @@ class Reading:
             weights = reduce(np.multiply.outer, vectors, np.array([times])).ravel()
             if effect := meaning.effect(columns, weights):
                 yield Comparison(dict(zip(codings, backwards[::-1], strict=True)), effect)
+
+    def group_slopes(self) -> GroupSlopes | None:
+        """For the interaction in x * group, if the groups are few and x meets nothing else."""
+        meaning, fit = self.voice.meaning, self.voice.fit
+        codings, terms = meaning.codings(self.term), fit.formula.terms
+        if len(codings) != 1 or meaning.conditions(self.term) != [] or len(self.steps()) != 1:
+            return None
+        [(x, (step, size))], [(group, coding)] = self.steps().items(), codings.items()
+        if coding.kind == "full" or coding.levels > 2 * MOST_SENTENCES or (x,) not in terms:
+            return None
+        main = terms.index((x,))
+        if meaning.conditions(main) != [group]:
+            return None
+        columns = np.array([*fit.design.spans[main], *fit.design.spans[self.term]])
+        found = (meaning.effect(columns, size * np.append(1, row)) for row in coding.matrix.T)
+        effects = {level: effect for level, effect in enumerate(found) if effect}
+        return GroupSlopes(meaning.scales[x].subject, step, group, effects)
 
     def said(self, comparison: Comparison) -> str:
         voice, effect, levels = self.voice, comparison.effect, comparison.levels

@@ -6,7 +6,7 @@ from reta.inference.goodness import goodness
 from reta.messages import _, listing
 from reta.present.document.maths.text import linear
 from reta.present.equation import net_response
-from reta.present.explain.comparisons import Reading
+from reta.present.explain.comparisons import GroupSlopes, Reading
 from reta.present.explain.voice import Voice, figure, p_text, share
 
 
@@ -61,12 +61,15 @@ def _predictors(voice: Voice) -> list[str]:
 
 
 def directions(voice: Voice) -> list[str]:
-    """The sign of each significant slope that holds whatever the other predictors are."""
+    """The sign of each significant slope that holds throughout the data, or throughout a group."""
     meaning, fit = voice.meaning, voice.fit
     if not meaning.has_constant:  # a line through the origin can rise where the points fall
         return []
     names: dict[bool, list[str]] = {True: [], False: []}
+    by_group: list[str] = []
     for place, (variable, *others) in enumerate(fit.formula.terms):
+        if len(others) == 1 and (slopes := Reading(voice, place, []).group_slopes()):
+            by_group += _group_directions(voice, slopes)
         if others or variable not in meaning.scales or meaning.conditions(place) != []:
             continue
         scale = meaning.scales[variable]
@@ -80,7 +83,30 @@ def directions(voice: Voice) -> list[str]:
         positive = _("With the other predictors held fixed, the relation is positive for {x}.")
         negative = _("With the other predictors held fixed, the relation is negative for {x}.")
     messages = {True: positive, False: negative}
-    return [messages[up].format(x=listing(x), y=voice.y) for up, x in names.items() if x]
+    said = [messages[up].format(x=listing(x), y=voice.y) for up, x in names.items() if x]
+    return [*said, *by_group]
+
+
+def _group_directions(voice: Voice, slopes: GroupSlopes) -> list[str]:
+    levels: dict[bool, list[str]] = {True: [], False: []}
+    for place, effect in slopes.effects.items():
+        if voice.is_significant(effect.p):
+            levels[voice.rises(effect)].append(voice.level(slopes.group, place))
+    messages = {
+        True: _("The relation with {x} is positive for {levels}."),
+        False: _("The relation with {x} is negative for {levels}."),
+    }
+    if len(voice.fit.design.factors[slopes.group].levels) in map(len, levels.values()):
+        messages = {
+            True: _("The relation with {x} is positive at every level of {group}."),
+            False: _("The relation with {x} is negative at every level of {group}."),
+        }
+    names = {"x": voice.label(slopes.x), "group": voice.label(slopes.group)}
+    return [
+        messages[up].format(levels=listing(own, len(own)), **names)
+        for up, own in levels.items()
+        if own
+    ]
 
 
 def group_difference(voice: Voice) -> list[str]:

@@ -2,14 +2,12 @@
 
 import math
 
-import numpy as np
-
 from reta.formula.syntax import Call, Expr, Name, columns_of, unwrapped
 from reta.inference.prediction import observed_ranges
 from reta.messages import _, listing
 from reta.present.document import Block, Bullets, Heading, Paragraph
 from reta.present.explain import sentences
-from reta.present.explain.comparisons import MOST_SENTENCES, Reading
+from reta.present.explain.comparisons import Reading
 from reta.present.explain.voice import Voice, figure, p_text, paragraph
 
 MOST_TERMS = 40
@@ -81,7 +79,7 @@ def _term(voice: Voice, term: int) -> list[Block]:
         blocks = paragraph([*before, str(body[0].text), *after])
     else:
         blocks = [*paragraph(before), *body, *paragraph(after)]
-    return [*blocks, *_slopes_by_level(reading)] if not needed else blocks
+    return [*blocks, *_slopes_by_level(reading)]
 
 
 def _no_reading(voice: Voice, term: int) -> str:
@@ -155,22 +153,13 @@ def _scale_notes(voice: Voice, term: int) -> list[str]:
 
 def _slopes_by_level(reading: Reading) -> list[Block]:
     """For x * group, the slope in each group, which is usually why the model was fitted."""
-    voice, meaning, fit = reading.voice, reading.voice.meaning, reading.voice.fit
-    steps, codings, terms = reading.steps(), meaning.codings(reading.term), fit.formula.terms
-    if len(steps) != 1 or len(codings) != 1:
+    voice, items = reading.voice, []
+    if (slopes := reading.group_slopes()) is None:
         return []
-    [(x, (step, size))], [(group, coding)] = steps.items(), codings.items()
-    if coding.kind == "full" or coding.levels > 2 * MOST_SENTENCES or (x,) not in terms:
-        return []
-    main = terms.index((x,))
-    if meaning.conditions(main) != [group]:
-        return []
-    columns = np.array([*fit.design.spans[main], *fit.design.spans[reading.term]])
-    name, items = voice.named(meaning.scales[x].subject), []
-    for level in range(coding.levels):
-        if effect := meaning.effect(columns, size * np.append(1, coding.matrix[:, level])):
-            said = [sentences.slope(voice, effect, name, step), *voice.interval(effect)]
-            items.append(f"{voice.level(group, level)}: {' '.join(said)}")
+    name = voice.named(slopes.x)
+    for level, effect in slopes.effects.items():
+        said = [sentences.slope(voice, effect, name, slopes.step), *voice.interval(effect)]
+        items.append(f"{voice.level(slopes.group, level)}: {' '.join(said)}")
     return [Paragraph(_("So each group has its own slope:")), Bullets(items)] if items else []
 
 

@@ -13,14 +13,20 @@ from reta.data.convert import cut, store
 from reta.data.opening import snapshot
 from reta.inference.cloud import Limits
 from reta.messages import DataError, RetaError, _
-from reta.present.plots.sheet import Sheet
+from reta.present.plots.sheet import HEIGHT, Sheet
 from reta.present.plots.style import LINE, POINT, Scale, dress, window_of
 
 MOST_BINS = 1000
 
 
 def histogram(
-    values: Any, bins: int | None, label: str | None, ax: Axes | None, xlim: Limits, ylim: Limits
+    values: Any,
+    bins: int | None,
+    label: str | None,
+    ax: Axes | None,
+    xlim: Limits,
+    ylim: Limits,
+    height: float = HEIGHT,
 ) -> Axes:
     window, numbers = window_of(xlim, ylim), _numbers(values)
     name = getattr(values, "name", None)
@@ -28,7 +34,7 @@ def histogram(
     edges = bin_edges(low, high, len(numbers), None if bins is None else _count(bins))
     counts = bin_counts(numbers, edges)
 
-    sheet = Sheet.of(ax)
+    sheet = Sheet.of(ax, height=height)
     ax, width = sheet.axes[0], edges[1] - edges[0]
     if len(counts) <= 60:
         ax.bar(

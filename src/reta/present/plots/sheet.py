@@ -17,6 +17,7 @@ from reta.present.plots.display import drawn_on, figure_of, new_figure
 from reta.present.plots.style import NORMAL, SMALL, fitted_to, room
 
 WIDTH = 6.3  # inches: the text of a page
+HEIGHT = 3.9  # of a lone panel, before its heading and key
 _SPACING = 1.3 / 72  # inches of height for each point of a line's size
 
 Key = dict[str, Artist]
@@ -32,12 +33,12 @@ class Sheet:
     pad: float = 0.07  # inches around each panel
 
     @classmethod
-    def of(cls, ax: Any, panels: int = 1) -> "Sheet":
+    def of(cls, ax: Any, panels: int = 1, height: float = HEIGHT) -> "Sheet":
         if ax is not None:
             return cls(_given(ax, panels), is_own=False)
         columns = 1 if panels == 1 else 2 if panels <= 6 else 3
         rows = math.ceil(panels / columns)
-        figure = new_figure(WIDTH, 3.9 if panels == 1 else (2.9, 5.5, 7.2, 8)[rows - 1])
+        figure = new_figure(WIDTH, height if panels == 1 else (2.9, 5.5, 7.2, 8)[rows - 1])
         # Margins like those the layout will find, so that text is wrapped to the right width.
         margins = figure.add_gridspec(rows, columns)
         figure.subplots_adjust(0.1, 0.12, 0.99, 0.97, 0.28, 0.25)

@@ -12,8 +12,8 @@ from reta.formula.syntax import columns_of
 from reta.inference.curves import CurveFit
 from reta.messages import RetaError, _, current_language, pgettext
 from reta.present.curves import form_name
-from reta.present.document import Block, Document, Heading, Live, save
-from reta.present.output import PathLike, expanded, writing
+from reta.present.document import Block, Document, Heading, Live, drafting
+from reta.present.output import PathLike, expanded, is_live, writing
 from reta.present.report import comparison as of_several
 from reta.present.report import data, sections
 from reta.present.report.code import code
@@ -59,7 +59,7 @@ def comparison_report(comparison: "Comparison", path: PathLike, **options: Any) 
         for place, (fit, name) in enumerate(zip(comparison.fits, comparison.names, strict=True), 1)
     ]
     contest = of_several.Contest(comparison, subjects)
-    datasets = _datasets(subjects, path, contest.clusters)
+    datasets = datasets_of(comparison.fits, contest.clusters, expanded(path))
     parts: _Parts = {
         **{key: partial(contest.of_each, section) for key, section in _OF_A_MODEL.items()},
         "conclusion": partial(of_several.conclusion, contest),
@@ -73,26 +73,15 @@ def comparison_report(comparison: "Comparison", path: PathLike, **options: Any) 
 
 def _single(subject: Subject, title: str, path: PathLike) -> Path:
     fit, also = subject.typed, list[str]()
-    if _is_live(path) and fit.source.reading is None:  # so that its suggestions can be tried there
+    if is_live(path) and fit.source.reading is None:  # so that its suggestions can be tried there
         also += columns_of(*(parse_formula(each)[1] for each in subject.check.suggestions))
-    datasets = _datasets([subject], path, also)
+    datasets = datasets_of([fit], also, expanded(path))
     parts: _Parts = {
         **{key: partial(section, subject) for key, section in _OF_A_MODEL.items()},
         "data": lambda: [*data.origin(fit, fit.design.columns), *data.rows_used(fit)],
         "code": partial(code, [subject], datasets),
     }
     return _write(parts, [subject], datasets, title, path)
-
-
-def _datasets(
-    subjects: Sequence[Subject], path: PathLike, also: Sequence[str] = ()
-) -> list[Dataset]:
-    fits = [subject.typed for subject in subjects]
-    return datasets_of(fits, also, expanded(path), _is_live(path))
-
-
-def _is_live(path: PathLike) -> bool:
-    return expanded(path).suffix.lower() in (".qmd", ".ipynb")
 
 
 def _headings() -> dict[str, str]:
@@ -120,20 +109,19 @@ def _write(
     options, headings = subjects[0].options, _headings()
     readings = filter(None, (subject.fit.source.reading for subject in subjects))
     inputs = [file for reading in readings for file in reading.paths]
-    is_live = _is_live(path)
-    blocks: list[Block] = []
-    if is_live:
-        blocks.append(Live(python.setup(subjects, datasets, current_language())))
-    for key in options.sections:
-        blocks += [Heading(headings[key]), *parts[key]()]
-    document = Document(blocks, options.title or title, options.author)
-    with ExitStack() as copies:  # they appear only if the report does
-        for dataset in dict.fromkeys(datasets):
-            if is_live and dataset.needs_copy:
-                copy = expanded(path).with_name(dataset.copy)
+    path, blocks = expanded(path), list[Block]()
+    # The copies appear only if the report does.
+    with ExitStack() as copies, drafting(path, options.force, inputs) as write:
+        if is_live(path):
+            for dataset in (each for each in dict.fromkeys(datasets) if each.needs_copy):
+                copy = path.with_name(dataset.copy)
                 _refuse_replacing(copy, options.force)
                 dataset.write_copy(copies.enter_context(writing(copy, protect=inputs)))
-        return save(document, path, force=options.force, protect=inputs)
+            blocks.append(Live(python.setup(subjects, datasets, current_language())))
+        for key in options.sections:
+            blocks += [Heading(headings[key]), *parts[key]()]
+        write(Document(blocks, options.title or title, options.author))
+    return path
 
 
 def _refuse_replacing(copy: Path, force: bool) -> None:

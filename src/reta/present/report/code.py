@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from reta.messages import ModelError, _, listing, ngettext
+from reta.messages import _, listing, ngettext
 from reta.present.check.verdict import named, sentences
 from reta.present.curves.wording import can_hold
 from reta.present.document import Block, Code, CodeBlock, Heading, Paragraph, Text, fill
-from reta.present.report.comparison import Contest, anova_call
+from reta.present.report.comparison import Contest
 from reta.present.report.scripts import python, r
 from reta.present.report.scripts.datasets import Dataset
 from reta.present.report.scripts.lines import enclosed, paragraphs
@@ -70,12 +70,8 @@ def _python_results(subjects: Sequence[Subject], contest: Contest | None) -> lis
         model = subjects[0].variable
         shown = [f"print({model}.{verb}())" for verb in ("summary", "anova", "check")]
         return [*shown, f"{model}.plot_fit()", *[f"{model}.plot()"] * subjects[0].has_residuals]
-    calls = [contest.call, *[anova_call(contest)] * _is_nested(contest)]
+    calls = [contest.call, *[contest.anova_call] * contest.is_nested]
     return [f"print({call})" for call in (*calls, *(f"{s.variable}.summary()" for s in subjects))]
-
-
-def _is_nested(contest: Contest) -> bool:
-    return len(contest.subjects) > 1 and not isinstance(contest.nested, ModelError)
 
 
 def _r_results(subjects: Sequence[Subject], contest: Contest | None) -> list[list[str]]:
@@ -87,7 +83,7 @@ def _r_results(subjects: Sequence[Subject], contest: Contest | None) -> list[lis
             for subject, errors in zip(subjects, contest.comparison.errors, strict=True)
             if errors and contest.error_options
         ]
-        verbs = ["anova"] * _is_nested(contest) + ["AIC", "BIC"] * contest.comparison.is_comparable
+        verbs = ["anova"] * contest.is_nested + ["AIC", "BIC"] * contest.comparison.is_comparable
         return [[*lines, *(enclosed(f"{verb}(", models) for verb in verbs)]]
     subject = subjects[0]
     fit, curve, model = subject.fit, subject.curve, subject.variable
@@ -97,8 +93,7 @@ def _r_results(subjects: Sequence[Subject], contest: Contest | None) -> list[lis
     if curve is not None and curve.method == "log":
         tests.append(f"exp(coef({model})[1])  # b0")
     plots = []
-    is_line = fit.formula.intercept and len(fit.design.names) == fit.solution.rank == 2
-    if is_line and len(fit.formula.variables) == 1 and not fit.design.factors:
+    if subject.is_line and len(fit.formula.variables) == 1:
         plots = [f"plot(model.frame({model})[2:1])", f"abline({model})"]
     if subject.has_residuals and fit.solution.rank:
         plots += [f"hist(residuals({model}))", "par(mfrow = c(2, 2))", f"plot({model})"]

@@ -11,7 +11,7 @@ from reta.formula.terms import expression
 from reta.inference.goodness import information
 from reta.messages import ModelError, _, localized
 from reta.present.compare import Comparison
-from reta.present.document import Block, Bullets, Code, Heading, Live, Paragraph, Table, fill
+from reta.present.document import Block, Bullets, Code, Heading, Live, Paragraph, Text, fill, tables
 from reta.present.nested import NestedAnova, nested_anova
 from reta.present.report import conclusion as of_one
 from reta.present.report import sections
@@ -55,9 +55,7 @@ class Contest:
         """A section on the preferred model, or on each if none is."""
         blocks: list[Block] = []
         for each in subjects or ([self.preferred] if self.preferred else self.subjects):
-            title = _("Model {number}: {formula}")
-            heading = Heading(fill(title, number=each.name, formula=Code(str(each.fit.formula))), 2)
-            blocks += [heading, *sections.demoted(section(each))]
+            blocks += [Heading(_title(each), 2), *sections.demoted(section(each))]
         return blocks
 
     @cached_property
@@ -77,6 +75,14 @@ class Contest:
         return {} if "cluster" in given and not self.clusters else dict(given)
 
     @property
+    def is_nested(self) -> bool:
+        return len(self.subjects) > 1 and not isinstance(self.nested, ModelError)
+
+    @property
+    def anova_call(self) -> str:
+        return enclosed("reta.anova(", (each.variable for each in self.subjects))
+
+    @property
     def call(self) -> str:
         """The Python that makes the comparison."""
         names, given = self.comparison.names, self.error_options
@@ -85,12 +91,13 @@ class Contest:
         return enclosed("reta.compare(", [*(s.variable for s in self.subjects), *keywords(given)])
 
 
+def _title(subject: Subject) -> Text:
+    formula = Code(str(subject.fit.formula))
+    return fill(_("Model {number}: {formula}"), number=subject.name, formula=formula)
+
+
 def conclusion(contest: Contest) -> list[Block]:
-    title = _("Model {number}: {formula}")
-    models = [
-        fill(title, number=s.name, formula=Code(str(s.fit.formula))) for s in contest.subjects
-    ]
-    said = _verdict(contest)
+    models, said = [*map(_title, contest.subjects)], _verdict(contest)
     if contest.comparison.error_options:
         said.append(
             _(
@@ -132,7 +139,7 @@ def _verdict(contest: Contest) -> list[str]:
 
 
 def coefficients(contest: Contest) -> list[Block]:
-    (table,) = (b for b in contest.comparison.document().blocks if isinstance(b, Table))
+    (table,) = tables(contest.comparison)
     terms = {
         fit.design.names[column]: label
         for fit in contest.comparison.fits
@@ -150,11 +157,7 @@ def anova(contest: Contest) -> list[Block]:
     if len(contest.subjects) < 2 or isinstance(contest.nested, ModelError):
         refusal = [Paragraph(str(contest.nested))] if len(contest.subjects) > 1 else []
         return [*refusal, *contest.of_each(sections.anova)]
-    return [Live(anova_call(contest), contest.nested.document().blocks)]
-
-
-def anova_call(contest: Contest) -> str:
-    return enclosed("reta.anova(", (each.variable for each in contest.subjects))
+    return [Live(contest.anova_call, contest.nested.document().blocks)]
 
 
 def data(contest: Contest, datasets: Sequence[Dataset]) -> list[Block]:

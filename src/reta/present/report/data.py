@@ -14,7 +14,7 @@ from reta.formula.syntax import Name
 from reta.messages import _, listing, ngettext
 from reta.present.check.verdict import sentences
 from reta.present.description import Description
-from reta.present.document import Block, Bullets, Code, Paragraph, Table, Text, fill
+from reta.present.document import Block, Bullets, Code, Paragraph, Table, Text, fill, tables
 from reta.present.report.omissions import Tally, omissions
 
 
@@ -22,12 +22,13 @@ def origin(fit: Fit, columns: Sequence[str]) -> list[Block]:
     """Where the table came from, and what `columns` hold."""
     table, reading = _columns(fit.source, columns), fit.source.reading
     if reading is None:
-        return [Paragraph(_("The data were given as a table in memory.")), *table]
-    said: list[Text] = [fill(_("The data come from {file}."), file=Code(_short(reading.name)))]
-    said += [f"{label}: {value}." for label, value in reading.decisions()]
+        return [Paragraph(_("The data were given as a table in memory.")), table]
+    decisions = "; ".join(f"{label.lower()}: {value}" for label, value in reading.decisions())
+    message = _("The data come from {file} ({decisions}).")
+    said = fill(message, file=Code(_short(reading.name)), decisions=decisions)
     notes = [*reading.notes(), *(note for name in columns for note in reading.column_notes(name))]
     remarks = [Bullets([_without_folders(note, reading) for note in notes])] if notes else []
-    return [Paragraph(sentences(*said)), *remarks, *table]
+    return [Paragraph(said), *remarks, table]
 
 
 def _short(name: str) -> str:
@@ -45,11 +46,11 @@ def _without_folders(note: str, reading: Reading) -> str:
     return note
 
 
-def _columns(source: Source, columns: Sequence[str]) -> list[Block]:
+def _columns(source: Source, columns: Sequence[str]) -> Table:
     narrowed = copy(source)
     narrowed.names = tuple(name for name in source.names if name in columns and name not in HIDDEN)
-    table = next(b for b in Description(narrowed).document().blocks if isinstance(b, Table))
-    return [replace(table, caption=_("The columns used, over all the rows of the data"))]
+    table = tables(Description(narrowed))[0]
+    return replace(table, caption=_("The columns used, before any row is left out"))
 
 
 def rows_used(fit: Fit) -> list[Block]:

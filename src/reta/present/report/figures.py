@@ -2,25 +2,26 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reta.fit import Fit
 from reta.formula.syntax import columns_of
 from reta.inference.sampling import sample_rows
-from reta.messages import _, listing, number
+from reta.messages import _, listing
 from reta.present.check.verdict import sentences
 from reta.present.document import Bullets, Figure, LineFinder, Strong, Sums, Text
 from reta.present.document.maths.text import linear
 from reta.present.equation import column_maths, plain_equation, variable_maths
+from reta.present.explain.voice import figure
 from reta.present.report.subject import Subject
 
 if TYPE_CHECKING:
     import matplotlib.figure
 
 _HISTOGRAM_ROWS = 100_000
-_HISTOGRAM_INCHES = 2.2
+_HISTOGRAM_INCHES = 2.2  # low enough to share a page with the panels
 _FINDER_ROWS = 200
 
 
@@ -66,11 +67,8 @@ def fit_figure(subject: Subject) -> Figure:
 
 
 def line_finder(fit: Fit) -> LineFinder | None:
-    """For a straight line with an intercept, and no other model."""
+    """Of a straight line with an intercept."""
     formula, design, solution = fit.formula, fit.design, fit.solution
-    is_line = formula.intercept and len(design.names) == solution.rank == 2
-    if not is_line or design.factors or formula.offsets or not fit.sigma > 0:
-        return None
     (root, along), (_zero, across) = solution.triangle.tolist()
     if not all(1e-100 < abs(size) < 1e100 for size in (across, solution.residual_norm)):
         return None  # the page squares these
@@ -103,24 +101,15 @@ def histogram_figure(fit: Fit) -> Figure:
         from reta.present.plots import histogram
         from reta.present.plots.display import figure_of
 
-        return _lowered(figure_of(histogram(residuals, None, label, None, None, None)))
+        return figure_of(histogram(residuals, None, label, None, None, None, _HISTOGRAM_INCHES))
 
-    low, middle, high = (number(value, 3) for value in np.quantile(residuals, [0, 0.5, 1]))
+    low, middle, high = (figure(value) for value in np.quantile(residuals, [0, 0.5, 1]))
     alt = _("Histogram of the residuals, which run from {low} to {high} with a median of {middle}.")
     said = [alt.format(low=low, middle=middle, high=high)]
     if not sample.is_whole:
         message = _("It shows a random sample of {rows} of the {total} rows.")
         said.append(message.format(rows=len(sample), total=sample.total))
     return _figure(draw, said[0], " ".join(said))
-
-
-def _lowered(figure: "matplotlib.figure.Figure") -> "matplotlib.figure.Figure":
-    """Low enough to share a page with the panels. The key below keeps its room."""
-    engine: Any = figure.get_layout_engine()
-    below = engine.get()["rect"][1] * figure.get_figheight()
-    figure.set_figheight(height := below + _HISTOGRAM_INCHES)
-    engine.set(rect=(0, below / height, 1, _HISTOGRAM_INCHES / height))
-    return figure
 
 
 def panels_figure(fit: Fit) -> Figure:

@@ -6,13 +6,13 @@ from dataclasses import replace
 from reta.inference.forms import ranking
 from reta.inference.sequential import sequential
 from reta.messages import ModelError, _
-from reta.present import by_hand
+from reta.present import by_hand, explain
 from reta.present.anova import Anova
 from reta.present.check.verdict import sentences
 from reta.present.curves import by_hand as curve_by_hand
 from reta.present.curves.comparison import FormComparison
 from reta.present.curves.summary import CurveSummary
-from reta.present.document import Block, Heading, Live, Paragraph, Table
+from reta.present.document import Block, Code, Heading, Live, Paragraph, Table, fill, tables
 from reta.present.report import figures
 from reta.present.report.scripts.lines import enclosed
 from reta.present.report.scripts.python import keywords
@@ -25,8 +25,8 @@ _MOST_ROWS_REFITTED = 100_000
 
 
 def plot(subject: Subject) -> list[Block]:
-    is_line = subject.curve is None or subject.curve.form == "linear"
-    finder = figures.line_finder(subject.fit) if is_line else None
+    is_straight = subject.is_line and (subject.curve is None or subject.curve.form == "linear")
+    finder = figures.line_finder(subject.fit) if is_straight and subject.has_residuals else None
     figure = Live(f"{subject.variable}.plot_fit()", [figures.fit_figure(subject)])
     return [figure, *filter(None, [finder])]
 
@@ -34,9 +34,13 @@ def plot(subject: Subject) -> list[Block]:
 def equation(subject: Subject) -> list[Block]:
     options = subject.options
     opening, meaning, strength = subject.explanation()
-    if "conclusion" in options.sections:
-        strength = _without(subject.findings, strength)
-    blocks = [*opening, *meaning]
+    said_in = {
+        "conclusion": subject.findings,
+        "data": explain.row_counts(subject.fit),
+        "diagnostics": [explain.pointer_to_checks()],
+    }
+    elsewhere = [sentence for key in options.sections for sentence in said_in.get(key, ())]
+    blocks, strength = [*_without(elsewhere, opening), *meaning], _without(elsewhere, strength)
     blocks += [Heading(_("Strength and significance"), 2), *strength] if strength else []
     given = {"units": dict(options.units), "labels": dict(options.labels)}
     arguments = keywords({key: names for key, names in given.items() if names})
@@ -57,7 +61,7 @@ def _without(said: Sequence[str], blocks: Iterable[Block]) -> list[Block]:
 def coefficients(subject: Subject) -> list[Block]:
     fit, curve = subject.fit, subject.curve
     summary = Summary(fit) if curve is None else CurveSummary(curve)
-    table, measures = (block for block in summary.document().blocks if isinstance(block, Table))
+    table, measures = tables(summary)
     notes = [] if subject.opens_with_notes else subject.notes
     blocks: list[Block] = [shortened(table, fit.design.spans), measures, *map(Paragraph, notes)]
     guide = _(
@@ -91,7 +95,9 @@ def shortened(table: Table, spans: Iterable[Sequence[int]], height: int = 1) -> 
 def anova(subject: Subject) -> list[Block]:
     fit, curve = subject.fit, subject.curve
     tests = sequential(fit) if curve is None else curve.tests
-    table = Anova(fit.formula.response_name, tests).document().blocks
+    response = fit.formula.response_name
+    (table,) = tables(Anova(response, tests))
+    table = replace(table, caption=fill(_("Response: {name}"), name=Code(response)))
     said = []
     if len(tests.terms) > 1 and subject.has_residuals:
         said.append(
@@ -102,7 +108,7 @@ def anova(subject: Subject) -> list[Block]:
         )
     if len(tests.terms) > 2 and subject.has_residuals:
         said.append(_("Each term is tested after those above it, so their order matters."))
-    return [Live(f"{subject.variable}.anova()", table), *[Paragraph(" ".join(said))] * bool(said)]
+    return [Live(f"{subject.variable}.anova()", [table]), *[Paragraph(" ".join(said))] * bool(said)]
 
 
 def diagnostics(subject: Subject) -> list[Block]:
@@ -118,9 +124,9 @@ def diagnostics(subject: Subject) -> list[Block]:
     return [
         verdicts,
         Heading(_("The residual plots"), 2),
+        figures.reading_guide(),
         histogram,
         Live(f"{model}.plot()", [figures.panels_figure(fit)]),
-        figures.reading_guide(),
     ]
 
 

@@ -35,6 +35,13 @@ class Subject:
         return self.fit.sigma > 0
 
     @property
+    def is_line(self) -> bool:
+        """Whether `fit` has an intercept, one numeric slope and nothing else."""
+        formula, design = self.fit.formula, self.fit.design
+        has_two = formula.intercept and len(design.names) == self.fit.solution.rank == 2
+        return has_two and not design.factors and not formula.offsets
+
+    @property
     def notes(self) -> list[str]:
         """What is undefined, and why."""
         return fit_notes(self.fit) if self.curve is None else curve_notes(self.curve)

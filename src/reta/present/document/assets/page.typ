@@ -12,6 +12,8 @@
   show heading.where(level: 1): set text(size: 14.5pt)
   show heading.where(level: 2): set text(size: 12pt)
   show heading.where(level: 3): set text(size: 11pt, weight: "regular", style: "italic")
+  // A statistic stays with its value. In Portuguese, a broken compound would get a second hyphen.
+  show regex("\\b(p|r|R²) [=<] −?[0-9][0-9.,]*[0-9]|\\b\\p{L}{2,9}-\\p{L}{1,8}\\b"): box
   if title != "" or author != "" {
     block(width: 100%, below: 1.4em, inset: (bottom: 0.9em), stroke: (bottom: 0.5pt + faint), {
       if title != "" { par(leading: 0.45em, text(size: 20pt, weight: "bold", shown-title)) }
@@ -28,12 +30,28 @@
 
 #let aside(body, ..where) = block(..where, text(size: 0.9em, fill: faint, body))
 
-#let callout(status, mark, title, body) = block(
-  width: 100%,
+#let contents(title) = block(spacing: 1.4em, breakable: false, context {
+  let lines = query(heading.where(level: 1)).map(each => link(each.location(), {
+    each.body
+    box(width: 1fr, inset: (x: 0.3em), repeat(gap: 0.2em, text(fill: faint)[.]))
+    str(each.location().page())
+  }))
+  let halves = lines.chunks(calc.ceil(calc.max(lines.len(), 1) / 2))
+  aside(title, below: 0.7em)
+  set text(size: 9.5pt)
+  grid(columns: (1fr, 1fr), gutter: 2.5em, ..halves.map(half => stack(spacing: 0.6em, ..half)))
+})
+
+// Only what would leave a large gap behind may be split between pages.
+#let whole(body, ..look) = layout(page => {
+  let is-tall = measure(body, width: page.width).height > 7cm
+  block(width: 100%, breakable: is-tall, ..look, body)
+})
+
+#let callout(status, mark, title, body) = whole(
   inset: (x: 0.9em, y: 0.85em),
   fill: hues.at(status).lighten(91%),
   stroke: (left: 2.5pt + hues.at(status)),
-  breakable: true,
   grid(columns: (1.4em, 1fr), text(fill: hues.at(status), strong(mark)), {
     if title != none { block(sticky: true, below: 0.75em, strong(title)) }
     body
@@ -45,7 +63,7 @@
   show math.frac: math.display
   show math.equation: set block(breakable: true)
   let scale = calc.min(1, page.width / (measure(equation).width + 6pt))
-  block(width: 100%, inset: (y: 0.25em), text(size: scale * 1em, equation))
+  whole(inset: (y: 0.25em), text(size: scale * 1em, equation))
 })
 
 #let verbatim(size, body) = block(

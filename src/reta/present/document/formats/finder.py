@@ -60,21 +60,22 @@ def markup(block: LineFinder) -> str:
         "least": sums.residual_ss,
         "mark": localized("."),
     }
+    is_crowded = len(x) > 60
     points = "".join(
         f'<circle cx="{across.percent(a):.2f}%" cy="{100 - up.percent(c):.2f}%" '
-        f'r="{4 if len(x) <= 60 else 2.5}"/>'
+        f'r="{2.5 if is_crowded else 4}"/>'
         for a, c in zip(x, y, strict=True)
     )
     left, right = (f"{100 - up.percent(end):.2f}%" for end in ends)
     alt = _("Scatter plot of {y} against {x}, with a straight line through the points.")
-    ticks = up.ticks()
+    ticks, crowd = up.ticks(), " finder-crowd" * is_crowded
     return (
         f'<section class="finder" data-facts="{attribute(json.dumps(facts))}">{_introduction()}'
         f"{element('p', block.y_name, 'finder-y')}"
         f'<div class="finder-frame"><span class="finder-gutter" aria-hidden="true">'
         f'{max((label for _at, label in ticks), key=len)}</span><div class="finder-plot">'
         f'<svg role="img" aria-label="{attribute(fill(alt, x=block.x_name, y=block.y_name))}">'
-        f'{_grid(across.ticks(), ticks)}<svg><g class="finder-squares"></g>'
+        f'{_grid(across.ticks(), ticks)}<svg><g class="finder-squares{crowd}"></g>'
         f'<line class="finder-line" x1="0" x2="100%" y1="{left}" y2="{right}"/></svg>'
         f'<g class="finder-points">{points}</g></svg>{_handles()}</div></div>'
         f"{element('p', block.x_name, 'finder-x')}{_readout(block, sums)}"

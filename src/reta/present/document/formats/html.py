@@ -49,9 +49,9 @@ def inline(text: Text) -> str:
         else mathml.inline(piece)
         for piece in pieces(text)
     )
-    # Browsers would break a line between a formula and the punctuation that touches it.
+    # Browsers would break a line between a formula and its punctuation, or inside "p = 0.04".
     formula = "<math>(?:(?!</math>).)*</math>"
-    touching = rf"\({formula}[).,;:%]*|{formula}[).,;:%]+"
+    touching = rf"\({formula}[).,;:%]*|{formula}[).,;:%]+|\([pr] (?:=|&lt;) [-−0-9.,]+\)"
     return re.sub(touching, r'<span class="reta-tied">\g<0></span>', written)
 
 

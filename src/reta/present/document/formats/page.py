@@ -24,10 +24,8 @@ def render(document: Document, attach: Callable[[bytes], str]) -> str:
         f"script-src {_allowed(script)}; base-uri 'none'; form-action 'none'"
     )
     body = [_block(block, index) for index, block in enumerate(blocks)]
-    sections = b.sections(blocks)
-    if len(sections) >= b.SECTIONS_FOR_CONTENTS:
-        place = 0 if document.contents_first else min(filter(None, sections))
-        body.insert(place, _contents(sections))
+    if (place := b.place_of_contents(blocks, document.contents_first)) is not None:
+        body.insert(place, _contents(b.sections(blocks)))
     lines = [
         "<!doctype html>",
         f'<html lang="{document.locale}">',

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from reta.messages import _
 from reta.present.document import blocks as b
 from reta.present.document import paper
 from reta.present.document.characters import breakable, one_line
 from reta.present.document.formats import asset
-from reta.present.document.formats.text import plain
 from reta.present.document.inline import Code, Strong, Text, pieces
 from reta.present.document.maths import typst as maths
 from reta.present.document.maths.typst import quoted
@@ -26,11 +26,12 @@ def render(document: Document, attach: Callable[[bytes], str]) -> bytes:
     import typst
 
     images: list[bytes] = []
+    blocks = b.static(document.blocks)
     names = (document.title, document.author)
     arguments = [
         *(quoted(one_line(text)) for text in (*names, document.lang)),
         *map(_inline, names),
-        _blocks(document.blocks, images),
+        _blocks(blocks, images, b.place_of_contents(blocks, document.contents_first)),
     ]
     source = f"{asset('page.typ')}\n#report({', '.join(arguments)})"
     with TemporaryDirectory(prefix="reta-") as folder:
@@ -61,18 +62,19 @@ def _inline(text: Text, empty: str = "[]") -> str:
     return f"{{{'; '.join(parts)}}}" if parts else empty
 
 
-def _blocks(blocks: Iterable[b.Block], images: list[bytes]) -> str:
-    return "{[]\n" + "\n".join(_block(block, images) for block in b.static(blocks)) + "\n}"
+def _blocks(blocks: Iterable[b.Block], images: list[bytes], contents: int | None = None) -> str:
+    parts = [_block(block, is_tied, images) for block, is_tied in paper.with_ties(blocks)]
+    if contents is not None:
+        parts.insert(contents, f"contents({quoted(_('Contents'))})")
+    return "\n".join(["{[]", *parts, "}"])
 
 
-def _block(block: b.Static, images: list[bytes]) -> str:
+def _block(block: b.Static, is_tied: bool, images: list[bytes]) -> str:
     match block:
         case b.Heading(text, level):
             return f"heading(level: {level}, {_inline(text)})"
         case b.Paragraph(text):
-            # A sentence that ends in a colon stays on the page of what it introduces.
-            sticky = plain(text).endswith(":")
-            return f"block(sticky: {str(sticky).lower()}, par({_inline(text)}))"
+            return f"block(sticky: {str(is_tied).lower()}, par({_inline(text)}))"
         case b.Bullets(items):
             return f"list(tight: false, ..{_array(map(_inline, items))})"
         case b.Callout():

@@ -22,7 +22,7 @@ def render(document: Document, attach: Callable[[bytes], str]) -> str:
 
 
 def _front_matter(document: Document) -> str:
-    contents = len(b.sections(document.blocks)) >= b.SECTIONS_FOR_CONTENTS
+    contents = b.place_of_contents(document.blocks, is_first=True) is not None
     author = _setting(document.author)
     lines = [
         document.title and f"title: {_setting(document.title)}",

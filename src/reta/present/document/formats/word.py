@@ -20,7 +20,6 @@ from reta.present.document import blocks as b
 from reta.present.document import paper
 from reta.present.document.characters import one_line
 from reta.present.document.formats import asset
-from reta.present.document.formats.text import plain
 from reta.present.document.inline import Code, Strong, Text, pieces
 from reta.present.document.maths import layout, omml
 from reta.present.document.maths.tree import Operand, Row
@@ -111,15 +110,15 @@ def _paragraph(text: Text, style: str, look: str = "") -> str:
 
 
 def _blocks(blocks: Iterable[b.Block], word: WordFile) -> str:
-    return "".join(_block(block, word) for block in b.static(blocks))
+    return "".join(_block(block, is_tied, word) for block, is_tied in paper.with_ties(blocks))
 
 
-def _block(block: b.Static, word: WordFile) -> str:
+def _block(block: b.Static, is_tied: bool, word: WordFile) -> str:
     match block:
         case b.Heading(text, level):
             return _paragraph(text, f"Heading{level}")
         case b.Paragraph(text):
-            return _paragraph(text, "Normal", _KEEP * plain(text).endswith(":"))
+            return _paragraph(text, "Normal", _KEEP * is_tied)
         case b.Bullets(items):
             return "".join(_paragraph(item, "ListBullet") for item in items)
         case b.Callout():

@@ -19,7 +19,7 @@ from reta.data.opening import source_of
 from reta.data.source import Source
 from reta.fit import Fit
 from reta.messages import RetaError, pgettext
-from reta.present.output import expanded
+from reta.present.output import expanded, is_live
 
 _MOST_LISTED = 9000  # characters: two pages of values in each language
 
@@ -109,9 +109,7 @@ class Dataset:
             frame.write_csv(file, include_header=not count)
 
 
-def datasets_of(
-    fits: Sequence[Fit], also: Sequence[str], report: Path, is_live: bool
-) -> list[Dataset]:
+def datasets_of(fits: Sequence[Fit], also: Sequence[str], report: Path) -> list[Dataset]:
     """One for each fit. Those fitted to the same data share theirs. `also` are more columns."""
     sources: list[Source] = []
     places = []
@@ -126,7 +124,8 @@ def datasets_of(
         used = {name for fit in own for name in (*fit.design.columns, *also)}
         columns = tuple(name for name in source.names if name in used)
         variable = f"{word}{at + 1}" if len(sources) > 1 else word
-        found.append(Dataset(source, columns, variable, f"{stem}-{variable}.csv", folder, is_live))
+        copy = f"{stem}-{variable}.csv"
+        found.append(Dataset(source, columns, variable, copy, folder, is_live(report)))
     return [found[place] for place in places]
 
 
