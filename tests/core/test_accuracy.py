@@ -174,3 +174,19 @@ def test_nist_regressions(shared, name):
 def test_nist_analyses_of_variance(shared, name, possible):
     model, certified = nist(shared, name)
     assert correct_digits(model.anova()["f"][0], certified["f"]) >= possible - 0.3
+
+
+@pytest.mark.filterwarnings("ignore::reta.RetaWarning")
+@pytest.mark.parametrize("spare", [0, 12])
+def test_a_column_found_aliased_only_on_a_later_pass_keeps_no_share_of_the_fit(spare):
+    """Weak columns magnify rounding, which at first passes for a further dimension."""
+    rank = 20
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        left, right = (np.linalg.qr(rng.normal(size=(n, rank)))[0] for n in (rank + spare, rank))
+        kept = left * np.logspace(0, -rng.uniform(3, 5), rank) @ right.T
+        x, y = np.hstack([kept, left @ rng.normal(size=(rank, 4))]), rng.normal(size=rank + spare)
+        data = {"y": y} | {f"x{i}": column for i, column in enumerate(x.T)}
+        coef = np.asarray(reta.lm("y ~ 0 + .", data).coef)
+        assert np.isnan(coef[rank:]).all()
+        np.testing.assert_allclose(kept @ coef[:rank], left @ (left.T @ y), atol=1e-9)

@@ -122,8 +122,9 @@ class Attempt:
             weak = self.weakness > 1000 * care.weakness
         shortfall = worst / care.weakness if weak.any() else 0.0
         if self.rank < width:
-            unsettled = (~kept & ~self.aliased) | (kept & self._leans_on_aliased())
-            if unsettled.any():
+            leaning = self._leans_on_skipped()
+            unsettled = (~kept & ~self.aliased) | (kept & leaning[:-1])
+            if unsettled.any() or leaning[-1]:
                 weak, shortfall = weak | unsettled, math.inf
 
         free = self.counts.used - self.rank
@@ -140,14 +141,17 @@ class Attempt:
             shortfall = max(shortfall, error / (max(yardstick, sigma, floor) or math.ulp(0)))
         return np.flatnonzero(weak), shortfall
 
-    def _leans_on_aliased(self) -> Mask:
-        """The working columns whose recipe has an aliased one, which must get no coefficient."""
-        leaning = np.zeros(self.basis.width + 1, np.bool_)
+    def _leans_on_skipped(self) -> Mask:
+        """The working columns, and lastly the response, whose recipe has a skipped column.
+
+        That column must get no coefficient, which it would through the recipe.
+        """
+        leaning, skipped = np.zeros(self.basis.width + 1, np.bool_), ~self.factor.kept
         columns, parents, _shifts = self.basis.links
-        leaning[columns] = self.aliased[parents]
+        leaning[columns] = skipped[parents]
         if (derived := self.basis.derived) is not None:
-            leaning[derived.columns] = derived.recipes[:-1][self.aliased].any(0)
-        return leaning[:-1]
+            leaning[derived.columns] = derived.recipes[:-1][skipped].any(0)
+        return leaning
 
     def refined(self, weak: Ints, exact: bool) -> Basis:
         """The next basis: the weak columns and the response, less what earlier columns explain."""
@@ -161,7 +165,7 @@ class Attempt:
         working[:width, :-1], working[:width, -1] = self.leftovers(weak), -self.step
         working[width, -1] = 1
         recipes = basis.to_raw(working)
-        recipes[:width][self.aliased] = 0
+        recipes[:width][~self.factor.kept] = 0
         recipes[columns, np.arange(len(columns))] = 1
         # One slice serves while the raw terms are under 2²⁰ times what is left of their sum.
         left = np.append(self.factor.pivots[weak], self.rss)
