@@ -190,3 +190,24 @@ def test_a_column_found_aliased_only_on_a_later_pass_keeps_no_share_of_the_fit(s
         coef = np.asarray(reta.lm("y ~ 0 + .", data).coef)
         assert np.isnan(coef[rank:]).all()
         np.testing.assert_allclose(kept @ coef[:rank], left @ (left.T @ y), atol=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore::reta.RetaWarning")
+@pytest.mark.parametrize("groups", [3, 12])
+@pytest.mark.parametrize("control", [0.0, 1e-11])
+def test_a_dose_that_is_zero_or_next_to_it_in_one_group(groups, control, monkeypatch):
+    """Centred, that group's column is not small, and its own size is lost in the subtraction."""
+    from reta.solve import solver
+
+    passes, once = [], solver._cross_products
+    monkeypatch.setattr(solver, "_cross_products", lambda *a: passes.append(1) or once(*a))
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        g = np.arange(4 * groups) % groups
+        dose = np.where(g == 1, control, 1) * (np.arange(len(g)) // groups + rng.random())
+        y = rng.normal(size=len(g))
+        passes.clear()
+        model = reta.lm("y ~ g * dose", {"y": y, "g": [f"{i:02}" for i in g], "dose": dose})
+        slope = exact_fit([np.ones(4), dose[g == 1]], y[g == 1])[0][1] if control else np.nan
+        np.testing.assert_allclose(model.coef["dose"] + model.coef["g01:dose"], slope, 1e-11)
+        assert len(passes) <= 4

@@ -166,6 +166,8 @@ class Attempt:
         working[width, -1] = 1
         recipes = basis.to_raw(working)
         recipes[:width][~self.factor.kept] = 0
+        # A column far smaller than its shift, as in a group where x is zero, starts again unshifted.
+        recipes[:, self.raw_norms[columns] ** 2 < _UNRESOLVED * self.squares[columns]] = 0
         recipes[columns, np.arange(len(columns))] = 1
         # One slice serves while the raw terms are under 2²⁰ times what is left of their sum.
         left = np.append(self.factor.pivots[weak], self.rss)
@@ -178,8 +180,10 @@ class Attempt:
 
 def _raw_norms(basis: Basis, gram: Floats) -> Floats:
     """The norm of each column of X and of the response, from the shifted cross-products."""
-    if basis.derived is not None:
-        return basis.derived.raw_norms
+    if (derived := basis.derived) is not None:
+        norms, whole = derived.raw_norms.copy(), np.count_nonzero(derived.recipes, axis=0) == 1
+        norms[derived.columns[whole]] = np.sqrt(gram.diagonal()[derived.columns[whole]])
+        return norms
     squares = gram.diagonal()[:-1].copy()
     columns, parents, shifts = basis.links
     squares[columns] += shifts * (2 * gram[columns, parents] + shifts * squares[parents])
