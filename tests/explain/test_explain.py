@@ -187,3 +187,12 @@ def test_a_slope_that_differs_by_group_has_its_sign_in_each(slopes, expected, co
     x, noise = np.repeat(np.arange(10.0), 6), np.tile([0.5, -0.5], 30)
     data = {"x": x, "g": np.resize(["a", "b", "c"], 60), "y": np.resize(slopes, 60) * x + noise}
     assert expected in said(reta.lm("y ~ g * x", data, contrasts=contrasts))
+
+
+def test_a_precise_slope_has_the_digits_that_tell_it_from_its_interval():
+    x = np.arange(200.0)
+    model = reta.lm("y ~ x", {"x": x, "y": 10.0123 * x + np.resize([1, -1, -1, 1], 200)})
+    assert (
+        "rise of 10.012 in the mean of y. The 95% confidence interval runs from 10.01 to 10.015"
+        in said(model)
+    )

@@ -41,7 +41,7 @@ def row_counts(fit: Fit) -> list[str]:
 
 
 def pointer_to_checks() -> str:
-    return _("check() examines them.")
+    return _("Examine them with check().")
 
 
 def equation_blocks(fit: Fit) -> list[Block]:

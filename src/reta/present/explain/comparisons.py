@@ -167,15 +167,11 @@ class Reading:
             _("Upper limit ({level})").format(level=voice.confidence),
             *([] if is_mean else ["p"]),
         ]
-        write = voice.ratio if self._is_factor else voice.change
+        write = voice.height if is_mean else voice.ratio if self._is_factor else voice.change
         width = 1 if math.isnan(comparisons[0].effect.p) else len(header)
         rows = []
         for each in comparisons:
-            effect = each.effect
-            if is_mean:
-                figures = sentences.heights(voice, effect)
-            else:
-                figures = [*map(write, (effect.value, *voice.ends(effect))), p_value(effect.p)]
+            figures = [*voice.told_apart(each.effect, write), p_value(each.effect.p)]
             names = [factors[v].levels[place] for v, place in each.levels.items()]
             rows.append([*names, *figures[:width]])
         labels = [voice.label(v) for v in comparisons[0].levels]

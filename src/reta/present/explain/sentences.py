@@ -11,7 +11,8 @@ from reta.present.explain.voice import Voice
 def _said(voice: Voice, effect: Effect, messages: tuple[str, str, str, str], **names: str) -> str:
     """`messages` are for a mean that rises and falls, then a geometric mean that does."""
     message = messages[2 * voice.is_ratio + (not voice.rises(effect))]
-    return message.format(y=voice.y, amount=voice.change(effect.value, signed=False), **names)
+    amount = voice.change(effect.value, voice.digits(effect, voice.change), signed=False)
+    return message.format(y=voice.y, amount=amount, **names)
 
 
 def slope(voice: Voice, effect: Effect, x: str, step: str) -> str:
@@ -65,7 +66,7 @@ def mean(voice: Voice, effect: Effect, conditions: str) -> list[str]:
         message = _("The estimated geometric mean of {y} is {value}.")
     else:
         message = _("The estimated mean of {y} is {value}.")
-    value, low, high = heights(voice, effect)
+    value, low, high = voice.told_apart(effect, voice.height)
     said = [message.format(conditions=conditions, y=voice.y, value=value)]
     if effect.low < effect.high:
         message = _("The {level} confidence interval runs from {low} to {high}.")
@@ -73,18 +74,8 @@ def mean(voice: Voice, effect: Effect, conditions: str) -> list[str]:
     return said
 
 
-def heights(voice: Voice, effect: Effect) -> list[str]:
-    """A mean and the ends of its interval, with the digits it takes to tell them apart."""
-    values = [effect.value, *voice.ends(effect)]
-    for digits in range(3, 12):
-        shown = [voice.height(value, digits=digits) for value in values]
-        if len(set(shown)) == 3 or not effect.low < effect.high:
-            break
-    return shown
-
-
 def _twice(voice: Voice, effect: Effect, messages: tuple[str, str], **names: str) -> str:
-    amount = voice.ratio(effect.value) if voice.is_ratio else voice.change(effect.value)
+    amount, *_ends = voice.told_apart(effect, voice.ratio if voice.is_ratio else voice.change)
     return messages[voice.is_ratio].format(y=voice.y, amount=amount, **names)
 
 

@@ -54,6 +54,12 @@ def relation_message(is_significant: bool) -> str:
     )
 
 
+def direction_message(rises: bool) -> str:
+    if rises:
+        return _("The relation is positive: higher values of {x} go with higher values of {y}.")
+    return _("The relation is negative: higher values of {x} go with lower values of {y}.")
+
+
 def _predictors(voice: Voice) -> list[str]:
     scales = voice.meaning.scales
     subjects = (scales[v].subject if v in scales else v for v in voice.fit.formula.predictors)
@@ -77,8 +83,7 @@ def directions(voice: Voice) -> list[str]:
         if effect and (voice.is_significant(effect.p) or (not fit.sigma and effect.value)):
             names[voice.rises(effect)].append(voice.label(scale.subject))
     if len(fit.formula.terms) == 1:
-        positive = _("The relation is positive: higher values of {x} go with higher values of {y}.")
-        negative = _("The relation is negative: higher values of {x} go with lower values of {y}.")
+        positive, negative = direction_message(True), direction_message(False)
     else:
         positive = _("With the other predictors held fixed, the relation is positive for {x}.")
         negative = _("With the other predictors held fixed, the relation is negative for {x}.")

@@ -160,7 +160,7 @@ def _slopes_by_level(reading: Reading) -> list[Block]:
     for level, effect in slopes.effects.items():
         said = [sentences.slope(voice, effect, name, slopes.step), *voice.interval(effect)]
         items.append(f"{voice.level(slopes.group, level)}: {' '.join(said)}")
-    return [Paragraph(_("So each group has its own slope:")), Bullets(items)] if items else []
+    return [Paragraph(_("These are the slopes in each group:")), Bullets(items)] if items else []
 
 
 def _curve(voice: Voice, terms: list[int]) -> list[Block]:

@@ -1,7 +1,7 @@
 """How variables, amounts and intervals are put into a sentence."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -107,10 +107,10 @@ class Voice:
             return text
         return f"{unit} {text}" if unit[-1] in "$€£" else f"{text} {unit}"
 
-    def difference(self, subject: Expr | None, value: float) -> str:
+    def difference(self, subject: Expr | None, value: float, digits: int = 3) -> str:
         if self.unit(subject) == "%":  # "2%" would be read as a relative change
-            return _("{amount} p.p.").format(amount=figure(value))
-        return self.quantity(subject, figure(value))
+            return _("{amount} p.p.").format(amount=figure(value, digits))
+        return self.quantity(subject, figure(value, digits))
 
     def _dtype(self, subject: Expr | None) -> pl.DataType | None:
         return self.fit.source.dtype(subject.name) if isinstance(subject, Name) else None
@@ -198,21 +198,21 @@ class Voice:
         with np.errstate(over="ignore"):
             return float(100 * np.expm1(value * self.log_base)) if self.is_ratio else value
 
-    def change(self, value: float, *, signed: bool = True) -> str:
+    def change(self, value: float, digits: int = 3, *, signed: bool = True) -> str:
         """A difference on the model's scale, in the response's unit or as a percentage."""
         change = self._change(value) if signed else abs(self._change(value))
         if self.is_ratio:  # a fall of 99.97% is not one of 100%
-            return figure(change, 6 if value * self.log_base < -5 else 3) + "%"
+            return figure(change, max(digits, 6 * (value * self.log_base < -5))) + "%"
         if self.is_time(self.response):
             return days_text(change)
-        return self.difference(self.response, change)
+        return self.difference(self.response, change, digits)
 
-    def ratio(self, value: float) -> str:
-        """A factor, with three digits of its distance from 1."""
+    def ratio(self, value: float, digits: int = 3) -> str:
+        """A factor, with that many digits of its distance from 1."""
         zeros = -math.floor(math.log10(abs(value * self.log_base) or 1))
-        return self.height(value, unit=False, digits=min(2 + max(zeros, 1), 15))
+        return self.height(value, unit=False, digits=min(digits - 1 + max(zeros, 1), 15))
 
-    def height(self, value: float, *, unit: bool = True, digits: int = 3) -> str:
+    def height(self, value: float, digits: int = 3, *, unit: bool = True) -> str:
         """A mean on the model's scale, as a mean or geometric mean of the response."""
         if self.is_ratio:
             with np.errstate(over="ignore"):
@@ -222,11 +222,22 @@ class Voice:
     def ends(self, effect: Effect) -> tuple[float, float]:
         return (effect.high, effect.low) if self.log_base < 0 else (effect.low, effect.high)
 
+    def told_apart(self, effect: Effect, write: Callable[[float, int], str]) -> list[str]:
+        """An estimate and the ends of its interval, with the digits it takes to tell them apart."""
+        digits = self.digits(effect, write)
+        return [write(value, digits) for value in (effect.value, *self.ends(effect))]
+
+    @staticmethod
+    def digits(effect: Effect, write: Callable[[float, int], str]) -> int:
+        values = effect.low, effect.value, effect.high
+        tried = range(3, 12) if effect.low < effect.high else ()
+        return next((d for d in tried if len({write(value, d) for value in values}) == 3), 3)
+
     def interval(self, effect: Effect, *, as_ratio: bool = False) -> list[str]:
         """The sentences on how sure a difference is: none where there is no error to go by."""
         if math.isnan(effect.p):
             return []
-        low, high = map(self.ratio if as_ratio else self.change, self.ends(effect))
+        _value, low, high = self.told_apart(effect, self.ratio if as_ratio else self.change)
         # A fall was told by its size, so the sentence says that these ends have signs.
         is_fall = not (as_ratio or self.rises(effect))
         if self.is_significant(effect.p) and not is_fall:
