@@ -170,3 +170,14 @@ def test_importing_documents_loads_no_heavy_library():
         "print({'matplotlib', 'PIL', 'typst', 'docx'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_paragraph_that_introduces_something_is_tied_to_it():
+    section, part, text = d.Heading("A"), d.Heading("a", 2), d.Paragraph("Text.")
+
+    def is_tied(*blocks):
+        return [tied for _block, tied in paper.with_ties(blocks)][1]
+
+    assert is_tied(section, text, d.Callout("x")) and is_tied(section, text, part)
+    assert is_tied(text, d.Paragraph("As follows:"), text)
+    assert not any(is_tied(part, text, *after) for after in ([], [text], [part], [section]))

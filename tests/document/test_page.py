@@ -121,6 +121,13 @@ def test_without_javascript_the_page_shows_the_answer_and_no_controls(visit):
     assert "Drag" not in page.inner_text("body")
 
 
+def test_the_finder_is_not_printed(visit):
+    page = visit(SIMPLE)
+    assert page.is_visible(".finder")
+    page.emulate_media(media="print")
+    assert not page.is_visible(".finder")
+
+
 @pytest.mark.parametrize("make", [report, oversized, awkward])
 def test_nothing_widens_a_phone_screen_or_overflows_on_paper(visit, make):
     page = visit(make(), viewport=PHONE)

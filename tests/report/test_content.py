@@ -215,6 +215,7 @@ def test_a_curve_is_reported_and_set_beside_the_other_forms(written, options, sa
     assert said in page(report).find(".//h1").text_content()
     assert "significant relation between y and x" in sections(report)["Conclusion"]
     assert "The four forms side by side" in sections(report)["Next steps"]
+    assert "does clearly better" not in text_of(report)
     estimates = {row[0]: row[1] for row in rows(report)[::-1] if row[0] in curve.coef}
     assert {name: float(text) for name, text in estimates.items()} == pytest.approx(
         dict(curve.coef), rel=5e-3

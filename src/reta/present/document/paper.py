@@ -71,11 +71,15 @@ def fitted(table: Table) -> Iterator[Fitted]:
 def with_ties(blocks: Iterable[Block]) -> Iterator[tuple[Static, bool]]:
     """Each block, and whether it is a paragraph that must stay on the page of what it introduces.
 
-    It does if it ends in a colon, or if it alone stands between a heading and something else.
+    It does if it ends in a colon, or if it alone stands between a heading and its other contents.
     """
     parts = static(blocks)
     for before, block, after in zip([None, *parts], parts, [*parts[1:], None], strict=False):
-        is_lead = isinstance(before, Heading) and not isinstance(after, Heading | Paragraph | None)
+        is_lead = isinstance(before, Heading) and (
+            after.level > before.level
+            if isinstance(after, Heading)
+            else not isinstance(after, Paragraph | None)
+        )
         yield block, isinstance(block, Paragraph) and (is_lead or plain(block.text).endswith(":"))
 
 

@@ -11,7 +11,7 @@ from reta.design.frame import frame_of
 from reta.fit import Fit
 from reta.formula.syntax import Parens, Unary
 
-MOST_NAMED = 10
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Tally:
     first: tuple[int, ...] = ()  # numbered from 1
 
     def __add__(self, later: "Tally") -> "Tally":
-        return Tally(self.count + later.count, (self.first + later.first)[:MOST_NAMED])
+        return Tally(self.count + later.count, (self.first + later.first)[:_MOST_NAMED])
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _of_batch(design: Design, batch: Batch) -> list[Tally]:
 
 def _tally(rows: Mask, start: int) -> Tally:
     found = np.flatnonzero(rows)
-    return Tally(len(found), tuple((found[:MOST_NAMED] + start + 1).tolist()))
+    return Tally(len(found), tuple((found[:_MOST_NAMED] + start + 1).tolist()))
 
 
 def _merge(first: list[Tally], second: list[Tally]) -> list[Tally]:

@@ -19,7 +19,7 @@ from reta.present.report.scripts.python import keywords
 from reta.present.report.subject import Subject
 from reta.present.summary import Summary
 
-MOST_COEFFICIENTS = 60
+_MOST_COEFFICIENTS = 60
 _KEPT_OF_A_TERM = 10
 _MOST_ROWS_REFITTED = 100_000
 
@@ -74,7 +74,7 @@ def coefficients(subject: Subject) -> list[Block]:
 
 def shortened(table: Table, spans: Iterable[Sequence[int]], height: int = 1) -> Table:
     """A long table keeps the first of the coefficients in each span. Each takes `height` rows."""
-    if len(table.rows) <= height * MOST_COEFFICIENTS:
+    if len(table.rows) <= height * _MOST_COEFFICIENTS:
         return table
     cut = {row for span in spans for row in span[height * _KEPT_OF_A_TERM :]}
     if not cut:
@@ -155,10 +155,9 @@ def _suggestions(subject: Subject) -> list[Block]:
             " of the data, with a prediction interval beside each value."
         )
     else:
-        message = _(
-            "No other formula that was tried does clearly better. Follow the advice given with each"
-            " check that needs attention."
-        )
+        message = _("Follow the advice given with each check that needs attention.")
+        if subject.curve is None:  # another form of curve may well do better
+            message = " ".join([_("No other formula that was tried does clearly better."), message])
     return [Paragraph(message)]
 
 

@@ -132,10 +132,6 @@ for (const finder of document.querySelectorAll(".finder")) {
   one(".finder-snap").addEventListener("click", () => glide(facts.best));
   one(".finder-reset").addEventListener("click", () => glide(start));
 
-  // Paper gets the answer, and the screen gets the reader's own line back.
-  let attempt = line;
-  addEventListener("beforeprint", () => { [attempt, line] = [line, facts.best]; draw(); });
-  addEventListener("afterprint", () => { line = attempt; draw(); });
   new ResizeObserver(draw).observe(plot);
 
   finder.classList.add("finder-running");

@@ -32,6 +32,8 @@ def _front_matter(document: Document) -> str:
         f"toc: {str(contents).lower()}",
         "jupyter: python3",
         "format:\n  html:\n    html-math-method: mathml",
+        # Quarto gives a cell's figure a fixed width, which a narrow screen would crop.
+        "    header-includes: '<style>.cell-output img { max-width: 100%; height: auto }</style>'",
     ]
     return "\n".join(["---", *filter(None, lines), "---"])
 

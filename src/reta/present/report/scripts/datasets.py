@@ -11,6 +11,7 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 
+from reta.data.columns import Floats
 from reta.data.convert import cut, store
 from reta.data.examples import example_path
 from reta.data.files import Reading
@@ -172,5 +173,9 @@ def _writable(column: pl.Series) -> pl.Series:
         return column
     if kind == pl.String or isinstance(kind, pl.Categorical):
         return column.cast(pl.String)
-    numbers = np.asarray(cut(store(column.name, column), 0, len(column)))
-    return pl.Series(column.name, numbers, pl.Float64, nan_to_null=True)
+    return pl.Series(column.name, numbers_of(column), pl.Float64, nan_to_null=True)
+
+
+def numbers_of(column: pl.Series) -> Floats:
+    """As a model sees them: dates are days since 1970, and null is NaN."""
+    return np.asarray(cut(store(column.name, column), 0, len(column)))

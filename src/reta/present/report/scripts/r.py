@@ -11,6 +11,7 @@ import polars as pl
 
 from reta.data.collation import collation_key
 from reta.data.columns import is_missing
+from reta.design.request import HIDDEN
 from reta.fit import Fit
 from reta.formula.argument import Argument
 from reta.formula.evaluate import evaluate
@@ -157,15 +158,15 @@ def _is_sorted_by_r(fit: Fit, table: Table) -> bool:
     return False
 
 
-def translator(fit: Fit, dataset: Dataset, table: Table) -> r.Translator:
-    taken = {*columns_of(fit.formula.response), "(weights)", "(subset)"}
+def _translator(fit: Fit, dataset: Dataset, table: Table) -> r.Translator:
+    taken = {*columns_of(fit.formula.response), *HIDDEN}
     dot = tuple(name for name in dataset.columns if name not in taken)
     return r.Translator(dataset.types, table.factors, table.incomplete, dot)
 
 
 def _fitting(subject: Subject, dataset: Dataset, table: Table) -> str:
     fit, curve = subject.fit, subject.curve
-    spelled = translator(fit, dataset, table)
+    spelled = _translator(fit, dataset, table)
     given = {"weights": fit.design.request.weights, "subset": subset_of(fit)}
     options = [f"data = {dataset.variable}"]
     options += [f"{key} = {spelled(value)}" for key, value in given.items() if value is not None]

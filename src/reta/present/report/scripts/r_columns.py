@@ -11,11 +11,10 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from reta.data.convert import cut, store
 from reta.data.files import Reading
 from reta.data.files.spelling import ALWAYS_MISSING, DASHES, MINUSES
 from reta.present.report.scripts import r_syntax as r
-from reta.present.report.scripts.datasets import Dataset
+from reta.present.report.scripts.datasets import Dataset, numbers_of
 from reta.present.report.scripts.lines import WIDTH
 
 _MOST_REWRITTEN = 20
@@ -104,15 +103,11 @@ def _conversion(
     else:
         candidates = _dates(values.dtype != pl.Date)
     cells = cells.replace(rewritten) if rewritten else cells
-    wanted = _floats(values)
+    wanted = numbers_of(values)
     for found, parse in candidates:
-        if np.allclose(_floats(parse(cells)), wanted, rtol=1e-14, atol=0, equal_nan=True):
+        if np.allclose(numbers_of(parse(cells)), wanted, rtol=1e-14, atol=0, equal_nan=True):
             return Conversion(found.code, rewritten, found.dec)
     return None
-
-
-def _floats(values: pl.Series) -> np.ndarray:
-    return np.asarray(cut(store(values.name, values), 0, len(values)))
 
 
 def _of_words(
