@@ -9,8 +9,8 @@ from nbclient import NotebookClient
 SHOWN = {
     "grades": ["b0 = 7.5612, b1 = -0.2852, sum = 117.63", "16.3%", "10.911"],
     "notas": ["b0 = 7.5612, b1 = -0.2852, soma = 117.63", "16,3%", "10.911"],
-    "crabs": ["b1 = 1.1003", "0.967", "especielaranja"],
-    "caranguejos": ["b1 = 1.1003", "0,967", "especielaranja"],
+    "crabs": ["b1 = 1.1003", "CL^0.97", "0.967", "0.627", "0.375"],
+    "caranguejos": ["b1 = 1.1003", "CL^0,97", "0,967", "0,627", "0,375"],
 }
 NOTEBOOKS = sorted(ROOT.glob("examples/*.ipynb"))
 
