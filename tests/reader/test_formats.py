@@ -78,6 +78,11 @@ def test_the_first_sheet_with_a_table_is_read_unless_another_is_asked_for(tmp_pa
         read_table(path, ReadOptions(sheet="vazia"))
 
 
+def test_a_sheet_with_a_title_is_read_quietly(tmp_path, caplog):
+    read_table(workbook(tmp_path / "a.xlsx", a=[["Título"], ["x", "y"], [1, 2]]))
+    assert not caplog.records
+
+
 def test_ods(save):
     def row(*cells):
         kinds = {str: 'string" office:string-value', float: 'float" office:value'}

@@ -57,6 +57,20 @@ SAVED = {
     "code fence": "```csv\n" + COMMAS + "```\n",
     "markdown": "| g | x | y |\n|---|--:|---|\n"
     + "".join(f"| {line.replace(';', ' | ')} |\n" for line in ROWS.splitlines()),
+    "TabNet's end mark": CLEAN + "Total;11,25;105\n&\n",
+    "the Banco Central's source": CLEAN + "Fonte;IBGE;BCB-Demab\n",
+    "pandas' margins": CLEAN + "All;11,25;105\n",
+    "results below an empty line": CLEAN + ";;\nCorrelação;0,96;\nInclinação;10,4;\n",
+    "a long preamble": "".join(f"Dado {n}: -1.5\n" for n in range(7)) + "\n" + CLEAN,
+    "title with a word for each column": "Notas da turma\n" + BLANKS,
+    "descriptions above names": "Grupo;Horas de estudo;Nota\n" + CLEAN,
+    "descriptions below names": "g;x;y\nGrupo;Horas?;Nota?\nid1;id2;id3\n" + ROWS,
+    "pandas' named index": ";média;média\n;x;y\ng;;\n" + ROWS,
+    "tabs and spaces": "g x y\nA\t1,5 10\nB 2,25\t20\nC\t3\t35\nD\t4,5 40\n",
+    "a closing remark below blanks": BLANKS + "(4 rows were affected)\n",
+    "ruled": "+---+---+---+\n|g|x|y|\n|-|:-:|-|\n"
+    + "".join(f"|{line.replace(';', '|')}|\n" for line in ROWS.splitlines())
+    + "+---+---+---+\n",
     "end of file mark": CLEAN + "\x1a",
 }
 
@@ -82,6 +96,26 @@ def test_the_same_table_however_it_was_saved(read, way):
         ("t,n\na;b,1\nc;d,2\n", {"t": ["a;b", "c;d"], "n": [1, 2]}),
         ("a,b\nsim,não\nnão,sim\n", {"a": ["sim", "não"], "b": ["não", "sim"]}),
         ("UF;2019;2020\nAC;5;6\nBA;7;8\n", {"UF": ["AC", "BA"], "2019": [5, 7], "2020": [6, 8]}),
+        ("g;0;50;100\nA;1,5;2,5;3,5\n", {"g": ["A"], "0": [1.5], "50": [2.5], "100": [3.5]}),
+        ("Ana,1990\nRui,1750\n", {"V1": ["Ana", "Rui"], "V2": [1990, 1750]}),
+        ("A,NA\nB,2\n", {"V1": ["A", "B"], "V2": [None, 2]}),
+        ("y,n\ny,1\ny,2\nz,3\n", {"y": [*"yyz"], "n": [1, 2, 3]}),
+        ("id;n\nObs: 1;5\nObs: 2;6\n", {"id": ["Obs: 1", "Obs: 2"], "n": [5, 6]}),
+        ("id,n\n# 1,5\n# 2,6\n", {"id": ["# 1", "# 2"], "n": [5, 6]}),
+        ("# de salas;n\n1;5\n2;6\n", {"# de salas": [1, 2], "n": [5, 6]}),
+        ("t (s) x (m)\n1 2,5\n2 4\n", {"t (s)": [1, 2], "x (m)": [2.5, 4]}),
+        (
+            "a b  n\nSão Paulo  1\nRio de Janeiro  2\n",
+            {"a b": ["São Paulo", "Rio de Janeiro"], "n": [1, 2]},
+        ),
+        ("cidade\nSão Paulo\nRio de Janeiro\n", {"cidade": ["São Paulo", "Rio de Janeiro"]}),
+        ('"x"\n"1" 1.5\n"2" 2.5\n', {"x": [1.5, 2.5]}),
+        ('"","g","h"\n"1","a","c"\n"2","b","d"\n', {"g": [*"ab"], "h": [*"cd"]}),
+        ('"t" "n"\n"1" "o \\"tal\\" 1" 5\n"2" "b" 6\n', {"t": ['o "tal" 1', "b"], "n": [5, 6]}),
+        (
+            "UF;Ano\nUF;2019;;2020\nUF;H;M;H\nAC;1;2;3\nBA;5;6;7\n",
+            {"UF": ["AC", "BA"], "2019 H": [1, 5], "M": [2, 6], "2020 H": [3, 7]},
+        ),
         ("0,1\n0.5,1.5\n2.5,3.5\n", {"0": [0.5, 2.5], "1": [1.5, 3.5]}),
         ("1,2\n3,4\n", {"V1": [1, 3], "V2": [2, 4]}),
         ("1,5 2,5\n3,5 4\n", {"V1": [1.5, 3.5], "V2": [2.5, 4]}),
@@ -107,6 +141,43 @@ def test_tables_that_look_like_others(read, text, table):
 @pytest.mark.parametrize("label", ["Média", "Brasil", "Total Energies", "Nota", "Máximo", ""])
 def test_a_last_row_that_sums_up_nothing_is_data(read, label):
     assert read(CLEAN + f"{label};7;1\n").frame["y"].to_list() == [10, 20, 35, 40, 1]
+
+
+@pytest.mark.parametrize(
+    "row", ["Ana Maria da Silva dos Santos;;", "Ana Maria da Silva;faltou;faltou", "E;<0,1;<0,5"]
+)
+def test_a_first_or_last_row_with_no_number_is_data(read, row):
+    label = row.split(";")[0]
+    assert read(f"{CLEAN}{row}\n").frame["g"].to_list() == [*"ABCD", label]
+    assert read(f"g;x;y\n{row}\n{ROWS}").frame["g"].to_list() == [label, *"ABCD"]
+
+
+def test_a_level_that_only_the_last_rows_have_is_data(read):
+    assert read("poda;y\nLeve;1\nLeve;2\nTotal;5\nTotal;6\n").frame.height == 4
+
+
+def test_a_last_row_of_bare_sums_is_left_out_only_below_an_empty_line(read):
+    rows = "x;y\n1;2\n2;4\n3;6\n4;9\n"
+    kept = read(rows + "10;21\n")
+    assert kept.frame.height == 5 and "kept as data" in kept.reading.notes()[0]
+    assert read(rows + "\n10;21\n").frame.height == 4
+
+
+@pytest.mark.parametrize(("people", "rows"), [(90_000, 9000), (50, 9001)])
+def test_a_long_table_loses_its_opening_brasil_only_if_that_outweighs_the_rest(read, people, rows):
+    towns = "".join(f"MU;Lugar {n};10\n" for n in range(9000))
+    assert read(f"nível;nome;n\nBR;Brasil;{people}\n{towns}").frame.height == rows
+
+
+def test_several_lines_may_leave_out_their_empty_ends(read):
+    table = read("x;y;obs\n1;2\n3;4;refazer\n5;6\n")
+    assert table.frame.rows() == [(1, 2, None), (3, 4, "refazer"), (5, 6, None)]
+    assert "from line 2 on" in table.reading.notes()[0]
+
+
+def test_labels_given_once_are_pointed_out(read):
+    assert "merged" in read("g;y\nA;1\n;2\nB;3\n;4\n").reading.notes()[0]
+    assert read("g;y\nA;1\n;2\nA;3\n;4\n").reading.notes() == []
 
 
 def test_a_total_is_reported_and_a_level_named_total_is_kept(read):
@@ -151,7 +222,10 @@ def test_a_repeated_name_blocks_only_itself(read):
         ("x,y\n1,5,2,5\n2,5,3,1\n", "Line 2 .* 4 fields where the table has 2"),
         ("nome nota\nAna Lima 7\nRui 8\nZé 9\n", "Line 2 .* 3 fields"),
         ("x y z\n1 2 3\n4 6\n7 8 9\n", "Line 3 .* only 2 of"),
-        ("x,y,z\n1,2\n4,5,6\n7,8,9\n", "Line 2 .* only 2 of"),
+        ("x,y,z\n1,2\n4,5,6\n7,8,9\n", "Line 2 .* only one with fewer"),
+        ("x,peso, kg\n1,2\n4,5\n", "Line 2 .* only 2 of"),
+        ("x y z\n1 2 3\n4 6\n7 9\n1 2 3\n3 2 1\n", "Line 3 .* only 2 of"),
+        (CLEAN + "Tabela 2\n" + CLEAN, "Line 6 .* another table"),
         (CLEAN + "E;5", "Line 6 .* cut short"),
         ('g,y\nA,1\n"B,2\nC,3\n', "Line 3 .* never closed"),
         ('g,y\n"A",1\n"B,2\n"C",3\n"D",4\n', "Line 3 .* never closed"),

@@ -29,6 +29,10 @@ def column(read):
         (["1,234.5", "2,000"], {"sep": ","}, [1234.5, 2000]),
         (["1\u00a0234,5", "2 000"], {}, [1234.5, 2000]),
         (["R$ 1.234,50", "-R$ 2,00", "R$\u00a0-3,00"], {}, [1234.5, -2, -3]),
+        (["R$ 2,50", " R$ -   "], {}, [2.5, 0]),
+        ([*"00011122", "3 ou mais"], {}, [*"00011122", "3 ou mais"]),
+        (["São\u00a0Paulo", "São  Paulo"], {}, ["São Paulo"] * 2),
+        ([f"{h:02}00 UTC" for h in range(24)], {}, [f"{h:02}00 UTC" for h in range(24)]),
         (["−1,5", "+2", ",5", "1,5E-3"], {}, [-1.5, 2, 0.5, 0.0015]),
         (["12,5%", "3 %"], {}, [12.5, 3]),
         (["Inf", "-inf", "1e3", "NaN"], {}, [math.inf, -math.inf, 1000, None]),
@@ -88,6 +92,9 @@ def test_times_are_kept_and_zones_go_to_utc(column):
         (["1.234", "5"], {}, ["1234", 'dec="."', 'thousands="."']),
         (["1.234", "5"], {"sep": "\t"}, ['dec="."']),
         (["1.200", "850"], {"sep": ","}, ['thousands="."']),
+        (["1,200", "850"], {}, ['thousands=","']),
+        (["250.000", "320.000"], {"sep": ","}, ['thousands="."']),
+        ([f"{n},5 kg" for n in range(5)], {}, ["unit"]),
         (["1,234", "5"], {"sep": ","}, ['dec=","', 'thousands=","']),
         (["8,5", "9.125"], {}, ["line 3 ", 'thousands="."']),
         (["12%", "0,15"], {}, ['"0,15"', "proportion"]),
@@ -104,6 +111,17 @@ def test_a_doubtful_column_stays_text_and_says_why(column, cells, how, words):
     assert table.frame["x"].to_list() == cells
     assert [word for word in words if word not in table.reading.problem("x")] == []
     assert table.reading.problem("o") is None
+
+
+def test_times_after_noon(column):
+    cells = ["1/31/2024 1:05 PM", "1/31/2024 12:00:30 AM"]
+    moments = [datetime(2024, 1, 31, 13, 5), datetime(2024, 1, 31, 0, 0, 30)]
+    assert column(cells).frame["x"].to_list() == moments
+
+
+def test_a_code_for_missing_is_pointed_out(column):
+    assert "na=-9999" in column(["1,5", "-9999"]).reading.column_notes("x")[0]
+    assert column(["1,5", "-9999"], na=-9999).reading.column_notes("x") == []
 
 
 def test_a_legend_gives_meaning_to_dashes_and_crosses(read):

@@ -29,10 +29,10 @@ class Block:
     encoding: str | None  # None while there has been nothing but ASCII
 
 
-def blocks(origin: Origin, encoding: str | None, skip: int) -> Iterator[Block]:
+def blocks(origin: Origin, encoding: str | None, skip: int, fields: int = 0) -> Iterator[Block]:
     """The file after its first `skip` lines. There is always a last block, which may be empty."""
     held, line, found = b"", skip + 1, encoding
-    for chunk, done, found in _chunks(origin, encoding):
+    for chunk, done, found in _chunks(origin, encoding, fields):
         start = 0
         while skip and (end := chunk.find(b"\n", start) + 1):
             start, skip = end, skip - 1
@@ -99,13 +99,16 @@ def _cut(held: bytes, chunk: bytes) -> int:
     return cut
 
 
-def _chunks(origin: Origin, encoding: str | None) -> Iterator[tuple[bytes, float, str | None]]:
+def _chunks(
+    origin: Origin, encoding: str | None, fields: int
+) -> Iterator[tuple[bytes, float, str | None]]:
     """Pieces of UTF-8 that end anywhere, in which every line ends with a line feed."""
-    decoder, size, old_mac, waiting = None, 2 * EDGE_BYTES, False, b""
+    # Each column of each block has a fixed cost, so the blocks of a wide table are larger.
+    sizes = EDGE_BYTES * (2 + fields // 250), BLOCK_BYTES * (1 + fields // 1000)
+    decoder, first, old_mac, waiting = None, True, False, b""
     with origin.opened() as (file, stored):
-        while chunk := file.read(size):
+        while chunk := file.read(sizes[0] if first else sizes[1]):
             origin.check_unchanged()
-            first, size = size == 2 * EDGE_BYTES, max(BLOCK_BYTES, 2 * EDGE_BYTES + 1)
             # ASCII reads the same in each encoding, so the question waits for the first accent.
             if encoding is None and (not chunk.isascii() or (first and b"\0" in chunk)):
                 chunk += file.readline(EDGE_BYTES)
@@ -122,6 +125,7 @@ def _chunks(origin: Origin, encoding: str | None) -> Iterator[tuple[bytes, float
             if old_mac:
                 chunk, waiting = waiting + chunk, b"\r" * chunk.endswith(b"\r")
                 chunk = re.sub(rb"\r\r\n|\r\n?", b"\n", chunk.removesuffix(waiting))
+            first = False
             yield chunk, stored.tell() / origin.size, encoding
         origin.check_unchanged()
         if decoder and decoder.getstate()[0]:

@@ -46,7 +46,7 @@ class Census:
         )
 
     def count(self, *forms: Form) -> int:
-        return sum(self.counts[form] for form in forms)
+        return sum([count for form, count in self.counts.items() if form in forms])
 
     def distinct(self, *forms: Form) -> set[str]:
         return {value for form in forms for value in self.values.get(form, ())}
@@ -112,7 +112,7 @@ def _with_forms(distinct: pl.DataFrame, missing: Sequence[str]) -> pl.DataFrame:
         (Form.MISSING, is_missing(value, missing)),
         (Form.DASH, value.is_in(spelling.DASHES)),
         (Form.LOGICAL, value.str.to_lowercase().is_in(list(spelling.LOGICALS))),
-        (Form.WORD, ~value.str.contains(r"^(?:[^A-Za-z0-9]|R\$|US\$)*(?:[0-9]|(?i:inf))")),
+        (Form.WORD, ~value.str.contains(r"^(?:[^A-Za-z0-9]|R\$|US\$)*(?:[0-9]|(?i:inf)|-$)")),
         *((form, matches(value, pattern)) for form, pattern in patterns.items()),
         (Form.MEASURE, matches(value, spelling.MEASURE_PATTERN)),
         (Form.WORD, value.is_not_null()),

@@ -1,6 +1,6 @@
 """What text files and sheets have in common: cells under a header, a piece at a time."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reta.data.files.footer import Footer
-from reta.data.files.layout import Layout, Row
+from reta.data.files.layout import Layout
 from reta.data.files.origin import Origin
 
 # The columns wanted. A numeric type and its decimal mark invite the parser to try that first.
@@ -23,6 +23,7 @@ class Piece:
     done: float = 1.0
     encoding: str | None = None
     footer: Footer | None = None  # only the last piece of a file has one
+    short: Sequence[int] = ()  # the lines that end before the last column
 
 
 class Grid(Protocol):
@@ -42,15 +43,3 @@ class Grid(Protocol):
 
     def at_once(self, request: Request) -> Piece | None:
         """The whole table as one piece, if it is clean enough for that quicker way."""
-
-
-def cells_of(rows: list[Row], layout: Layout) -> tuple[pl.DataFrame, NDArray[np.int64]]:
-    """Rows that have every column of `layout`, as a frame and the line of each."""
-    columns = list(zip(*(row.cells for row in rows), strict=False))
-    frame = pl.DataFrame(
-        [
-            pl.Series(name, columns[at] if rows else [], pl.String)
-            for name, at in layout.columns.items()
-        ]
-    )
-    return frame, np.array([row.line for row in rows], np.int64)

@@ -1,4 +1,4 @@
-"""Let polars split text in which every line is blank or has the usual number of fields."""
+"""Let polars split text in which no line has too many fields, a comment or a stray quote."""
 
 import re
 from collections import Counter
@@ -10,21 +10,28 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reta.data.files.blocks import count, positions
-from reta.data.files.grid import Request
+from reta.data.files.grid import Piece, Request
 from reta.data.files.layout import Layout
+from reta.data.files.spelling import COMMENT
 
 Text = bytes | mmap
 _GLANCE = 1 << 16
 
 
 def split_regular(
-    data: Text, layout: Layout, sep: str, request: Request, path: Path | None = None
-) -> tuple[pl.DataFrame, NDArray[np.int64]] | None:
-    """The columns and the line of each row, from 0, or None if the text is not so regular.
+    data: Text,
+    line: int,
+    layout: Layout,
+    sep: str,
+    pads: bool,
+    request: Request,
+    path: Path | None = None,
+) -> Piece | None:
+    """The rows that start on `line`, or None if the text is not so regular.
 
     With a `path`, `data` is that whole file, which polars then reads without a copy.
     """
-    skip = layout.start - 1 if path else 0
+    skip = line - 1 if path else 0
     # polars would keep the quotes after a space, and take these first bytes for zlib's.
     if data.find(f'{sep} "'.encode(), 0, _GLANCE) >= 0 or data[:2] == b"x^":
         return None
@@ -51,14 +58,21 @@ def split_regular(
     start = 0
     for _line in range(skip):
         start = data.find(b"\n", start) + 1
-    lines = np.arange(frame.height)
+    # A comment may have the usual fields, but not a number in the first.
+    at = data.find(b"#", start) if schema["0"] == pl.String else -1
+    if at >= 0 and re.compile(f"(?m)^{COMMENT}".encode()).search(data, at):
+        return None
+    lines, short = np.arange(line, line + frame.height), []
     if not _is_even(data, start, frame, sep, layout.fields, str(last)):
         fields, blank, lines = _records(memoryview(data)[start:], sep)
-        if len(fields) != frame.height or np.any((fields != layout.fields) & ~blank):
+        is_odd = (fields > layout.fields) | (fields <= (min(last, 1) if pads else last))
+        if len(fields) != frame.height or np.any(is_odd & ~blank):
             return None
-        if blank.any():
-            frame, lines = frame.filter(pl.Series(~blank)), lines[~blank]
-    return pl.DataFrame([frame[str(layout.columns[n])].alias(n) for n in request]), lines
+        short, lines = (line + lines[(fields <= last) & ~blank]).tolist(), line + lines[~blank]
+        frame = frame.filter(pl.Series(~blank)) if blank.any() else frame
+    columns = dict(zip(wanted, frame, strict=True))
+    cells = pl.DataFrame([columns[layout.columns[name]].alias(name) for name in request])
+    return Piece(cells, lines, short=short)
 
 
 def _schema(data: Text, layout: Layout, request: Request) -> tuple[str, dict[str, pl.DataType]]:

@@ -39,7 +39,36 @@ def shortened(text: str) -> str:
 
 def _sentences() -> dict[str, str]:
     return {
+        # Why a file cannot be read.
+        "long line": _(
+            "Line {line} of {file} has {found} fields where the table has {expected}: {value}."
+            " Look for a decimal comma or a separator inside a value, and put that value in quotes."
+        ),
+        "short line": _(
+            "Line {line} of {file} has only {found} of the table's {expected} fields: {value}."
+            " The file may be cut short. If a value is missing, write NA in its place."
+        ),
+        "one short line": _(
+            "Line {line} of {file} is the only one with fewer than the table's {expected} fields."
+            " The file may be cut short. If a value is missing, write NA in its place."
+        ),
+        "lone text": _(
+            'Line {line} of {file} ("{value}") is not a row of the table, yet more rows follow.'
+            " Delete that line or, if another table starts below it, save each in its own file."
+        ),
         # About the file.
+        "short lines": _(
+            "Some lines of {file}, from line {line} on, have fewer than the table's {expected}"
+            " fields. Their last columns were read as missing."
+        ),
+        "labels once": _(
+            "The first column of {file} is empty in most rows, which were read as missing. If each"
+            " label stands for the rows below it, as in merged cells, repeat it in those rows."
+        ),
+        "like a total": _(
+            'Line {line} of {file} ("{value}") equals the sum of the rows above, but was kept as'
+            " data. If it is a total, delete it."
+        ),
         "total": _('Line {line} of {file} ("{value}") sums up the other rows, so it was left out.'),
         "units": _(
             'Line {line} of {file} ("{value}") was taken as part of the header, not as data.'
@@ -62,6 +91,10 @@ def _sentences() -> dict[str, str]:
         "legend": _(
             'In column {name}, "-" was read as zero, as the legend of the file says. To read it as'
             ' missing, use dash="missing".'
+        ),
+        "code": _(
+            "Column {name} has {value}, which was read as a number. If it stands for a missing"
+            " value, as in INMET's files, use na={value}."
         ),
         "percent": _("Column {name} is in percentage points: 12% was read as 12."),
         "alike": _(

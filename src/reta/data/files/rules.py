@@ -8,16 +8,17 @@ from typing import Literal
 from unicodedata import normalize
 
 from reta.data.files.census import Census
-from reta.data.files.footer import TOTAL
 from reta.data.files.options import ReadOptions
 from reta.data.files.remarks import Remark, remark
 from reta.data.files.spelling import DATE_PATTERNS, NUMBER_PATTERNS, STORED, Form, tidy_name
+from reta.data.files.totals import is_total
 from reta.data.names import quoted
 
 FEW_LEVELS = 12
 _NUMBERS, _DATES = tuple(NUMBER_PATTERNS), tuple(DATE_PATTERNS)
 _WORDS = (Form.WORD, Form.MEASURE, Form.LOGICAL)
 _SHARE = re.compile(rf"{STORED}?-?0[.,]0*[1-9]\d*")
+_CODES = frozenset(["-9999", "-99999"])
 _OTHER = {".": ",", ",": "."}
 _DECIMAL = {".": Form.POINT, ",": Form.COMMA}
 _OPEN = {".": Form.POINT_OPEN, ",": Form.COMMA_OPEN}
@@ -79,12 +80,16 @@ def decide(name: str, census: Census, customs: Customs) -> Rule:
     if numbers >= words or len(figures) > max(2 * len(others), 4):
         # Doses of 10, 20 and "control": few levels, and a word as common as any of them.
         levels = len(figures) + len(others)
-        designed = levels <= FEW_LEVELS and words >= max(2, numbers / len(figures)) * len(others)
+        common = words >= max(2, numbers / len(figures)) * len(others)
+        designed = levels <= FEW_LEVELS and (common or all(map(_is_open_class, others)))
         if designed and numbers >= 2 * len(figures) and not any(map(_is_slip, others)):
             note = remark("mixed levels", name=name, words=sorted(others))
             return Rule("text", notes=(note,), form=Form.WORD)
         return _refused("typo", census, *_WORDS, *_DATES, name=name)
-    if 2 * census.count(Form.MEASURE) > words and len(others) > FEW_LEVELS:
+    # Doses such as "10 mg" are few and repeated, and hours such as "0100 UTC" are codes.
+    many = len(others) > FEW_LEVELS or 4 * len(others) > 3 * words > 12
+    is_coded = any(re.match(r"0\d", word) for word in census.distinct(Form.MEASURE))
+    if 2 * census.count(Form.MEASURE) > words and many and not is_coded:
         return _refused("measure", census, Form.MEASURE, name=name)
     return Rule("text", notes=_level_notes(name, others), form=Form.WORD)
 
@@ -92,6 +97,10 @@ def decide(name: str, census: Census, customs: Customs) -> Rule:
 def is_open(census: Census) -> bool:
     """Whether a column has numbers like 1.234 and nothing of its own to explain them."""
     return census.count(*_OPEN.values()) > 0 and _proven_mark(census) is None
+
+
+def _is_open_class(word: str) -> bool:
+    return bool(re.fullmatch(r"\d+ ?(?:\+|ou mais|or more)|[Mm](?:ais de|ore than) \d+", word))
 
 
 def _is_slip(word: str) -> bool:
@@ -146,6 +155,8 @@ def _number_rule(
     notes = [remark("percent", name=name)] if census.percent else []
     if census.count(Form.DASH) and dash is None:
         notes.append(remark("legend" if zero else "dashes", census.first[Form.DASH], name=name))
+    if code := min(_CODES & census.values.get(Form.WHOLE, frozenset()), default=None):
+        notes.append(remark("code", name=name, value=code))
     integers = census.count(Form.WHOLE, Form.LONG, *([_OPEN[thousands]] if thousands else []))
     fits = all(abs(float(value)) < 2**63 for value in census.distinct(Form.LONG))
     whole = fits and integers == census.count(*_NUMBERS)
@@ -176,12 +187,13 @@ def _customary_mark(census: Census, customs: Customs) -> str | None:
         return mark
     if customs.marks:
         return next(iter(customs.marks)) if len(customs.marks) == 1 else None
-    # Semicolons exist to make room for decimal commas. Bare points between commas or blanks are
-    # what programs write, unless 850 stands beside 1.200: no program trims zeros from only one.
-    if mark == ",":
-        return mark if customs.sep == ";" else None
+    # Semicolons exist to make room for decimal commas, and bare points between commas or blanks
+    # are what programs write. But 1.200 beside 850, or nothing but 250.000, looks like thousands.
     hundreds = any(len(value.lstrip("-")) == 3 for value in census.distinct(Form.WHOLE))
-    return mark if customs.sep in (",", " ") and not (customs.quotes_numbers or hundreds) else None
+    rounded = all(value.endswith("000") for value in census.distinct(_OPEN[mark]))
+    usual = customs.sep == ";" if mark == "," else customs.sep in (",", " ")
+    in_quotes = mark == "." and customs.quotes_numbers
+    return mark if usual and not (hundreds or rounded or in_quotes) else None
 
 
 def _dates(name: str, census: Census, customs: Customs) -> Rule:
@@ -212,5 +224,5 @@ def _level_notes(name: str, levels: set[str]) -> tuple[Remark, ...]:
         level for _key, same in sorted(spellings.items()) if len(same) > 1 for level in sorted(same)
     ]
     notes = [remark("alike", name=name, levels=alike)] if alike else []
-    totals = sorted(filter(TOTAL.fullmatch, levels))
+    totals = sorted(filter(is_total, levels))
     return (*notes, *(remark("total level", name=name, level=level) for level in totals[:1]))

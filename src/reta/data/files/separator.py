@@ -4,6 +4,8 @@ import csv
 import re
 from collections import Counter
 
+from reta.data.files.spelling import COMMENT
+
 _MARKS = "\t;|,"  # in order of preference: the later a mark, the likelier it is to be in a value
 _QUOTED = re.compile(r'(?<![^\s;|,])"(?:[^"]|"")*"')
 _NUMBER = r"[-+−]?(?:R\$ ?)?\d[\d.,]*+%?"
@@ -12,7 +14,6 @@ _VALUE = re.compile(r"[-+−]?\d[-+\d.,/:eE]*%?")
 _COMMA_NUMBER = re.compile(
     r"(?<!\S)[-+−]?(?:[\d.]+,\d+(?:[eE][-+]?\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)%?(?!\S)"
 )
-_COMMENT = r"#(?!\d|N/|[A-ZÚ/0]+[!?])"  # not a numbered label, nor a spreadsheet's error
 
 
 def separator(text: str) -> str | None:
@@ -31,17 +32,19 @@ def separator(text: str) -> str | None:
 
 def _header_and_row(text: str) -> list[str]:
     """A typical row of the table, below its header if the two are cut alike."""
-    text = re.sub(rf"\A(?:(?:{_COMMENT}.*)?\n)+", "", text)
+    text = re.sub(rf"\A(?:(?:{COMMENT}.*)?\n)+", "", text)
     text = _QUOTED.sub(lambda field: "0" if re.match(r'"-?\d[^ ]*"', field[0]) else "x", text)
     lines = [re.sub(" +", " ", line).strip(" \r") for line in text.split("\n", 150)[:150]]
-    lines = [line for line in lines if line.strip(_MARKS + " ") and not re.match(_COMMENT, line)]
+    lines = [line for line in lines if line.strip(_MARKS + " ") and not re.match(COMMENT, line)]
     numeric = [at for at, line in enumerate(lines) if _has_numbers(line)]
     rows = numeric or range(len(lines))
     if not rows:
         return []
-    shapes = {at: tuple(map(lines[at].count, _MARKS)) for at in rows}
+    shapes = {at: _shape(lines[at]) for at in rows}
     votes = Counter(shapes.values())
-    at = max(rows, key=lambda at: (votes[shapes[at]], -abs(at - rows[len(rows) // 2])))
+    # Each field has a vote, so that a few rows outweigh a long preamble.
+    middle = rows[len(rows) // 2]
+    at = max(rows, key=lambda at: (votes[shapes[at]] * min(shapes[at][1], 3), -abs(at - middle)))
     row = lines[at]
     above = [line for line in lines[:at] if not (numeric and _has_numbers(line))]
     for header in reversed(above[-3:]):
@@ -50,6 +53,12 @@ def _header_and_row(text: str) -> list[str]:
     if " " in row or (above and not any("," in line for line in above)):
         row = _COMMA_NUMBER.sub("0", row)
     return [re.sub(r"\$ ", "$", row)]
+
+
+def _shape(line: str) -> tuple[str, int]:
+    """The likeliest mark of a line, and how many fields that makes."""
+    mark = next((mark for mark in _MARKS[:-1] if mark in line), ",")
+    return mark, line.count(mark) + 1
 
 
 def _has_numbers(line: str) -> bool:

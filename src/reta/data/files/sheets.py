@@ -9,11 +9,13 @@ import polars as pl
 
 from reta.data.files.footer import split_footer
 from reta.data.files.grid import Piece, Request
-from reta.data.files.layout import HEAD_ROWS, Layout, Row, find_layout
+from reta.data.files.layout import HEAD_ROWS, Layout, find_layout
 from reta.data.files.options import ReadOptions
 from reta.data.files.origin import Origin
 from reta.data.files.remarks import remark
+from reta.data.files.rows import Row
 from reta.data.files.spelling import BLANKS, STORED
+from reta.data.files.totals import below_opening_total
 from reta.messages import ReadError, _, listing
 
 if TYPE_CHECKING:
@@ -48,7 +50,10 @@ def sheet_grid(origin: Origin, options: ReadOptions) -> SheetGrid:
         if options.sheet is not None:
             name = _sheet_name(book.sheet_names, options.sheet, origin.name)
             return _grid(book, name, origin, options)
-        peeks = (book.load_sheet(name, header_row=None, n_rows=1) for name in book.sheet_names)
+        peeks = (
+            book.load_sheet(name, header_row=None, n_rows=1, dtypes="string")
+            for name in book.sheet_names
+        )
         names = [sheet.name for sheet in peeks if sheet.width and sheet.visible == "visible"]
         grids, errors = [], []
         for name in names:
@@ -94,7 +99,8 @@ def _grid(book: "ExcelReader", name: str, origin: Origin, options: ReadOptions) 
     def rows(start: int, end: int) -> list[Row]:
         return list(map(Row, lines[start:end].tolist(), cells[start:end].rows()))
 
-    layout = find_layout(rows(0, HEAD_ROWS), origin.name, options, None)
+    head = rows(0, HEAD_ROWS)
+    layout = below_opening_total(head, find_layout(head, origin.name, options, None), origin.name)
     first = int(np.searchsorted(lines, layout.start))
     tail = max(first, cells.height - max(_TAIL_CELLS // cells.width, HEAD_ROWS))
     data, footer = split_footer(rows(tail, cells.height), layout, origin.name)

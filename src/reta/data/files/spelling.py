@@ -13,7 +13,11 @@ BLANKS = SPACES + "\t\r\n\0\x1a\u200b\ufeff"
 MINUSES = "−–"
 CURRENCY = r"(?:R\$|US\$|[$€£])"
 
-DASHES = ("-", "–", "—", "−", "R$ -", "R$-")
+# "#" may also start a numbered label, a colour or a spreadsheet's error.
+COMMENT = r"#(?!\d|[0-9A-Fa-f]{6}\b|N/[AD]|[A-ZÚ/0]+[!?])"
+
+ZERO_AMOUNT = f"{CURRENCY}[{SPACES}]*-"  # as the accounting format of a spreadsheet shows it
+DASHES = ("-", "–", "—", "−")
 _ERRORS = "#N/D #N/A #DIV/0! #VALOR! #VALUE! #REF! #NUM! #NÚM! #NOME? #NAME? #NULO! #NULL!"
 ALWAYS_MISSING = ("", "NA", "<NA>", *_ERRORS.split())
 # Among words these may be levels, so they are missing only among numbers and dates. Lower case.
@@ -84,14 +88,16 @@ def number_pattern(dec: str | None, thousands: str | None) -> str:
     return _decorated("|".join(ways))
 
 
-TIME = r"(?:[T ]+[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?:Z|[-+][0-9]{2}:?[0-9]{2})?)?"
+TIME = (
+    r"(?:[T ]+[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?:Z|[-+][0-9]{2}:?[0-9]{2}| [AP]M)?)?"
+)
 MONTH_GAP = r"(?: de |\.?[-/ ])"
 _MONTH, _LATE_DAY, _YEAR = "(?:0?[1-9]|1[0-2])", "(?:1[3-9]|[23][0-9])", "[12][0-9]{3}"
 
 # Tried in order: the first that matches the whole cell gives its form.
 NUMBER_PATTERNS = {
     Form.LONG: "[-+]?[0-9]{16,}",
-    Form.WHOLE: _decorated(_WHOLE),
+    Form.WHOLE: f"{_decorated(_WHOLE)}|{ZERO_AMOUNT}",
     Form.POINT_OPEN: _decorated(_LEAD + "[.][0-9]{3}"),
     Form.COMMA_OPEN: _decorated(_LEAD + ",[0-9]{3}"),
     Form.POINT: _decorated(_decimal(".")),
@@ -112,8 +118,8 @@ MEASURE_PATTERN = "[-+]?[0-9]+(?:(?:[.,][0-9]+)+ ?| )[A-Za-zµ°º²³/]{1,5}|[-
 
 # Finding the table needs only the kind of a cell, so these are looser and quick to compile.
 _NUMBER_LIKE = re.compile(
-    rf"[-+{MINUSES}{STORED}]*(?:{CURRENCY}\s*-?)?[.,]?\d[\d.,'’\s]*(?:{_POWER})?(?:%|{CURRENCY})?"
-    r"|-?[Ii]nf"
+    rf"[-+{MINUSES}{STORED}]*(?:{CURRENCY}\s*-?)?[.,]?\d(?:[\d.,'’]|\s\d\d\d)*(?:{_POWER})?\s*(?:%|{CURRENCY})?"
+    rf"|-?Inf|-inf|{ZERO_AMOUNT}"
 )
 _DATE_LIKE = re.compile(rf"\d{{1,4}}([-/])\d{{1,2}}\1\d{{1,4}}{TIME}")
 

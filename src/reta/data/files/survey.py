@@ -18,10 +18,12 @@ from reta.data.files.footer import Footer, legend
 from reta.data.files.grid import Grid, Piece, Request
 from reta.data.files.options import ReadOptions
 from reta.data.files.reading import Places
+from reta.data.files.remarks import Remark, remark
 from reta.data.files.rules import TEXT, Customs, Rule, decide, is_open
 from reta.data.files.spelling import DASHES, Form
 from reta.data.files.values import convert, dtype_of, tidied, without_codes
 from reta.data.threads import ordered_map
+from reta.messages import ReadError
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Survey:
     legend: tuple[bool, bool] = (False, False)
     encoding: str | None = None
     places: Places | None = None
+    short_lines: tuple[Remark, ...] = ()
+    _decided: tuple[object, Customs, dict[str, Rule]] | None = None  # with the census they are of
 
     def begin(self) -> Piece | None:
         """Count the first piece. If there is no other, return it, to save reading it again."""
@@ -60,6 +64,7 @@ class Survey:
             return None
         self.complete, self.places = frozenset(self.census), Places()
         self.places.add(grid.origin.name, piece.lines)
+        self.short_lines = _on_short_lines(grid, piece.short[:2])
         return piece
 
     @property
@@ -67,10 +72,14 @@ class Survey:
         return self.options.missing_words + (("X", "x") if self.legend[1] else ())
 
     def rules(self, names: Sequence[str]) -> dict[str, Rule]:
-        grid = self.grids[0]
-        customs = Customs(self.options, grid.sep, grid.quotes_numbers, self.legend[0])
-        customs = customs.knowing(self.census.values())
-        return {name: decide(name, self.census[name], customs) for name in names}
+        census, known = self.census, self._decided
+        if not known or known[0] is not census or known[1].dash_is_zero != self.legend[0]:
+            grid = self.grids[0]
+            customs = Customs(self.options, grid.sep, grid.quotes_numbers, self.legend[0])
+            known = self._decided = census, customs.knowing(census.values()), {}
+        _census, customs, rules = known
+        rules |= {name: decide(name, census[name], customs) for name in names if name not in rules}
+        return {name: rules[name] for name in names}
 
     def with_witnesses(self, names: Sequence[str]) -> Sequence[str]:
         """All the columns, if only the others can say what 1.234 means in one of these."""
@@ -83,6 +92,7 @@ class Survey:
     ) -> Iterator[tuple[Part, float]]:
         """Each part, with the fraction read. `afresh` keeps all as text and counts every cell."""
         missing, places = self.missing, Places()
+        short: list[list[int]] = [[] for _grid in self.grids]
         rules = dict.fromkeys(names, TEXT) if afresh else self.rules(names)
         counted = [name for name in names if afresh or name not in self.complete]
         sizes = [grid.origin.size for grid in self.grids]
@@ -103,6 +113,7 @@ class Survey:
             file, piece = part.file, part.piece
             self._note(file, piece)
             places.add(self.grids[file].origin.name, piece.lines)
+            short[file] = [*short[file], *piece.short[:2]][:2]
             # The first rows are counted again, unless a quick conversion lost their spellings.
             kept = {n for n in counted if number or part.rules[n] is not TEXT}
             known = self.census if number else self.opening
@@ -113,6 +124,7 @@ class Survey:
             yield part, (sum(sizes[:file]) + piece.done * sizes[file]) / sum(sizes)
         for grid in self.grids:
             grid.origin.check_unchanged()
+        self.short_lines = tuple(chain(*map(_on_short_lines, self.grids, short)))
         self.complete, self.places = self.complete | set(names), places
 
     def _at_once(self, rules: dict[str, Rule]) -> Piece | None:
@@ -126,6 +138,17 @@ class Survey:
             if piece.footer.lines:
                 below = (footer.lines for footer in self.footers.values())
                 self.legend = legend(chain(self.grids[0].layout.titles, *below))
+
+
+def _on_short_lines(grid: Grid, lines: Sequence[int]) -> tuple[Remark, ...]:
+    """Several lines that end early are a habit of Excel or of a typist. Only one is a slip."""
+    if not lines:
+        return ()
+    key = "short lines" if len(lines) > 1 else "one short line"
+    said = remark(key, file=grid.origin.name, line=lines[0], expected=grid.layout.width)
+    if len(lines) == 1:
+        raise ReadError(str(said))
+    return (said,)
 
 
 def _request(rules: dict[str, Rule]) -> Request:

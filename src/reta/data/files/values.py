@@ -11,7 +11,8 @@ from reta.data.files.rules import Rule
 from reta.data.files.spelling import STORED, matches
 
 _CELL = pl.col("cell")
-_TIMES = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d")
+_TIMES: tuple[str, ...] = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d")
+_TIMES += ("%Y-%m-%d %I:%M:%S %p", "%Y-%m-%d %I:%M %p")
 _ZONED = ("%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M%#z")
 
 
@@ -59,9 +60,10 @@ def without_codes(values: pl.Series, missing: Sequence[str]) -> pl.Series:
 
 
 def tidied(cells: pl.Series, levels: pl.Series, missing: Sequence[str]) -> pl.Series:
-    """Text trimmed, with its accents composed, by way of its distinct `levels`."""
+    """Text trimmed, with single spaces and composed accents, by way of its distinct `levels`."""
     levels = levels.drop_nulls()
     tidy = levels.str.strip_chars(spelling.BLANKS + STORED).str.normalize("NFC")
+    tidy = tidy.str.replace_all(f"[{spelling.SPACES}]+", " ")
     absent = tidy.is_in([*spelling.ALWAYS_MISSING, *missing])
     changed = absent | (tidy != levels)
     if not changed.any():
@@ -92,9 +94,10 @@ def _numbers(rule: Rule) -> pl.Expr:
     written = matches(_CELL, spelling.number_pattern(rule.dec, rule.thousands))
     digits = pl.when(written).then(_CELL.str.replace_many(list(swaps), list(swaps.values())))
     stored = digits.when(_CELL.str.starts_with(STORED)).then(_CELL.str.strip_prefix(STORED))
+    is_zero = matches(_CELL, spelling.ZERO_AMOUNT)
     if rule.dash_is_zero:
-        return stored.when(_CELL.is_in(spelling.DASHES)).then(pl.lit("0"))
-    return stored
+        is_zero |= _CELL.is_in(spelling.DASHES)
+    return stored.when(is_zero).then(pl.lit("0"))
 
 
 def _dates(rule: Rule) -> pl.Expr:

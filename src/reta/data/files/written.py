@@ -116,7 +116,11 @@ class WrittenFiles:
             dash_is_zero=zero,
             footer_lines=sum(footer.size for footer in footers),
             remarks=tuple(
-                chain(*(g.layout.notes for g in survey.grids), *(f.notes for f in footers))
+                chain(
+                    *(g.layout.notes for g in survey.grids),
+                    survey.short_lines,
+                    *(f.notes for f in footers),
+                )
             ),
             column_remarks={name: rule.notes for name, rule in rules.items() if rule.notes},
             problems=problems | self._bad_cells,
