@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import reta
+from reta.solve import solver
 
 pytestmark = pytest.mark.filterwarnings("ignore::reta.RetaWarning")
 
@@ -176,7 +177,6 @@ def test_nist_analyses_of_variance(shared, name, possible):
     assert correct_digits(model.anova()["f"][0], certified["f"]) >= possible - 0.3
 
 
-@pytest.mark.filterwarnings("ignore::reta.RetaWarning")
 @pytest.mark.parametrize("spare", [0, 12])
 def test_a_column_found_aliased_only_on_a_later_pass_keeps_no_share_of_the_fit(spare):
     """Weak columns magnify rounding, which at first passes for a further dimension."""
@@ -192,13 +192,10 @@ def test_a_column_found_aliased_only_on_a_later_pass_keeps_no_share_of_the_fit(s
         np.testing.assert_allclose(kept @ coef[:rank], left @ (left.T @ y), atol=1e-9)
 
 
-@pytest.mark.filterwarnings("ignore::reta.RetaWarning")
 @pytest.mark.parametrize("groups", [3, 12])
 @pytest.mark.parametrize("control", [0.0, 1e-11])
 def test_a_dose_that_is_zero_or_next_to_it_in_one_group(groups, control, monkeypatch):
     """Centred, that group's column is not small, and its own size is lost in the subtraction."""
-    from reta.solve import solver
-
     passes, once = [], solver._cross_products
     monkeypatch.setattr(solver, "_cross_products", lambda *a: passes.append(1) or once(*a))
     for seed in range(20):

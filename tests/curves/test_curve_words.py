@@ -117,3 +117,11 @@ def test_awkward_fits_can_be_put_in_words(data, method):
         m = reta.curve("y ~ x", data, form, method=method)
         for shown in (m.explain(), m.by_hand(), m.check(), m.summary().document()):
             assert not re.search(r"\b(nan|inf)\b", str(shown))
+
+
+@pytest.mark.parametrize(
+    ("b0", "b1", "sign"), [(3, 2, "positive"), (3, -1, "negative"), (-3, 2, "negative")]
+)
+def test_a_curve_by_least_squares_gives_its_direction(b0, b1, sign):
+    m = reta.curve("y ~ x", {"x": X, "y": b0 * X ** float(b1) * WOBBLE}, "power", method="nls")
+    assert f"The relation is {sign}" in words(m.explain())

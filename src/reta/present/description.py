@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 from functools import cached_property
+from pathlib import PurePath
 
 import polars as pl
 
@@ -42,7 +43,8 @@ class Description(Result):
             blocks: list[Block] = [Paragraph(size), Table(header, rows, "llrl")]
             if (reading := self._reading) is not None:
                 if decisions := reading.decisions():
-                    blocks.append(Table([_("How it was read"), reading.name], decisions, "ll"))
+                    header = [_("How it was read"), PurePath(reading.name).name]
+                    blocks.append(Table(header, decisions, "ll"))
                 notes = list(reading.notes())
                 for name in self._columns:
                     notes += filter(None, [reading.problem(name), *reading.column_notes(name)])

@@ -166,7 +166,7 @@ class Attempt:
         working[width, -1] = 1
         recipes = basis.to_raw(working)
         recipes[:width][~self.factor.kept] = 0
-        # A column far smaller than its shift, as in a group where x is zero, starts again unshifted.
+        # A column far smaller than its shift, as where x is zero, starts again unshifted.
         recipes[:, self.raw_norms[columns] ** 2 < _UNRESOLVED * self.squares[columns]] = 0
         recipes[columns, np.arange(len(columns))] = 1
         # One slice serves while the raw terms are under 2²⁰ times what is left of their sum.

@@ -15,7 +15,7 @@ from reta.present.curves.wording import b0_maths, can_hold, equation, heading
 from reta.present.document import Block, Document, Equation, Heading, Paragraph
 from reta.present.document.maths.text import linear
 from reta.present.explain import Names
-from reta.present.explain.strength import relation_message
+from reta.present.explain.strength import direction_message, relation_message
 from reta.present.explain.voice import Voice, days_text, figure, p_text, paragraph, share
 
 
@@ -58,7 +58,10 @@ def strength_blocks(
         caution = _("The curve describes an association, and does not show a cause.")
         return paragraph([*conclusion(curve, labels, level), caution])
     blocks = of_model.strength_blocks(curve.linear, units, labels, level)
-    return [*blocks[:-1], *paragraph(_on_y(curve, voice)), blocks[-1]]  # the caution stays last
+    said = _on_y(curve, voice)
+    if said and curve.method == "log":
+        said.append(_("A spreadsheet's trend line reports the R² of the logarithms."))
+    return [*blocks[:-1], *paragraph(said), blocks[-1]]  # the caution stays last
 
 
 def conclusion(curve: CurveFit, labels: Names, level: float = 0.95) -> list[str]:
@@ -68,9 +71,12 @@ def conclusion(curve: CurveFit, labels: Names, level: float = 0.95) -> list[str]
         return [*of_model.conclusion(curve.linear, labels, level), *_on_y(curve, voice)]
     if not curve.sigma > 0:
         return [_("The model passes through every point, so there are no intervals or tests.")]
-    message = relation_message(voice.is_significant(curve.p_value))
+    messages = [relation_message(is_clear := voice.is_significant(curve.p_value))]
+    if is_clear:
+        b0, b1 = np.signbit(curve.parameters)  # b0 may be too small to hold, but keeps its sign
+        messages.append(direction_message(bool(b0 == b1)))
     names = {"x": voice.label(curve.x), "y": _y(curve, voice), "test": p_text(curve.p_value)}
-    return [message.format(alpha=voice.alpha, **names), *_on_y(curve, voice)]
+    return [*(each.format(alpha=voice.alpha, **names) for each in messages), *_on_y(curve, voice)]
 
 
 def _y(curve: CurveFit, voice: Voice) -> str:
@@ -84,10 +90,7 @@ def _on_y(curve: CurveFit, voice: Voice) -> list[str]:
         message = _("On the scale of {y} itself, the curve has R² = {r2}.")
     else:
         message = _("The curve predicts {y} no better than its mean does (R² = {r2}).")
-    said = [message.format(y=_y(curve, voice), r2=share(curve.r_squared))]
-    if curve.method == "log":
-        said.append(_("A spreadsheet's trend line reports the R² of the logarithms."))
-    return said
+    return [message.format(y=_y(curve, voice), r2=share(curve.r_squared))]
 
 
 def _doubling(curve: CurveFit, voice: Voice) -> list[str]:
