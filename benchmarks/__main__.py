@@ -4,7 +4,7 @@ import sys
 import warnings
 from importlib import import_module
 
-SUITES = ("fits", "calls", "command", "reading", "large")
+SUITES = ("fits", "calls", "command", "reading", "large", "accuracy", "check_rates")
 
 warnings.simplefilter("ignore")
 if __name__ == "__main__":

@@ -1,9 +1,4 @@
-"""How often check() raises a false alarm, and how often it names a planted fault.
-
-python benchmarks/check_rates.py [RUNS]     # prints the tables in docs/diagnostics.md
-"""
-
-import sys
+"""How often check() raises a false alarm, and how often it names a planted fault."""
 
 import numpy as np
 
@@ -154,7 +149,7 @@ def show(*cells):
     print("|", " | ".join(c if isinstance(c, str) else f"{c:.1%}" for c in cells), "|", flush=True)
 
 
-def main(runs):
+def main(runs=500):
     """A fifth as many runs at the largest size."""
     sizes = {30: runs, 300: runs, 30_000: runs // 5}
     show("Correct model", *(f"n = {n:,}" for n in sizes))
@@ -170,7 +165,3 @@ def main(runs):
         show("---", "---", "--:", "--:")
         for title, (fault, make) in cases.items():
             show(title, f"`{fault}`", *(naming_rate(make, fault, n, runs) for n in (30, 300)))
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 500)

@@ -15,6 +15,6 @@ while (length(.line <- readLines(.input, 1))) {
     if (startsWith(.line, "!") || length(.times) == 300 ||
         sum(.times) > (if (length(.times) < 3) 2 else 0.5)) break
   }
-  cat(sprintf("%.9g %.15g\n", min(.times), if (is.numeric(.answer)) .answer[[1]] else NaN))
+  cat(sprintf("%.9g %.17g\n", min(.times), if (is.numeric(.answer)) .answer[[1]] else NaN))
   flush(stdout())
 }

@@ -22,7 +22,7 @@ def timed(code, once=False):
     if (process := _process()) is None or code is None:
         return None
     print("!" if once else "?", code, file=process.stdin)
-    seconds, answer = map(float, process.stdout.readline().split())
+    seconds, answer = map(float, process.stdout.readline().replace("NA", "nan").split())
     return seconds, None if math.isnan(answer) else answer
 
 
