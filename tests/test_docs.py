@@ -6,6 +6,9 @@ import matplotlib as mpl
 import pytest
 from catalogue import ROOT
 
+import reta
+from reta.cli.verbs import command
+
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
@@ -28,3 +31,11 @@ def test_the_code_runs(page, tmp_path, monkeypatch):
 def test_the_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_has_every_public_name_and_option():
+    words = set(re.findall(r"[\w-]+", (ROOT / "docs/reference.md").read_text("utf-8")))
+    verbs = command().commands
+    options = [p.opts[0] for verb in verbs.values() for p in verb.params if p.opts[0][0] == "-"]
+    methods = [name for name in vars(reta.Model) if name[0] != "_" and name != "document"]
+    assert {*reta.__all__, *methods, *verbs, *options} - words == set()
