@@ -12,10 +12,10 @@ from reta.data.columns import Floats
 from reta.data.source import Source
 from reta.design.request import request_of
 from reta.fit import Fit
-from reta.inference.curve_fitting import fit_curve, fit_line
-from reta.inference.curve_options import degree_of, form_of, method_of
-from reta.inference.curves import CurveFit
-from reta.inference.forms import ranking
+from reta.inference.curves.curve import CurveFit
+from reta.inference.curves.fitting import fit_curve, fit_line
+from reta.inference.curves.options import degree_of, form_of, method_of
+from reta.inference.curves.ranking import ranking
 from reta.inference.prediction import new_data
 from reta.messages import ModelError, _, language, warn
 from reta.model import Limits, Model

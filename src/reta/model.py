@@ -14,7 +14,7 @@ from reta.data.source import Source
 from reta.design.request import changed_request, request_of
 from reta.fit import Fit, fit
 from reta.inference import coefficients, goodness
-from reta.inference.sequential import sequential
+from reta.inference.hypotheses.sequential import sequential
 from reta.messages import ModelError, _, language, warn
 from reta.present import notes, rtext
 from reta.present.anova import Anova

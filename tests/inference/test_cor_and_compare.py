@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import reta
-from reta.inference import correlation
+from reta.inference.correlation import pairs
 
 
 def test_the_lessons_correlation():
@@ -60,7 +60,7 @@ def test_bad_correlations(data, formula, options, words):
 
 
 def test_ranking_has_a_limit(data, monkeypatch):
-    monkeypatch.setattr(correlation, "MOST_RANKED", 100)
+    monkeypatch.setattr(pairs, "MOST_RANKED", 100)
     with pytest.raises(reta.DataError, match="up to 100 values"):
         reta.cor("y ~ x", data, method="spearman")
 

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import reta
-from reta.inference import clusters
+from reta.inference.robust import clusters
 
 KINDS = [
     {"vcov": "HC0"},

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import reta
-from reta.inference.smoother import lowess
+from reta.inference.plot_data.smoother import lowess
 
 R = json.loads(Path(__file__).with_name("answers.json").read_text())
 

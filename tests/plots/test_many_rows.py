@@ -6,8 +6,8 @@ from scipy.special import ndtri
 
 import reta
 from reta.data import opening
-from reta.inference.cloud import cloud_of
-from reta.inference.panels import NORMAL, residual_data
+from reta.inference.plot_data.cloud import cloud_of
+from reta.inference.plot_data.panels import NORMAL, residual_data
 
 ROWS = 150_000
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import polars as pl
 
-from reta.inference.sequential import TermTests
+from reta.inference.hypotheses.sequential import TermTests
 from reta.messages import _
 from reta.present import rtext
 from reta.present.document import Code, Document, Text, fill, table_of

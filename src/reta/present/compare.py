@@ -11,7 +11,7 @@ import polars as pl
 from reta.fit import Fit
 from reta.inference.coefficients import estimates
 from reta.inference.goodness import goodness, information
-from reta.inference.nested import pairing
+from reta.inference.hypotheses.nested import pairing
 from reta.messages import ModelError, _, language, number, warn
 from reta.present.document import Document, Table, Text, fixed
 from reta.present.errors import errors_of

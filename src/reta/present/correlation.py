@@ -15,7 +15,7 @@ from reta.formula.evaluate import evaluate, learn
 from reta.formula.parser import parse_formula
 from reta.formula.syntax import DOT, Name, columns_of, walk
 from reta.formula.values import Matrix, Value
-from reta.inference.correlation import Correlations, Variables, pearson, spearman
+from reta.inference.correlation.pairs import Correlations, Variables, pearson, spearman
 from reta.inference.distributions import checked_level
 from reta.messages import DataError, FormulaError, ModelError, _, listing, number, warn
 from reta.present import rtext

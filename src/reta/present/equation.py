@@ -10,7 +10,7 @@ from reta.design.parts import Numeric
 from reta.fit import Fit
 from reta.formula.syntax import Call, Chain, Expr, Name, Number, unwrapped
 from reta.inference.goodness import explained_norm
-from reta.inference.rounding import readable_coef
+from reta.inference.interpretation.rounding import readable_coef
 from reta.present.document import p_value
 from reta.present.document.maths import Math, hat, name, num, parens, row, sym
 from reta.present.document.maths.text import linear

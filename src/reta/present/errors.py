@@ -9,9 +9,9 @@ from reta.data.names import find_column
 from reta.data.opening import with_column
 from reta.design.sample import Sample
 from reta.fit import Fit
-from reta.inference.clusters import clustered
 from reta.inference.distributions import f_p_value
-from reta.inference.sandwich import Sandwich, newey_west, usual_lags, white
+from reta.inference.robust.clusters import clustered
+from reta.inference.robust.sandwich import Sandwich, newey_west, usual_lags, white
 from reta.messages import DataError, ModelError, _, listing, ngettext, warn
 from reta.present.summary import Errors
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from reta.inference.sequential import TermTests
+from reta.inference.hypotheses.sequential import TermTests
 from reta.messages import _
 from reta.present import rtext
 from reta.present.anova import anova_header

@@ -10,7 +10,7 @@ import polars as pl
 
 from reta.data.columns import Floats, as_character
 from reta.fit import Fit
-from reta.inference.restrictions import WaldTest, restrictions_of, wald_test
+from reta.inference.hypotheses.restrictions import WaldTest, restrictions_of, wald_test
 from reta.messages import ModelError, _, warn
 from reta.present.document import Bullets, Code, Document, Paragraph, fill
 from reta.present.errors import sandwich_of

@@ -5,8 +5,8 @@ from functools import cached_property
 import polars as pl
 
 from reta.fit import Fit
-from reta.inference.pure_error import pure_error
-from reta.inference.sequential import TermTests
+from reta.inference.hypotheses.pure_error import pure_error
+from reta.inference.hypotheses.sequential import TermTests
 from reta.messages import _
 from reta.present.document import Code, Document, fill
 from reta.present.f_tables import F_TEST, printed, shown, term_frame

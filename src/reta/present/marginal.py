@@ -5,8 +5,8 @@ from functools import cached_property
 import polars as pl
 
 from reta.fit import Fit
-from reta.inference.marginal import Deletions, deletions, type_three, type_two
-from reta.inference.sequential import TermTests
+from reta.inference.hypotheses.marginal import Deletions, deletions, type_three, type_two
+from reta.inference.hypotheses.sequential import TermTests
 from reta.messages import ModelError, _
 from reta.present.document import Code, Document, fill
 from reta.present.f_tables import F_TEST, frame, printed, shown, term_frame

@@ -6,7 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from reta.fit import Fit
-from reta.inference.nested import NestedTests, nested_tests
+from reta.inference.hypotheses.nested import NestedTests, nested_tests
 from reta.messages import _
 from reta.present.document import Code, Document, Paragraph, fill
 from reta.present.f_tables import BETWEEN_MODELS, frame, printed, shown

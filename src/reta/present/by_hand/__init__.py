@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reta.fit import Fit
-from reta.inference.tally import tally
+from reta.inference.interpretation.tally import tally
 from reta.messages import ModelError, _
 from reta.present.by_hand import line as simple
 from reta.present.by_hand import matrices, significance, variation

@@ -8,8 +8,8 @@ import numpy as np
 from reta.data.columns import Floats
 from reta.fit import Fit
 from reta.inference.goodness import explained_norm
-from reta.inference.rounding import readable_coef
-from reta.inference.tally import Tally
+from reta.inference.interpretation.rounding import readable_coef
+from reta.inference.interpretation.tally import Tally
 from reta.messages import pgettext
 from reta.present.by_hand.sheet import Quantity
 from reta.present.document.maths import Math, bar, hat, name, sym, total

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from reta.data.columns import Floats
-from reta.inference.tally import FIRST_ROWS, Tally
+from reta.inference.interpretation.tally import FIRST_ROWS, Tally
 from reta.messages import _, pgettext
 from reta.present.by_hand.figures import Figures, W
 from reta.present.by_hand.sheet import LEAST_DIGITS, Item, Quantity, is_short, rounded, written

@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
-from reta.inference.curves import CurveFit
-from reta.inference.growth import Growth
+from reta.inference.curves.curve import CurveFit
+from reta.inference.curves.growth import Growth
 from reta.messages import _, number, pgettext
 from reta.present import by_hand as of_line
 from reta.present.by_hand.sheet import Item, Quantity, Step, root, stated, worked

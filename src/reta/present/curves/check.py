@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from reta.inference.curves import CurveFit
+from reta.inference.curves.curve import CurveFit
+from reta.inference.curves.growth import Growth
 from reta.inference.diagnostics import Diagnosis, diagnose
-from reta.inference.growth import Growth
 from reta.messages import _, language, number
 from reta.present.check import Check
 from reta.present.document import Block, Code, Paragraph, fill

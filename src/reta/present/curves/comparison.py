@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 import polars as pl
 
-from reta.inference.curves import CurveFit
-from reta.inference.forms import Ranking
+from reta.inference.curves.curve import CurveFit
+from reta.inference.curves.ranking import Ranking
 from reta.messages import _, language, listing, number
 from reta.present.curves.wording import equation, form_name, plain_form_name
 from reta.present.document import (

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from reta.formula.syntax import unwrapped
-from reta.inference.curves import CurveFit
+from reta.inference.curves.curve import CurveFit
 from reta.messages import _
 from reta.present import explain as of_model
 from reta.present.curves.wording import b0_maths, can_hold, equation, heading

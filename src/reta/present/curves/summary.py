@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from reta.data.columns import Floats
-from reta.inference.curves import CurveFit
+from reta.inference.curves.curve import CurveFit
 from reta.messages import _, number
 from reta.present import rtext
 from reta.present.curves.wording import call_of, curve_notes, equation, equation_text, heading

@@ -5,7 +5,7 @@ import sys
 from decimal import MAX_EMAX, MIN_EMIN, Context
 
 from reta.formula.syntax import Text
-from reta.inference.curves import CurveFit, Form
+from reta.inference.curves.curve import CurveFit, Form
 from reta.messages import _, pgettext
 from reta.present import notes
 from reta.present.document.maths import Math, hat, num, row, sym

@@ -11,7 +11,7 @@ import numpy as np
 from reta.data.columns import Floats
 from reta.design.coding import Coding
 from reta.formula.syntax import Expr
-from reta.inference.meaning import Effect
+from reta.inference.interpretation.meaning import Effect
 from reta.messages import _, listing, pgettext
 from reta.present.document import Block, Bullets, Paragraph, Table, p_value
 from reta.present.explain import sentences

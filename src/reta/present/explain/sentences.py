@@ -3,7 +3,7 @@
 No adjective or verb agrees with a variable's name, whose gender and number are unknown.
 """
 
-from reta.inference.meaning import Effect
+from reta.inference.interpretation.meaning import Effect
 from reta.messages import _
 from reta.present.explain.voice import Voice
 

@@ -13,8 +13,8 @@ from reta.data.names import find_column
 from reta.fit import Fit
 from reta.formula.syntax import Call, Chain, Expr, Name, Parens, unwrapped
 from reta.inference.distributions import checked_level
-from reta.inference.meaning import Effect, Meaning
-from reta.inference.scales import Scale, logarithm
+from reta.inference.interpretation.meaning import Effect, Meaning
+from reta.inference.interpretation.scales import Scale, logarithm
 from reta.messages import DataError, _, listing, ngettext
 from reta.present.document import Block, Paragraph
 from reta.present.document.maths import num

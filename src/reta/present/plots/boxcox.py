@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from reta.inference.cloud import Limits
+from reta.inference.plot_data.cloud import Limits
 from reta.messages import _
 from reta.present.plots.sheet import Sheet
 from reta.present.plots.style import LINE, POINT, Scale, dress, signed, window_of

@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from reta.inference import effects
-from reta.inference.cloud import Limits
-from reta.inference.curves import CurveFit
-from reta.inference.effects import Trace, View
-from reta.inference.focus import Focus, Surface
+from reta.inference.curves.curve import CurveFit
+from reta.inference.plot_data import effects
+from reta.inference.plot_data.cloud import Limits
+from reta.inference.plot_data.effects import Trace, View
+from reta.inference.plot_data.focus import Focus, Surface
 from reta.present.curves import equation_text, form_name
 from reta.present.plots.fits import (
     Options,

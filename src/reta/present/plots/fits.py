@@ -15,12 +15,12 @@ from matplotlib.patheffects import withStroke
 
 from reta.fit import Fit
 from reta.formula.syntax import Name, columns_of
-from reta.inference import effects
-from reta.inference.cloud import MOST_DOTS, Cloud, Limits, slots
 from reta.inference.distributions import checked_level
-from reta.inference.effects import Trace, View
-from reta.inference.focus import Focus, Surface
 from reta.inference.goodness import goodness
+from reta.inference.plot_data import effects
+from reta.inference.plot_data.cloud import MOST_DOTS, Cloud, Limits, slots
+from reta.inference.plot_data.effects import Trace, View
+from reta.inference.plot_data.focus import Focus, Surface
 from reta.messages import ModelError, _
 from reta.present.equation import plain_equation
 from reta.present.plots.points import draw_cloud, group_key, group_labels

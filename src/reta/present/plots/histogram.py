@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from reta.data.columns import Factor, Floats
 from reta.data.convert import cut, store
 from reta.data.opening import snapshot
-from reta.inference.cloud import Limits
+from reta.inference.plot_data.cloud import Limits
 from reta.messages import DataError, RetaError, _
 from reta.present.plots.sheet import HEIGHT, Sheet
 from reta.present.plots.style import LINE, POINT, Scale, dress, window_of

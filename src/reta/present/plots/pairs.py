@@ -11,10 +11,10 @@ from reta.data.names import find_column
 from reta.data.profile import kind_of
 from reta.data.source import Source
 from reta.formula.syntax import Name
-from reta.inference.cloud import Cloud
-from reta.inference.correlation import Variables, pearson
-from reta.inference.focus import Focus
-from reta.inference.scatter import pair_clouds
+from reta.inference.correlation.pairs import Variables, pearson
+from reta.inference.plot_data.cloud import Cloud
+from reta.inference.plot_data.focus import Focus
+from reta.inference.plot_data.scatter import pair_clouds
 from reta.messages import DataError, _
 from reta.present.plots.display import new_figure
 from reta.present.plots.histogram import bin_counts, bin_edges

@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 
 from reta.data.columns import Floats
 from reta.data.source import Source
-from reta.inference.cloud import Cloud
-from reta.inference.focus import Focus
+from reta.inference.plot_data.cloud import Cloud
+from reta.inference.plot_data.focus import Focus
 from reta.messages import _
 from reta.present.plots.sheet import Key, Sheet
 from reta.present.plots.style import COLOURS, MARKERS, Scale, room

@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from reta.data.columns import Floats
 from reta.fit import Fit
-from reta.inference import panels
-from reta.inference.cloud import Limits
-from reta.inference.panels import Panel, residual_data
+from reta.inference.plot_data import panels
+from reta.inference.plot_data.cloud import Limits
+from reta.inference.plot_data.panels import Panel, residual_data
 from reta.messages import RetaError, _, listing, ngettext
 from reta.present.plots.points import draw_cloud
 from reta.present.plots.sheet import Sheet, set_title

@@ -13,10 +13,10 @@ from reta.data.columns import Floats
 from reta.design.request import request_of
 from reta.fit import Fit
 from reta.formula.syntax import Call, Expr, unwrapped
-from reta.inference.cloud import Limits, slots
-from reta.inference.effects import Trace, is_partial, trace, whole_view
-from reta.inference.focus import Focus, Surface
-from reta.inference.scatter import scatter_data
+from reta.inference.plot_data.cloud import Limits, slots
+from reta.inference.plot_data.effects import Trace, is_partial, trace, whole_view
+from reta.inference.plot_data.focus import Focus, Surface
+from reta.inference.plot_data.scatter import scatter_data
 from reta.messages import ModelError, RetaError, _, listing
 from reta.present.arrays import named_arrays
 from reta.present.notes import announce_file

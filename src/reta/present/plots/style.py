@@ -17,8 +17,8 @@ from reta.data.profile import kind_of
 from reta.data.source import Source
 from reta.formula.syntax import Expr, Name, unwrapped
 from reta.formula.values import Misuse, days
-from reta.inference.cloud import Limits
-from reta.inference.focus import Focus
+from reta.inference.plot_data.cloud import Limits
+from reta.inference.plot_data.focus import Focus
 from reta.messages import RetaError, _, current_language, number
 from reta.present.document import fixed
 from reta.present.document.maths.text import linear

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from reta.fit import Fit
 from reta.formula.parser import parse_formula
 from reta.formula.syntax import columns_of
-from reta.inference.curves import CurveFit
+from reta.inference.curves.curve import CurveFit
 from reta.messages import RetaError, _, current_language, pgettext
 from reta.present.curves import form_name
 from reta.present.document import Block, Document, Heading, Live, drafting

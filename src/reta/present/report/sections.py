@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from reta.inference.forms import ranking
-from reta.inference.sequential import sequential
+from reta.inference.curves.ranking import ranking
+from reta.inference.hypotheses.sequential import sequential
 from reta.messages import ModelError, _
 from reta.present import by_hand, explain
 from reta.present.anova import Anova

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reta.fit import Fit
-from reta.inference.curves import CurveFit
+from reta.inference.curves.curve import CurveFit
 from reta.present import explain
 from reta.present.check import Check, check
 from reta.present.curves import explain as explain_curve

@@ -18,8 +18,8 @@ from reta.formula.evaluate import evaluate
 from reta.formula.parser import parse_formula
 from reta.formula.syntax import Call, Chain, Expr, Name, columns_of, unwrapped, walk
 from reta.formula.terms import resolve
-from reta.inference.curves import CurveFit
-from reta.inference.sandwich import usual_lags
+from reta.inference.curves.curve import CurveFit
+from reta.inference.robust.sandwich import usual_lags
 from reta.present.curves.wording import exponent_digits
 from reta.present.report.scripts import r_syntax as r
 from reta.present.report.scripts.datasets import Dataset

@@ -8,10 +8,10 @@ import numpy as np
 
 from reta.data.columns import Floats, Ints
 from reta.fit import Fit
-from reta.inference.cloud import MOST_DOTS, Cloud, Limits, cloud_of, row_numbers
 from reta.inference.influence import Deletion
+from reta.inference.plot_data.cloud import MOST_DOTS, Cloud, Limits, cloud_of, row_numbers
+from reta.inference.plot_data.smoother import lowess
 from reta.inference.sampling import sample_rows
-from reta.inference.smoother import lowess
 from reta.solve.rows import Rows
 
 FITTED, NORMAL, SCALE, COOK, LEVERAGE, COOK_LEVERAGE = range(1, 7)

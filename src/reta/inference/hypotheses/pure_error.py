@@ -11,7 +11,7 @@ from reta.fit import Fit
 from reta.formula.syntax import columns_of
 from reta.inference.distributions import f_p_value
 from reta.inference.groups import Keys, keys_of
-from reta.inference.sequential import TermTests
+from reta.inference.hypotheses.sequential import TermTests
 from reta.messages import ModelError, _
 from reta.solve.rows import Rows
 

@@ -26,8 +26,8 @@ from reta.formula.syntax import (
     unwrapped,
 )
 from reta.formula.terms import Formula
-from reta.inference.curves import CurveFit, Form, Method, unlogged, values_of
-from reta.inference.growth import Bins, Growth, moments
+from reta.inference.curves.curve import CurveFit, Form, Method, unlogged, values_of
+from reta.inference.curves.growth import Bins, Growth, moments
 from reta.messages import DataError, FormulaError, _, number
 from reta.solve.rows import Rows
 

@@ -11,7 +11,7 @@ import numpy as np
 from reta.data.columns import Floats
 from reta.fit import Fit
 from reta.inference.distributions import f_p_value
-from reta.inference.sandwich import Sandwich
+from reta.inference.robust.sandwich import Sandwich
 from reta.inference.submodel import norm
 from reta.messages import ModelError, _, listing, nearest
 

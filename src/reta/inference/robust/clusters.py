@@ -9,7 +9,7 @@ import numpy as np
 from reta.data.columns import Floats, Ints, is_missing
 from reta.fit import Fit
 from reta.inference.groups import Keys, grouped
-from reta.inference.sandwich import Sandwich, scaled_residuals
+from reta.inference.robust.sandwich import Sandwich, scaled_residuals
 from reta.messages import DataError, ModelError, _
 from reta.solve.rows import Rows
 

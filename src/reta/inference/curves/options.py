@@ -2,7 +2,7 @@
 
 from reta.data.collation import folded
 from reta.formula.curves import MAX_DEGREE
-from reta.inference.curves import FORMS, Form, Method
+from reta.inference.curves.curve import FORMS, Form, Method
 from reta.messages import ModelError, _
 
 _SPELLINGS: dict[str, Form] = {

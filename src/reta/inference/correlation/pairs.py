@@ -12,8 +12,8 @@ from reta.data.threads import ordered_map
 from reta.design.frame import frame_of, numeric
 from reta.formula.evaluate import Knowledge
 from reta.formula.syntax import Expr, columns_of
+from reta.inference.correlation.spearman import ranks, spearman_p_value
 from reta.inference.distributions import checked_level, t_p_value
-from reta.inference.spearman import ranks, spearman_p_value
 from reta.messages import DataError, _
 from reta.solve.products import gram_of
 

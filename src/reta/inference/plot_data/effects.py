@@ -15,9 +15,16 @@ import numpy as np
 from reta.data.columns import Floats, Ints
 from reta.design.block import Block
 from reta.formula.syntax import columns_of
-from reta.inference.cloud import Cloud, Limits, cloud_of, jittered, merge_each, row_numbers
 from reta.inference.distributions import t_critical
-from reta.inference.focus import Focus, Surface
+from reta.inference.plot_data.cloud import (
+    Cloud,
+    Limits,
+    cloud_of,
+    jittered,
+    merge_each,
+    row_numbers,
+)
+from reta.inference.plot_data.focus import Focus, Surface
 from reta.inference.submodel import norm
 from reta.solve.rows import Rows
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from reta.fit import Fit
-from reta.inference.curve_fitting import RuledOut, fit_curve
-from reta.inference.curves import FORMS, CurveFit, Form, Method
+from reta.inference.curves.curve import FORMS, CurveFit, Form, Method
+from reta.inference.curves.fitting import RuledOut, fit_curve
 from reta.messages import _
 
 CLOSE = 2.0  # a smaller difference in AIC is no evidence for either model

@@ -11,9 +11,9 @@ from reta.design.coding import Coding
 from reta.fit import Fit
 from reta.formula.syntax import Expr, columns_of
 from reta.inference.distributions import t_critical, t_p_value
-from reta.inference.rounding import readable_coef
-from reta.inference.scales import Scale, columns_at, is_quadratic, scale_of
-from reta.inference.sequential import term_tests
+from reta.inference.hypotheses.sequential import term_tests
+from reta.inference.interpretation.rounding import readable_coef
+from reta.inference.interpretation.scales import Scale, columns_at, is_quadratic, scale_of
 from reta.inference.submodel import Submodel, columns_in, norm
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from reta.data.columns import Floats
 from reta.fit import Fit, fit
-from reta.inference.sequential import TermTests, term_tests
+from reta.inference.hypotheses.sequential import TermTests, term_tests
 from reta.inference.submodel import Submodel, columns_in, criterion, norm
 from reta.messages import ModelError, _, listing
 

@@ -17,7 +17,7 @@ from reta.fit import Fit
 from reta.formula.evaluate import Knowledge, evaluate
 from reta.formula.syntax import Expr, Name, columns_of, unwrapped
 from reta.formula.values import as_factor, as_number
-from reta.inference.cloud import MOST_DOTS
+from reta.inference.plot_data.cloud import MOST_DOTS
 from reta.inference.sampling import RowSample, sample_rows
 
 

@@ -30,10 +30,10 @@ from reta.formula.syntax import Expr, columns_of
 from reta.formula.terms import Formula
 from reta.inference import goodness
 from reta.inference.coefficients import Estimates, covariance, estimates
+from reta.inference.curves.growth import Growth
 from reta.inference.distributions import t_critical
-from reta.inference.growth import Growth
+from reta.inference.hypotheses.sequential import TermTests, sequential, term_tests
 from reta.inference.prediction import own_predictions, predictions
-from reta.inference.sequential import TermTests, sequential, term_tests
 from reta.solve.rows import Rows
 
 Form: TypeAlias = Literal["linear", "power", "exponential", "polynomial"]

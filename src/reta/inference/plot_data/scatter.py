@@ -17,9 +17,16 @@ from reta.formula.argument import Levels
 from reta.formula.evaluate import Knowledge, evaluate
 from reta.formula.syntax import Expr, Name, columns_of
 from reta.formula.values import Matrix, as_factor
-from reta.inference.cloud import Cloud, Limits, cloud_of, jittered, merge_each, row_numbers
-from reta.inference.effects import MOST_GROUPS
-from reta.inference.focus import Focus, column_of
+from reta.inference.plot_data.cloud import (
+    Cloud,
+    Limits,
+    cloud_of,
+    jittered,
+    merge_each,
+    row_numbers,
+)
+from reta.inference.plot_data.effects import MOST_GROUPS
+from reta.inference.plot_data.focus import Focus, column_of
 from reta.messages import FormulaError, _, listing, warn
 
 _FINE = (2**14, 2)  # the grid for a histogram, which has no y

@@ -1,0 +1,1 @@
+"""Pearson's and Spearman's correlations, and their tests."""

@@ -1,0 +1,1 @@
+"""The linear, power, exponential and polynomial forms in one variable."""

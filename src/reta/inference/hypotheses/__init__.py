@@ -1,0 +1,1 @@
+"""F tests of terms, of nested models and of linear restrictions."""

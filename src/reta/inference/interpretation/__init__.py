@@ -1,0 +1,1 @@
+"""The facts that explanations and worked steps put into words."""

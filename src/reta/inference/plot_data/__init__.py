@@ -1,0 +1,1 @@
+"""The points, lines and bands behind each plot, in bounded memory."""

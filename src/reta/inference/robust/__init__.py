@@ -1,0 +1,1 @@
+"""Covariances that allow unequal spread, clusters or serial correlation."""
