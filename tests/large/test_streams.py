@@ -126,3 +126,18 @@ def test_scaling_a_column_that_barely_varies_does_not_depend_on_the_batches():
     for rows in (29, 1000):
         model = reta.lm("y ~ 0 + scale(x):year", streamed(data, rows))
         assert_same_fit(model, reta.lm("y ~ 0 + scale(x):year", data))
+
+
+def test_the_few_columns_used_of_a_large_text_file_are_parsed_once(tmp_path, monkeypatch):
+    data = awkward().with_columns(remark=pl.lit("long " * 60))
+    data.write_csv(path := tmp_path / "a.csv")
+    monkeypatch.setattr(files, "STREAM_BYTES", path.stat().st_size // 2)
+    model = reta.lm("y ~ x + city", path)
+    assert isinstance(model._fit.source, StreamSource)
+    copy = pickle.loads(pickle.dumps(model))
+    data.head(9).write_csv(path)
+    expected = reta.lm("y ~ x + city", data).residuals()
+    np.testing.assert_allclose(model.residuals(), expected, atol=1e-11)
+    for reads_again in (copy.residuals, model.augment):
+        with pytest.raises(reta.ReadError, match="changed"):
+            reads_again()

@@ -134,7 +134,7 @@ def _of_lazy(frame: pl.LazyFrame) -> Source:
 
 
 def _open(path: Any, options: Mapping[str, Any], wanted: Wanted) -> Source:
-    from reta.data.files import Table, open_files, read_table
+    from reta.data.files import STREAM_BYTES, Table, open_files, read_table
 
     chosen = read_options(options)
     if not isinstance(path, str | os.PathLike):
@@ -147,7 +147,8 @@ def _open(path: Any, options: Mapping[str, Any], wanted: Wanted) -> Source:
     if not isinstance(opened, Table):
         from reta.data.stream import StreamSource
 
-        return StreamSource(opened)
+        # Parsing text is slow, and a model often needs only a few of a large file's columns.
+        return StreamSource(opened, STREAM_BYTES if opened.reading.format == "text" else 0)
     frame, reading = opened.frame, opened.reading
     if frame.width < len(reading.names):
         return MemorySource(_FileColumns(file, stamp, opened), frame.height, reading, private=True)

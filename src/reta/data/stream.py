@@ -32,10 +32,16 @@ class Stream(Protocol):
 
 
 class StreamSource(Source):
-    def __init__(self, stream: Stream) -> None:
+    """If the columns of a pass fit in `room` bytes, they are kept for the passes that follow."""
+
+    def __init__(self, stream: Stream, room: int = 0) -> None:
         self.names, self.reading = tuple(stream.schema), stream.reading
-        self._stream = stream
+        self._stream, self._room = stream, room
         self._heads: dict[str, pl.Series] = {}
+        self._kept: list[pl.DataFrame] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_kept": []}
 
     def map(
         self, columns: Sequence[str], task: Callable[[Batch], T], rows: int = BATCH_ROWS
@@ -67,10 +73,23 @@ class StreamSource(Source):
         return pl.DataFrame(schema={name: self.dtype(name) for name in columns})
 
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
-        columns, rows = columns or self.names, 0
+        columns = columns or self.names
+        known = set(self._kept[0].columns) if self._kept else set()
+        if known.issuperset(columns):
+            return (pl.DataFrame([frame[name] for name in columns]) for frame in self._kept)
+        return self._read(columns, self._room if known.issubset(columns) else 0)
+
+    def _read(self, columns: Sequence[str], room: int) -> Iterator[pl.DataFrame]:
+        rows, size, kept = 0, 0.0, list[pl.DataFrame]()
         with progress() as bar:
             for frame, share in self._stream.frames(columns):
                 rows += frame.height
+                # polars does not count the 16 bytes that point to each text.
+                size += frame.estimated_size() + 16 * frame.height * frame.dtypes.count(pl.String())
+                if size < room * (share or 1):
+                    kept.append(frame)
+                else:
+                    room, kept = 0, []
                 yield frame
                 if share is None and self.nrows:
                     share = rows / self.nrows
@@ -78,7 +97,7 @@ class StreamSource(Source):
                 bar.update(min(share or 0, 1) - bar.n)
         if not rows:
             yield self._empty(columns)
-        self.nrows, self.reading = rows, self._stream.reading
+        self.nrows, self.reading, self._kept = rows, self._stream.reading, kept or self._kept
 
     def dtype(self, name: str) -> pl.DataType:
         return self._stream.schema[name]
