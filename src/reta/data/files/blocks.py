@@ -114,11 +114,11 @@ def _chunks(
                 chunk += file.readline(EDGE_BYTES)
                 encoding = _encoding(origin.name, chunk, first)
             if encoding and codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
-                decoder = decoder or codecs.getincrementaldecoder(encoding)()
-                try:
-                    chunk = decoder.decode(chunk).encode()
+                decoder = decoder or codecs.getincrementaldecoder(encoding)("surrogateescape")
+                try:  # a bad byte stays invalid in UTF-8, so that `decoded` finds its line
+                    chunk = decoder.decode(chunk).encode(errors="surrogatepass")
                 except UnicodeError:
-                    chunk = _marked(chunk, encoding)
+                    raise origin.damaged() from None
             if first:
                 chunk = chunk.removeprefix(codecs.BOM_UTF8)
                 old_mac = bool(re.search(rb"\r[^\n]|\A[^\n]*\r\Z", chunk))
@@ -140,11 +140,3 @@ def _encoding(name: str, chunk: bytes, first: bool) -> str:
     if found := chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]:
         return codecs.lookup(found).name
     raise ReadError(_("{file} is not text, nor a format that reta reads.").format(file=name))
-
-
-def _marked(chunk: bytes, encoding: str) -> bytes:
-    """UTF-8 made invalid wherever `chunk` is, so that `decoded` finds the line."""
-    try:
-        return chunk.decode(encoding, "replace").encode().replace("\ufffd".encode(), b"\xff")
-    except UnicodeError:
-        return b"\xff"

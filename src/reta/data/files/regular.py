@@ -89,12 +89,14 @@ def _schema(data: Text, layout: Layout, request: Request) -> tuple[str, dict[str
 
 
 def _is_even(data: Text, start: int, frame: pl.DataFrame, sep: str, fields: int, last: str) -> bool:
-    """A cheap proof that each row is one line with the usual fields.
+    """A cheap proof that each row is one line with the usual fields, not all empty.
 
     polars pads short lines and, when it skips columns, trims long ones. But no line is short if
     the last column has no gaps, none is long if all columns were read, and given either of these
     a count of the separators settles the other.
     """
+    if _may_have_empty_rows(frame):
+        return False
     none_short, none_long = not frame[last].has_nulls(), frame.width == fields
     texts = [column for column in frame if column.dtype == pl.String]
     body = memoryview(data)[start:]
@@ -105,6 +107,20 @@ def _is_even(data: Text, start: int, frame: pl.DataFrame, sep: str, fields: int,
         return none_short
     inner = sum(text.str.count_matches(sep, literal=True).sum() for text in texts) if quoted else 0
     return count(body, sep) - inner == frame.height * (fields - 1)
+
+
+def _may_have_empty_rows(frame: pl.DataFrame) -> bool:
+    is_empty = pl.Series([True])
+    for column in sorted(frame, key=lambda column: column.dtype == pl.String):
+        if column.dtype == pl.String:
+            is_empty &= (column.str.strip_chars(" ") == "").fill_null(True)
+        elif column.has_nulls():
+            is_empty &= column.is_null()
+        else:
+            return False
+        if not is_empty.any():
+            return False
+    return True
 
 
 def _records(
@@ -121,6 +137,7 @@ def _records(
         seps = seps[np.searchsorted(quotes, seps) % 2 == 0]
     ends = feeds[closing]
     between = np.diff(np.searchsorted(seps, ends), prepend=0)
-    marks = between + np.diff(np.searchsorted(quotes, ends), prepend=0) + (codes[ends - 1] == 13)
+    padding = np.searchsorted(quotes, ends) + np.searchsorted(positions(data, " "), ends)
+    marks = between + np.diff(padding, prepend=0) + (codes[ends - 1] == ord("\r"))
     blank = np.diff(ends, prepend=-1) - 1 <= marks
     return between + 1, blank, np.concatenate(([0], closing[:-1] + 1))

@@ -34,7 +34,8 @@ class Rule:
     dash_is_zero: bool | None = None  # None until a dash has been seen
     month_first: bool = False
     timed: bool = False
-    plain: bool = field(default=False, compare=False)  # bare digits, which any parser can read
+    bare: bool = field(default=False, compare=False)  # its numbers have no symbol around them
+    plain: bool = field(default=False, compare=False)  # and nothing else trips a CSV parser
     problem: Remark | None = field(default=None, compare=False)
     notes: tuple[Remark, ...] = field(default=(), compare=False)
     form: Form = field(default=Form.NUMBER, compare=False)  # what a cell that obeys it counts as
@@ -162,7 +163,7 @@ def _number_rule(
     whole = fits and integers == census.count(*_NUMBERS)
     dec = dec if thousands or not whole else None
     examples = [census.first[form].value for form in _NUMBERS if form in census.first]
-    bare = all(re.fullmatch(r"[-+.,\deE]+", value) for value in examples)
+    bare = bool(whole or dec) and all(re.fullmatch(r"[-+.,\deE]+", value) for value in examples)
     gaps = census.distinct(Form.MISSING, Form.DASH) - {"NA"}
     proven = dec and _proven_mark(census)
     return Rule(
@@ -171,7 +172,8 @@ def _number_rule(
         thousands,
         whole,
         dash_is_zero=zero if census.count(Form.DASH) else None,
-        plain=bool(bare and (whole or dec) and not gaps and not thousands),
+        bare=bare,
+        plain=bare and not gaps and not thousands,
         notes=tuple(notes),
         form=Form.WHOLE if whole else _DECIMAL[dec] if dec and proven else Form.NUMBER,
     )

@@ -1,4 +1,4 @@
-"""The ways a cell may be spelled. Each pattern means the same to `re` and to polars."""
+"""The ways a cell may be spelled. The patterns are for polars, unless compiled here."""
 
 import re
 import unicodedata
@@ -118,7 +118,8 @@ MEASURE_PATTERN = "[-+]?[0-9]+(?:(?:[.,][0-9]+)+ ?| )[A-Za-zµ°º²³/]{1,5}|[-
 
 # Finding the table needs only the kind of a cell, so these are looser and quick to compile.
 _NUMBER_LIKE = re.compile(
-    rf"[-+{MINUSES}{STORED}]*(?:{CURRENCY}\s*-?)?[.,]?\d(?:[\d.,'’]|\s\d\d\d)*(?:{_POWER})?\s*(?:%|{CURRENCY})?"
+    rf"[-+{MINUSES}{STORED}]*(?:{CURRENCY}\s*-?)?[.,]?"
+    rf"\d(?:[\d.,'’]++|\s\d\d\d)*+(?:{_POWER})?\s*(?:%|{CURRENCY})?"
     rf"|-?Inf|-inf|{ZERO_AMOUNT}"
 )
 _DATE_LIKE = re.compile(rf"\d{{1,4}}([-/])\d{{1,2}}\1\d{{1,4}}{TIME}")
@@ -126,10 +127,10 @@ _DATE_LIKE = re.compile(rf"\d{{1,4}}([-/])\d{{1,2}}\1\d{{1,4}}{TIME}")
 
 def kind_of(cell: str) -> str | None:
     """ "number", "date" or "word"; None for a cell that could stand for a missing number."""
-    if cell in ALWAYS_MISSING or cell in DASHES or cell.lower() in MISSING:
-        return None
     if _NUMBER_LIKE.fullmatch(cell):
         return "number"
+    if cell in ALWAYS_MISSING or cell in DASHES or cell.lower() in MISSING:
+        return None
     return "date" if _DATE_LIKE.fullmatch(cell) else "word"
 
 

@@ -128,7 +128,7 @@ class Survey:
         self.complete, self.places = self.complete | set(names), places
 
     def _at_once(self, rules: dict[str, Rule]) -> Piece | None:
-        is_clean = all(r.plain or (r.kind != "number" and not r.problem) for r in rules.values())
+        is_clean = not any(rule.problem for rule in rules.values())
         return self.grids[0].at_once(_request(rules)) if is_clean and len(self.grids) == 1 else None
 
     def _note(self, file: int, piece: Piece) -> None:
@@ -186,6 +186,7 @@ def _converted(
             # Dashes and words for a missing value are reported, so they are still counted.
             gaps = (values.is_null() | cells.is_in(DASHES)) & cells.is_not_null()
             found = census_of(cells.filter(gaps), piece.lines[gaps.to_numpy()]).only_gaps()
+            found += Census(percent=bool(cells.str.ends_with("%").any()))
         return values, found + Census(Counter({rule.form: values.count()}))
 
     columns, used, census = [], dict.fromkeys(rules, TEXT), {}

@@ -1,6 +1,5 @@
 """Rows that sum up the others: totals, means and other statistics."""
 
-import math
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -129,13 +128,13 @@ def _agreement(row: Row, others: list[Row], layout: Layout) -> float:
     def agrees(at: int, dec: str) -> bool:
         values = _values(others, at, dec)
         expected = sum(values) / (len(values) if is_mean and values else 1)
-        # A mean is shown rounded. One shown with no decimals could be any row's value.
+        # A mean is shown rounded. With no decimals, in a narrow column, it could be any value.
         decimals = len(row.cell(at).partition(dec)[2])
-        rounding = 0.51 * 10.0**-decimals if is_mean and decimals else 0
-        return sum(map(bool, values)) > 1 and any(
-            given and math.isclose(given, expected, rel_tol=2e-3, abs_tol=rounding)
-            for given in _values([row], at, dec)
-        )
+        is_telling = decimals or max(values, default=0) - min(values, default=0) > 50
+        rounding = 0.51 * 10.0**-decimals if is_telling else 0
+        tolerance = rounding + 1e-9 * abs(expected) if is_mean else 2e-3 * abs(expected)
+        is_close = any(v and abs(v - expected) <= tolerance for v in _values([row], at, dec))
+        return is_close and sum(map(bool, values)) > 1
 
     return sum(agrees(at, ".") or agrees(at, ",") for at in places) / len(places)
 

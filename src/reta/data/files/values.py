@@ -1,5 +1,6 @@
 """Turn cells of text into values by a column's rule."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -32,26 +33,30 @@ def convert(cells: pl.Series, rule: Rule, missing: Sequence[str]) -> tuple[pl.Se
         return tidied(cells, cells.unique(), missing).alias(name), nowhere
     values = _plain(cells, rule)
     if values.null_count() > cells.null_count():
-        at = (values.is_null() & cells.is_not_null()).arg_true()
-        rest = cells.gather(at).str.strip_chars(spelling.BLANKS).to_frame("cell")
+        at = _unread(cells, values)
+        rest = pl.LazyFrame(cells.gather(at) if values.count() else cells)
+        value = _expression(rule).cast(values.dtype, strict=False)
+        if missing:
+            value = pl.when(~_CELL.is_in(missing)).then(value)
+        trimmed = rest.select(_CELL.str.strip_chars(spelling.BLANKS))
+        found = trimmed.with_columns(cell=value).collect(engine="streaming").to_series()
+        values = values.scatter(at, found) if values.count() else found
+        at = _unread(cells, values)
+        left = cells.gather(at).str.strip_chars(spelling.BLANKS).to_frame()
         dash_is_known = rule.kind == "date" or rule.dash_is_zero is not None
-        found = rest.select(
-            value=_expression(rule).cast(values.dtype, strict=False),
-            absent=is_missing(_CELL, missing),
-            dash=_CELL.is_in(spelling.DASHES) & dash_is_known,
-        ).select(
-            pl.when(~pl.col("absent")).then("value").alias("value"),
-            bad=pl.col("value").is_null() & ~pl.col("absent") & ~pl.col("dash"),
-        )
-        values = found["value"] if len(at) == len(cells) else values.scatter(at, found["value"])
-        nowhere = at.filter(found["bad"])
+        is_gap = is_missing(_CELL, missing) | (_CELL.is_in(spelling.DASHES) & dash_is_known)
+        nowhere = at.filter(left.select(~is_gap).to_series())
     return without_codes(values.alias(name), missing), nowhere
+
+
+def _unread(cells: pl.Series, values: pl.Series) -> pl.Series:
+    return (values.is_null() & cells.is_not_null()).arg_true()
 
 
 def without_codes(values: pl.Series, missing: Sequence[str]) -> pl.Series:
     """Null for NaN and for codes such as -999, however many decimals they were written with."""
     name, values = values.name, values.alias("cell")
-    if values.dtype.is_float() and values.is_nan().any():
+    if values.dtype.is_float() and math.isnan(values.sum()):
         values = values.fill_nan(None)
     for word in missing if values.dtype.is_numeric() else ():
         with suppress(ValueError):
@@ -73,9 +78,9 @@ def tidied(cells: pl.Series, levels: pl.Series, missing: Sequence[str]) -> pl.Se
 
 def _plain(cells: pl.Series, rule: Rule) -> pl.Series:
     """The cells that need no pattern to be read, and null for the others."""
-    if rule.kind == "number" and (rule.whole or rule.dec):
+    if rule.bare:
         if rule.dec == "," and not rule.whole:
-            cells = cells.str.replace_many([",", "."], [".", "!"])
+            cells = cells.str.replace(".", "!", literal=True).str.replace(",", ".", literal=True)
         return cells.cast(dtype_of(rule), strict=False)
     return pl.Series(cells.name, dtype=dtype_of(rule)).extend_constant(None, len(cells))
 
