@@ -16,7 +16,7 @@ from reta.inference.curves.curve import CurveFit
 from reta.inference.curves.fitting import fit_curve, fit_line
 from reta.inference.curves.options import degree_of, form_of, method_of
 from reta.inference.curves.ranking import ranking
-from reta.inference.prediction import new_data
+from reta.inference.prediction import asked
 from reta.messages import ModelError, _, language, warn
 from reta.model import Limits, Model
 from reta.present import notes, rtext
@@ -199,13 +199,13 @@ class Curve(Shown):
         interval: str | None = None,
         level: float = 0.95,
         *,
-        weights: str | float | None = None,
+        weights: Any = None,
         **reading: Any,
     ) -> pl.DataFrame:
         """As `Model.predict`. A fit by logarithms predicts the geometric mean of y."""
-        if new is None:
+        if (given := asked(new, weights, reading)) is None:
             return self._curve.own_predictions(interval, level)
-        frames = self._curve.predictions(new_data(new, reading), interval, level, weights)
+        frames = self._curve.predictions(given[0], interval, level, given[1])
         return pl.concat(list(frames))  # outside polars, so that a warning names the user's line
 
     def _predictions(

@@ -154,21 +154,19 @@ class Model(Shown):
         interval: str | None = None,
         level: float = 0.95,
         *,
-        weights: str | float | None = None,
+        weights: Any = None,
         **reading: Any,
     ) -> pl.DataFrame:
         """`fit` for each row of `new`, or of the rows used; null where a predictor is missing.
 
-        A "confidence" or "prediction" `interval` adds `lwr`, `upr` and `se_fit`. `weights`, a
-        column of `new` or a number, are those of the rows that a prediction interval is for.
+        A "confidence" or "prediction" `interval` adds `lwr`, `upr` and `se_fit`. `weights`, as
+        in `lm` or one number, are those of the new rows that a prediction interval is for.
         """
-        from reta.inference.prediction import new_data, own_predictions, predictions
+        from reta.inference.prediction import asked, own_predictions, predictions
 
-        if new is None:
+        if (given := asked(new, weights, reading)) is None:
             return own_predictions(self._fit, interval, level)
-        return pl.concat(
-            [*predictions(self._fit, new_data(new, reading), interval, level, weights)]
-        )
+        return pl.concat([*predictions(self._fit, given[0], interval, level, given[1])])
 
     def _predictions(
         self, new: Source, interval: str | None, level: float
@@ -221,11 +219,14 @@ class Model(Shown):
 
     def anova(self, *others: Model, type: int | str = 1) -> Result:
         """The analysis of variance, of `type` 1, 2 or 3; or with `others`, of nested models."""
+        is_sequential = str(type).upper() in ("1", "I")
+        if others and not is_sequential:
+            raise ModelError(_("type is for the terms of one model, not for comparing models."))
         if others:
             from reta.present.nested import nested_anova
 
             return nested_anova(fits_of([self, *others]))
-        if type in (1, "1", "I"):
+        if is_sequential:
             return Anova(self._fit.formula.response_name, sequential(self._fit))
         from reta.present.marginal import marginal_anova
 

@@ -21,10 +21,9 @@ def close(found, expected):
 
 
 def same_text(found, expected):
-    """R breaks a long formula across lines, and shows rounding noise as the sum of squares of a
-    term with no degrees of freedom."""
+    """R shows rounding noise as the sum of squares of a term with no degrees of freedom."""
     if not re.search(r" 0 +-?[\d.]+e-1\d", expected):
-        assert found == re.sub(r"(?<=[+~-] )\n {4}", "", expected)
+        assert found == expected
 
 
 def agrees(result, expected, *columns):
@@ -72,7 +71,7 @@ def check_step(model, how, r):
         assert chosen.formula == r["formula"]
     if how["criterion"] == "aic":
         # R leaves a second blank line where it drops an aliased term without a table.
-        same_text(str(steps), r["text"].replace("\n\n\n", "\n\n"))
+        same_text(str(steps), r["text"])
 
 
 def check(folder, case, r):

@@ -109,6 +109,34 @@ WITH_OPTIONS = [
     {"formula": "y ~ m", "weights": "w", "rows": 8},
 ]
 
+# The spellings of textbooks and forums.
+IDIOMS = [
+    *(
+        {"formula": formula}
+        for formula in """
+y ~ I(x^2L) + poly(z, 2L) + I(u*1e3) + I(k * 0.50) + I(h=='M')
+y ~ poly(x, 2, raw = 1) + cut(u, 3, right = 0) + base::log(k)
+y ~ poly(x, z, degree = 2)
+y ~ poly(x, z, u, degree = 2, raw = TRUE) + h
+y ~ relevel(factor(k - 1), ref = 2) + relevel(f, 3)
+y ~ relevel(relevel(factor(k), "3"), "5")
+y ~ interaction(h, b) + x
+y ~ interaction(f, k > 2, gaps, drop = TRUE, sep = "_")
+y ~ cut(x, quantile(x), include.lowest = TRUE)
+y ~ cut(u, seq(0, 5, by = 1.25)) + cut(z, quantile(z, seq(0, 1, length.out = 3)))
+y ~ ns(x, knots = quantile(x, c(1, 2)/3), Boundary.knots = range(x))
+y ~ I(x/var(x)) + I(u/sum(u)) + c(scale(z)) + as.integer(u) + as.integer(f)
+y ~ asinh(x) + qlogis(u/6) + is.finite(m)
+y ~ round(round(u * 20)/20, 1) + round(x, 2) + round(`área total`, -1)
+y ~ I(gaps %in% c("p", NA)) + I(m %in% NA) + I(b %in% 1)
+y ~ cut(day, as.Date(c("1970-01-01", "1972-01-01", "1974-01-01", "1976-01-01")))
+""".strip().splitlines()
+    ),
+    {"formula": "y ~ x", "subset": "11:50"},
+    {"formula": "y ~ m + g", "subset": "-c(6, 16)"},
+    {"formula": "y ~ x", "subset": "x < quantile(x, 0.9)"},
+]
+
 _NUMBERS = [
     "x",
     "z",
@@ -147,7 +175,7 @@ _FACTORS = [
 
 
 def fixed_cases():
-    cases = [{"formula": formula} for formula in FORMULAS] + WITH_OPTIONS
+    cases = [{"formula": formula} for formula in FORMULAS] + WITH_OPTIONS + IDIOMS
     return [{"seed": seed, "rows": 60} | case for seed, case in enumerate(cases)]
 
 

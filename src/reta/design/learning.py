@@ -8,12 +8,12 @@ from reta.data.source import Source
 from reta.design.design import Design
 from reta.design.frame import frame_of
 from reta.design.parts import Categorical, Numeric, factors_of, lay_out
-from reta.design.refusals import check_levels, check_variables, no_rows
+from reta.design.refusals import check_levels, check_reading, check_variables, no_rows
 from reta.design.request import Request
 from reta.formula.argument import Levels
-from reta.formula.evaluate import Knowledge, evaluate, learn, misused
+from reta.formula.evaluate import Knowledge, evaluate, learn
 from reta.formula.syntax import DOT, Expr, Name, columns_of
-from reta.formula.values import Matrix, Misuse, Value, as_factor
+from reta.formula.values import Matrix, Value, as_factor
 from reta.messages import DataError, FormulaError, _, listing
 
 # These owe nothing to the data, so a simulation that fits one many times builds it once.
@@ -24,10 +24,7 @@ def design_of(request: Request, source: Source, known: Knowledge | None = None) 
     """`known` holds what `poly` and the like have already learned from this source."""
     columns = _columns(request)
     head = source.head(columns)
-    if source.reading is not None:
-        for name in columns:
-            if problem := source.reading.problem(name):
-                raise DataError(problem)
+    check_reading(source, head, _expressions(request))
     is_numeric = not any(isinstance(column, Factor) for column in head.columns.values())
     if is_numeric and (design := _numeric_designs.get(request)):
         return design
@@ -118,11 +115,8 @@ def _merge(first: list[Levels], second: list[Levels]) -> list[Levels]:
 
 
 def _categorical(variable: Expr, place: int, found: Levels, contrasts: str) -> Categorical:
-    try:
-        # R keeps both levels of a logical, so one that never varies is aliased, not an error.
-        levels = found.in_order(keep_unused=found.kind.role == "logical")
-    except Misuse as problem:
-        raise misused(variable, problem) from None
+    # R keeps both levels of a logical, so one that never varies is aliased, not an error.
+    levels = found.in_order(keep_unused=found.kind.role == "logical")
     counts = tuple(found.counts.get(level, 0) for level in levels)
     check_levels(variable, levels, counts, is_text=found.kind.role == "text")
     return Categorical(place, levels, counts, contrasts)

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,12 +12,30 @@ from reta.data.source import Source
 from reta.design.frame import columns_in
 from reta.design.request import Request
 from reta.formula.evaluate import Knowledge, evaluate
-from reta.formula.syntax import Expr, Name, columns_of
+from reta.formula.syntax import Call, Expr, Name, columns_of, walk
 from reta.formula.terms import MAX_COLUMNS
 from reta.formula.values import Matrix, Value
 from reta.messages import DataError, FormulaError, _, listing
 
+_AS_CATEGORIES = ("factor", "as.factor", "ordered", "as.ordered")
 _NUMBER = re.compile(r"\s*(R?\$\s*)?[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*%?\s*")
+
+
+def check_reading(source: Source, head: Batch, exprs: Sequence[Expr]) -> None:
+    """A column that the reader could not type is of use only as categories, asked for by name."""
+    if source.reading is None:
+        return
+    for name in columns_of(*exprs):
+        if problem := source.reading.problem(name):
+            nodes = [node for expr in exprs for node in walk(expr)]
+            as_categories = [n for n in nodes if isinstance(n, Call) and n.name in _AS_CATEGORIES]
+            excused = sum(call.arguments[:1] == (Name(name),) for call in as_categories)
+            if not isinstance(column := head.columns[name], Factor):
+                raise DataError(problem)
+            if excused < nodes.count(Name(name)):
+                cure = _("To use it as categories, write factor({name}).").format(name=Name(name))
+                repeats = len(column.levels) <= min(20, head.size / 3)
+                raise DataError(f"{problem} {cure}" if repeats else problem)
 
 
 def check_variables(request: Request, seen: Mapping[Expr, Value]) -> None:
@@ -42,8 +60,8 @@ def check_variables(request: Request, seen: Mapping[Expr, Value]) -> None:
     for variable, power in formula.crossed_alone:
         if variable in seen and not isinstance(seen[variable], Factor):
             message = _(
-                "In a formula, {name}^{power} means just {name}, because ^ crosses terms. For the"
-                " power, write I({name}^{power})."
+                "In a formula, {power} means just {name}, because ^ crosses terms. For the power,"
+                " write I({power})."
             )
             raise FormulaError(message.format(name=variable, power=power))
 

@@ -5,10 +5,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
 
+import numpy as np
+
 from reta.data.collation import folded
+from reta.data.columns import Batch
 from reta.data.opening import source_of, with_column
 from reta.data.source import Source
 from reta.design.coding import contrast_kind
+from reta.formula.calls import check_functions
+from reta.formula.evaluate import evaluate, learn
 from reta.formula.parser import parse_formula
 from reta.formula.syntax import DOT, Expr, Name, columns_of
 from reta.formula.terms import Formula, expression, formula_of, updated
@@ -29,35 +34,21 @@ class Request:
 
 
 def request_of(
-    formula: object,
+    formula: str,
     data: Any,
     weights: Any = None,
     subset: Any = None,
     contrasts: Mapping[str, str] | str | None = None,
     reading: Mapping[str, Any] | None = None,
 ) -> tuple[Request, Source]:
-    if not isinstance(formula, str):
-        message = _('The formula comes first, in quotes, and then the data: "y ~ x", data.')
-        raise FormulaError(message)
-    left, right = parse_formula(formula)
+    left, right = _sides(formula)
+    if "offset" in (reading or ()):
+        raise FormulaError(_("Put the offset in the formula, as in y ~ x + offset(z)."))
     source = source_of(data, reading, partial(_is_mentioned, left or DOT, right, weights, subset))
-
-    def argument(option: str, value: Any) -> Expr | None:
-        nonlocal source
-        if value is None:
-            return None
-        if isinstance(value, str):
-            return expression(value, source.names)
-        if _is_shuffled(getattr(value, "index", None), getattr(data, "index", None)):
-            message = _(
-                "{option} has the data's index in another order. Reindex it to match by label, or"
-                " pass its .to_numpy() to match by position."
-            )
-            raise DataError(message.format(option=option))
-        source = with_column(source, f"({option})", value, option)
-        return Name(f"({option})")
-
-    by_weight, by_subset = argument("weights", weights), argument("subset", subset)
+    by_weight, source = row_option("weights", weights, source, data)
+    by_subset, source = row_option("subset", subset, source, data)
+    if by_subset is not None and not columns_of(by_subset):
+        by_subset, source = _numbered_rows(by_subset, source)
     chosen: tuple[tuple[Expr | None, str], ...] = ()
     if isinstance(contrasts, str):
         chosen = ((None, contrast_kind(contrasts)),)
@@ -68,6 +59,47 @@ def request_of(
     elif contrasts is not None:
         raise DataError(_('contrasts must look like {"group": "sum"}, or be one name for all.'))
     return Request(formula_of(formula, source.names, HIDDEN), by_weight, by_subset, chosen), source
+
+
+def _sides(formula: object) -> tuple[Expr | None, Expr]:
+    if not isinstance(formula, str):
+        message = _('The formula comes first, in quotes, and then the data: "y ~ x", data.')
+        raise FormulaError(message)
+    left, right = parse_formula(formula)
+    check_functions(left or DOT, right)
+    return left, right
+
+
+def row_option(option: str, value: Any, source: Source, data: Any) -> tuple[Expr | None, Source]:
+    """A column, an expression or an array, as an expression and the source that it refers to."""
+    if value is None:
+        return None, source
+    if isinstance(value, str):
+        return expression(value, source.names), source
+    if _is_shuffled(getattr(value, "index", None), getattr(data, "index", None)):
+        message = _(
+            "{option} has the data's index in another order. Reindex it to match by label, or"
+            " pass its .to_numpy() to match by position."
+        )
+        raise DataError(message.format(option=option))
+    return Name(f"({option})"), with_column(source, f"({option})", value, option)
+
+
+def _numbered_rows(subset: Expr, source: Source) -> tuple[Expr | None, Source]:
+    """R's `1:30` keeps those rows, and `-c(6, 16)` all the others."""
+    value = evaluate(subset, Batch(0, 0, {}), learn([subset], source))
+    rows = value if isinstance(value, tuple) else (value,)
+    if not all(isinstance(row, float) for row in rows) or source.nrows is None:
+        return subset, source  # a condition, or refused as not being one
+    numbers = np.array(rows)
+    chosen = np.isin(np.arange(1, source.nrows + 1), abs(numbers))
+    if chosen.sum() < len(numbers) or numbers.min() < 0 < numbers.max():
+        message = _(
+            "The row numbers in subset must be from 1 to {count}, each at most once. Make them all"
+            " negative to leave those rows out."
+        )
+        raise DataError(message.format(count=source.nrows))
+    return row_option("subset", chosen == (numbers[0] > 0), source, None)
 
 
 def _is_shuffled(index: Any, other: Any) -> bool:
@@ -81,6 +113,7 @@ def changed_request(
     old: Request, source: Source, formula: str, data: Any, changes: Mapping[str, Any]
 ) -> tuple[Request, Source]:
     """What `update` fits. Whatever `changes` does not name stays as it was."""
+    _sides(formula)
     reading = dict(changes)
     weights = reading.pop("weights", old.weights and str(old.weights))
     subset = reading.pop("subset", old.subset and str(old.subset))

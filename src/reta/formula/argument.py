@@ -4,22 +4,25 @@ As in R, that is before `subset` and before rows with other missing values are d
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
+import polars as pl
 
 from reta.data.collation import collation_key
 from reta.data.columns import Batch, Factor, Floats
 from reta.data.quantiles import quantiles
 from reta.data.source import Source
+from reta.formula.syntax import Call, Expr, Name, unwrapped
 from reta.formula.terms import MAX_COLUMNS
 from reta.formula.values import Misuse, Value, as_factor, as_number
-from reta.messages import _, listing
+from reta.messages import _
 
 T = TypeVar("T")
+Learned: TypeAlias = float | tuple[float, ...] | Callable[..., Value]
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Levels:
         counts = np.bincount(factor.codes + 1, minlength=len(factor.levels) + 1)[1:]
         seen = np.flatnonzero(counts)[: MAX_COLUMNS + 1].tolist()
         declared = factor.levels if factor.order == "declared" else ()
-        kind = Factor(np.empty(0, np.intp), declared, factor.order, factor.role, factor.reference)
+        kind = Factor(np.empty(0, np.intp), declared, factor.order, factor.role)
         return cls({factor.levels[i]: int(counts[i]) for i in seen}, kind)
 
     def merge(self, other: "Levels") -> "Levels":
@@ -47,19 +50,13 @@ class Levels:
             return Levels(counts, other.kind)
         # Batches that declare different orders declare none.
         kind = self.kind
-        return Levels(counts, Factor(kind.codes, (), "text", kind.role, kind.reference))
+        return Levels(counts, Factor(kind.codes, (), "text", kind.role))
 
     def in_order(self, keep_unused: bool = False) -> tuple[str, ...]:
         kind = self.kind
-        levels: Iterable[str]
         if kind.order == "declared":
-            levels = [level for level in kind.levels if keep_unused or level in self.counts]
-        else:
-            levels = sorted(self.counts, key=float if kind.order == "number" else collation_key)
-        if kind.reference is not None and kind.reference not in (*self.counts, *kind.levels):
-            message = _('There is no level "{level}" to put first. The levels are {levels}.')
-            raise Misuse(message.format(level=kind.reference, levels=listing(levels)))
-        return tuple(sorted(levels, key=lambda level: level != kind.reference))
+            return tuple(level for level in kind.levels if keep_unused or level in self.counts)
+        return tuple(sorted(self.counts, key=float if kind.order == "number" else collation_key))
 
 
 @dataclass(frozen=True)
@@ -67,6 +64,16 @@ class Argument:
     source: Source
     columns: tuple[str, ...]
     value: Callable[[Batch], Value]
+    expr: Expr | None = None
+
+    @property
+    def is_date(self) -> bool:
+        """Dates are days in arithmetic, but keep their spelling as categories."""
+        expr = self.expr and unwrapped(self.expr)
+        if not isinstance(expr, Name):
+            return isinstance(expr, Call) and expr.name == "as.Date"
+        is_text = isinstance(self.peek(), Factor)
+        return not is_text and self.source.dtype(expr.name) in (pl.Date, pl.Datetime)
 
     def peek(self) -> Value:
         return self.value(self.source.head(self.columns))

@@ -1,5 +1,6 @@
 """Bases for a curve in one variable: orthogonal polynomials, B-splines and natural splines."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -7,29 +8,51 @@ import numpy as np
 
 from reta.data.columns import Floats
 from reta.formula.argument import Argument
-from reta.formula.values import Matrix, Misuse, Value, as_number, numbers
+from reta.formula.terms import MAX_COLUMNS, too_wide
+from reta.formula.values import Matrix, Misuse, Value, as_number, numbers, switch, whole
 from reta.messages import _
 
 MAX_DEGREE = 30
 MAX_SPLINE_COLUMNS = 500
 
 
-def _count(value: Value, least: int, most: int) -> int:
-    count, *more = numbers(value)
-    if more or not least <= count <= most or count % 1:
-        message = _("The degree or df must be a whole number from {least} to {most}.")
-        raise Misuse(message.format(least=least, most=most))
-    return int(count)
-
-
 def _numbered(columns: Floats) -> Matrix:
     return Matrix(tuple(columns), tuple(str(i + 1) for i in range(len(columns))))
 
 
-def poly(x: Argument, degree: Value = 1.0, *, raw: Value = False) -> Callable[[Value], Value]:
-    order = _count(degree, 1, MAX_DEGREE)
-    if raw is True:
-        return partial(_powers, order)
+def poly(
+    x: Argument, *more: Argument | Value, degree: Value = 1.0, raw: Value = False
+) -> Callable[..., Value]:
+    """After `x` come either its degree or further variables."""
+    variables = [each for each in (x, *more) if isinstance(each, Argument)]
+    if len(more) == 1 and not isinstance(more[0], Argument):
+        degree = more[0]
+    elif len(variables) <= len(more):
+        raise Misuse(_("Name the options, as in poly(x, z, degree = 2, raw = TRUE)."))
+    order = whole(degree, 1, MAX_DEGREE)
+    if math.comb(order + len(variables), order) > MAX_COLUMNS:
+        raise too_wide()
+    bases = [partial(_powers, order) if switch(raw) else _learn(each, order) for each in variables]
+    return bases[0] if len(bases) == 1 else partial(_surface, bases, order)
+
+
+def _surface(bases: list[partial[Matrix]], order: int, *values: Value) -> Matrix:
+    """Products of the variables' polynomials up to a total degree, the first varying fastest."""
+    products: dict[tuple[int, ...], Floats] = {(): np.ones(1)}
+    for basis, x in zip(bases, values, strict=True):
+        own = basis(x)
+        columns = [own.columns[0] ** (k + 1) for k in range(order)] if own.powers else own.columns
+        products = {
+            (*degrees, k): product * columns[k - 1] if k else product
+            for k in range(order + 1)
+            for degrees, product in products.items()
+            if sum(degrees) + k <= order
+        }
+    names = [".".join(map(str, degrees)) for degrees in products]
+    return Matrix(tuple(products.values())[1:], tuple(names[1:]))
+
+
+def _learn(x: Argument, order: int) -> partial[Matrix]:
     low, high = x.range()
     middle, half = low / 2 + high / 2, high / 2 - low / 2 or 1.0
 
@@ -94,9 +117,9 @@ def bs(
     intercept: Value = False,
     Boundary_knots: Value = None,
 ) -> Callable[[Value], Value]:
-    order, first = _count(degree, 1, MAX_DEGREE), int(intercept is not True)
+    order, first = whole(degree, 1, MAX_DEGREE), int(not switch(intercept))
     least = order + 1 - first
-    inner = None if df is None else _count(df, least, MAX_SPLINE_COLUMNS) - least
+    inner = None if df is None else whole(df, least, MAX_SPLINE_COLUMNS) - least
     vector = _knots(x, inner, knots, Boundary_knots, order)
     return partial(_spline, vector, order, np.eye(len(vector) - order - 1)[:, first:], False)
 
@@ -110,8 +133,8 @@ def ns(
 ) -> Callable[[Value], Value]:
     from scipy.interpolate import BSpline
 
-    first = int(intercept is not True)
-    inner = None if df is None else _count(df, 2 - first, MAX_SPLINE_COLUMNS) - 2 + first
+    first = int(not switch(intercept))
+    inner = None if df is None else whole(df, 2 - first, MAX_SPLINE_COLUMNS) - 2 + first
     vector = _knots(x, inner, knots, Boundary_knots, 3)
     weights = np.eye(len(vector) - 4)[:, first:]
     # Keep the combinations of cubic B-splines that have no curvature at either boundary.

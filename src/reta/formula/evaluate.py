@@ -1,18 +1,16 @@
 """Evaluate an expression on a batch, after learning from the data what its functions need."""
 
-import inspect
 import math
-from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
-from typing import Any
+from collections.abc import Iterable, Mapping
+from functools import partial
 
 import numpy as np
 
 from reta.data.columns import Batch
 from reta.data.source import Source
-from reta.formula.argument import Argument
-from reta.formula.functions import FUNCTIONS
-from reta.formula.learners import LEARNERS, Learned
+from reta.formula.argument import Argument, Learned
+from reta.formula.calls import bind
+from reta.formula.learners import LEARNERS, SUMMARIES
 from reta.formula.syntax import (
     Call,
     Chain,
@@ -23,11 +21,12 @@ from reta.formula.syntax import (
     Parens,
     Text,
     Unary,
+    children,
     columns_of,
     walk,
 )
 from reta.formula.values import OPERATORS, Misuse, Value, unary
-from reta.messages import FormulaError, _, listing, nearest
+from reta.messages import FormulaError, _
 
 Knowledge = Mapping[Call, Learned]
 _CONSTANTS: dict[str, Value] = {
@@ -79,10 +78,12 @@ def _evaluate(expr: Expr, batch: Batch, learned: Knowledge) -> Value:
             for sign, operand in zip(signs, operands[1:], strict=True):
                 value = OPERATORS[sign](value, _evaluate(operand, batch, learned))
             return value
-    function, positional, named = _bind(expr)
+    function, positional, named = bind(expr)
     if expr in learned:
-        known = learned[expr]
-        return known(_evaluate(named["x"], batch, learned)) if callable(known) else known
+        if not callable(known := learned[expr]):
+            return known
+        variables = [named["x"], *filter(_varies, positional)]
+        return known(*(_evaluate(each, batch, learned) for each in variables))
     result: Value = function(
         *(_evaluate(each, batch, learned) for each in positional),
         **{key: _evaluate(each, batch, learned) for key, each in named.items()},
@@ -95,78 +96,29 @@ def learn(exprs: Iterable[Expr], source: Source, known: Knowledge | None = None)
     learned = dict(known or {})
     for expr in exprs:
         for call in walk(expr):
-            if not isinstance(call, Call) or call in learned:
-                continue
-            function, _positional, named = _bind(call)
-            if _bare(call) in LEARNERS:
-                value = partial(evaluate, named["x"], learned=dict(learned))
-                try:
-                    options = {
-                        key: _evaluate(each, _NO_ROWS, learned)
-                        for key, each in named.items()
-                        if key != "x"
-                    }
-                    x = Argument(source, columns_of(named["x"]), value)
-                    learned[call] = function(x, **options)
-                except Misuse as problem:
-                    raise misused(call, problem) from None
+            if isinstance(call, Call) and call not in learned:
+                function, positional, named = bind(call)
+                if call.name in LEARNERS:
+                    given = partial(_given, source, dict(learned))
+                    try:
+                        learned[call] = function(
+                            given(named.pop("x"), True),
+                            *(given(each, _varies(each)) for each in positional),
+                            **{key: given(each, False) for key, each in named.items()},
+                        )
+                    except Misuse as problem:
+                        raise misused(call, problem) from None
     return learned
 
 
-def _bare(call: Call) -> str:
-    return call.function.rpartition("::")[2]
+def _varies(expr: Expr) -> bool:
+    """Whether it has a value for each row."""
+    if isinstance(expr, Call) and expr.name in SUMMARIES:
+        return False
+    return isinstance(expr, Name) or any(map(_varies, children(expr)))
 
 
-@cache
-def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    return list(inspect.signature(function).parameters.values())
-
-
-def _bind(call: Call) -> tuple[Callable[..., Any], list[Expr], dict[str, Expr]]:
-    """Match arguments as R does: names first, even abbreviated, then the rest by position."""
-    function = FUNCTIONS.get(_bare(call)) or LEARNERS.get(_bare(call))
-    if function is None:
-        raise _unknown(call.function)
-    parameters = _parameters(function)
-    names = [p.name for p in parameters if p.kind != p.VAR_POSITIONAL]
-    named: dict[str, Expr] = {}
-    rest: list[Expr] = []
-    for keyword, argument in zip(call.keywords, call.arguments, strict=True):
-        if keyword is None:
-            rest.append(argument)
-            continue
-        key = keyword.replace(".", "_")
-        matches = [key] if key in names else [name for name in names if name.startswith(key)]
-        if len(matches) != 1 or matches[0] in named:
-            raise _wrong_arguments(call, parameters)
-        named[matches[0]] = argument
-    for parameter in parameters:
-        if parameter.kind == parameter.VAR_POSITIONAL and rest:
-            return function, rest, named
-        if (
-            parameter.kind == parameter.POSITIONAL_OR_KEYWORD
-            and parameter.name not in named
-            and rest
-        ):
-            named[parameter.name] = rest.pop(0)
-    if rest or any(p.default is p.empty and p.name not in named for p in parameters):
-        raise _wrong_arguments(call, parameters)
-    return function, [], named
-
-
-def _wrong_arguments(call: Call, parameters: list[inspect.Parameter]) -> FormulaError:
-    names = ["..." if p.kind == p.VAR_POSITIONAL else p.name.replace("_", ".") for p in parameters]
-    message = _("The arguments of {term} do not fit. The function is {function}({parameters}).")
-    return FormulaError(
-        message.format(term=call, function=call.function, parameters=", ".join(names))
-    )
-
-
-def _unknown(name: str) -> FormulaError:
-    known = sorted([*FUNCTIONS, *LEARNERS])
-    habits = {"C": "factor", "ln": "log", "np.log": "log", "raiz": "sqrt"}
-    if guess := habits.get(name) or nearest(name, known):
-        message = _("There is no function {name}() in formulas. Did you mean {guess}()?")
-        return FormulaError(message.format(name=name, guess=guess))
-    message = _("There is no function {name}() in formulas. The functions are {functions}.")
-    return FormulaError(message.format(name=name, functions=listing(known, len(known))))
+def _given(source: Source, learned: Knowledge, expr: Expr, is_column: bool) -> Argument | Value:
+    if is_column:
+        return Argument(source, columns_of(expr), partial(evaluate, expr, learned=learned), expr)
+    return _evaluate(expr, _NO_ROWS, learned)

@@ -1,13 +1,15 @@
 """The functions of a formula that work row by row. Their parameters have R's names."""
 
+import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from reta.data.columns import Factor, is_missing, logical
+from reta.formula.rounding import round_to
+from reta.formula.terms import MAX_COLUMNS
 from reta.formula.values import (
     Misuse,
     Value,
@@ -15,8 +17,11 @@ from reta.formula.values import (
     as_number,
     constants,
     days,
-    label,
+    is_na,
+    numbers,
     plain,
+    switch,
+    whole,
 )
 from reta.messages import _
 
@@ -34,12 +39,31 @@ def _log(x: Value, base: Value = None) -> Value:
 
 
 def _round(x: Value, digits: Value = 0.0) -> Value:
-    return plain(np.round(as_number(x), int(as_number(constants(digits)[0]))))
+    values, decimals = as_number(x), whole(digits, -22, 22)
+    rounded = np.array(np.round(values, decimals))
+    near_half = abs(values * 10.0**decimals % 1 - 0.5) < 1e-3  # where NumPy and R can differ
+    ties, places = np.unique(values[near_half], return_inverse=True)
+    rounded[near_half] = np.array([round_to(tie, decimals) for tie in ties.tolist()])[places]
+    return plain(rounded)
+
+
+def _seq(from_: Value = 1.0, to: Value = None, by: Value = None, length_out: Value = None) -> Value:
+    start, step = float(numbers(from_)[0]), None if by is None else float(numbers(by)[0])
+    if length_out is not None:
+        count = whole(length_out, 2, MAX_COLUMNS)
+        end = start + (step or 1) * (count - 1) if to is None else float(numbers(to)[0])
+        return tuple(np.linspace(start, end, count).tolist())
+    end = math.nan if to is None else float(numbers(to)[0])
+    step = math.copysign(1, end - start) if step is None else step
+    if not (step and 0 <= (steps := (end - start) / step) < 1e6):
+        raise Misuse(_("seq makes a short run of numbers, as in seq(0, 10, by = 2)."))
+    run = start + step * np.arange(int(steps + 1e-10) + 1)
+    return tuple(np.clip(run, min(start, end), max(start, end)).tolist())
 
 
 def _ifelse(test: Value, yes: Value, no: Value) -> Value:
     truth = as_number(test)
-    kinds = {v.role if isinstance(v, Factor) else type(v) for v in (yes, no) if not _is_na(v)}
+    kinds = {v.role if isinstance(v, Factor) else type(v) for v in (yes, no) if not is_na(v)}
     if kinds <= {"logical", bool} or kinds & {"text", "factor", "ordered", str}:
         a, b = as_factor(yes), as_factor(no)
         is_logical = kinds <= {"logical", bool}
@@ -51,31 +75,18 @@ def _ifelse(test: Value, yes: Value, no: Value) -> Value:
     return plain(np.where(np.isnan(truth), np.nan, picked))
 
 
-def _is_na(value: Value) -> bool:
-    return isinstance(value, float) and bool(np.isnan(value))
-
-
 def _extreme(strict: np.ufunc, lenient: np.ufunc) -> Callable[..., Value]:
     def extreme(*values: Value, na_rm: Value = False) -> Value:
-        return plain(reduce(lenient if na_rm is True else strict, map(as_number, values)))
+        return plain(reduce(lenient if switch(na_rm) else strict, map(as_number, values)))
 
     return extreme
-
-
-def _relevel(x: Value, ref: Value) -> Value:
-    factor = as_factor(x)
-    role = "ordered" if factor.role == "ordered" else "factor"
-    return replace(factor, role=role, reference=label(constants(ref)[0]))  # type: ignore[arg-type]
-
-
-def _as_character(x: Value) -> Value:
-    factor = as_factor(x)
-    return Factor(factor.codes, factor.levels)
 
 
 def _as_date(x: Value) -> Value:
     if isinstance(x, Factor):
         return x.lookup([days(level) for level in x.levels])
+    if isinstance(x, tuple):
+        return tuple(each for value in x for each in constants(_as_date(value)))
     return days(x) if isinstance(x, str) else plain(np.floor(as_number(x)))
 
 
@@ -84,26 +95,24 @@ def _missing(x: Value) -> Value:
 
 
 def _combine(*values: Value) -> Value:
+    if len(values) == 1 and isinstance(values[0], np.ndarray):
+        return values[0]  # c(scale(x)) is a habit, to make R's matrix a plain column
     return tuple(each for value in values for each in constants(value))
-
-
-def _cbind(*_values: Value) -> Value:
-    raise Misuse(_("reta fits one response at a time. Fit a model for each."))
 
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     "I": lambda x: x,
     "offset": _elementwise(np.asarray),
     "c": _combine,
-    "cbind": _cbind,
+    "seq": _seq,
     "log": _log,
     "round": _round,
     "ifelse": _ifelse,
     "pmin": _extreme(np.minimum, np.fmin),
     "pmax": _extreme(np.maximum, np.fmax),
-    "relevel": _relevel,
     "is.na": _missing,
-    "as.character": _as_character,
+    "is.finite": lambda x: plain(logical(np.isfinite(as_number(x)))),
+    "qlogis": _elementwise(lambda p: np.log(p / (1 - p))),
     "as.Date": _as_date,
     "ceiling": _elementwise(np.ceil),
     "atan2": lambda y, x: plain(np.atan2(as_number(y), as_number(x))),
@@ -112,7 +121,8 @@ FUNCTIONS |= {
     name: _elementwise(getattr(np, name))
     for names in (
         ("log2", "log10", "log1p", "exp", "expm1", "sqrt", "abs", "sign", "floor", "trunc"),
-        ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"),
+        ("sin", "cos", "tan", "asin", "acos", "atan"),
+        ("sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
     )
     for name in names
 }

@@ -6,33 +6,35 @@ or the row-by-row function that is then frozen for fitting and for prediction.
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
-from itertools import pairwise
-from typing import TypeAlias
 
-import numpy as np
-
-from reta.data.columns import Factor, Floats, as_character
-from reta.formula.argument import Argument
+from reta.formula.argument import Argument, Learned
+from reta.formula.categories import (
+    as_integer,
+    as_numeric,
+    as_text,
+    cut,
+    factor,
+    interaction,
+    relevel,
+)
 from reta.formula.curves import bs, ns, poly
-from reta.formula.values import Misuse, Value, as_factor, as_number, constants, label, numbers
+from reta.formula.values import Misuse, Value, as_number, numbers
 from reta.messages import _
 
-Learned: TypeAlias = float | Callable[[Value], Value]
 
-
-def _mean(x: Argument, na_rm: Value = True) -> Learned:
-    return x.moments()[1]
-
-
-def _sd(x: Argument, na_rm: Value = True) -> Learned:
+def _sd(x: Argument, na_rm: Value = True) -> float:
     count, _mean, spread = x.moments()
     return spread / math.sqrt(count - 1) if count > 1 else math.nan
 
 
-def _median(x: Argument, na_rm: Value = True) -> Learned:
-    return float(x.quantiles([0.5], x.range())[0])
+def _quantile(
+    x: Argument, probs: Value = (0.0, 0.25, 0.5, 0.75, 1.0), na_rm: Value = True
+) -> Learned:
+    if not all(0 <= p <= 1 for p in numbers(probs)):
+        raise Misuse(_("The probabilities must be between 0 and 1."))
+    found: list[float] = x.quantiles(numbers(probs).tolist(), x.range()).tolist()
+    return found[0] if len(found) == 1 else tuple(found)
 
 
 def _scale(x: Argument, center: Value = True, scale: Value = True) -> Learned:
@@ -50,136 +52,31 @@ def _standardize(middle: float, unit: float, x: Value) -> Value:
     return (as_number(x) - middle) / unit
 
 
-def _factor(
-    x: Argument, levels: Value = None, labels: Value = None, ordered: Value = None
-) -> Learned:
-    is_ordered = None if ordered is None else ordered is True
-    if levels is None and labels is None:
-        return partial(_declare, is_ordered, None, None)
-    old = x.levels().in_order() if levels is None else tuple(map(label, constants(levels)))
-    new = old if labels is None else tuple(map(label, constants(labels)))
-    if len(set(old)) < len(old):
-        raise Misuse(_("A level is listed twice."))
-    if len(new) == 1 < len(old):
-        new = tuple(f"{new[0]}{i}" for i in range(1, len(old) + 1))
-    _require_labels(len(new), len(old))
-    return partial(_declare, is_ordered, old, new)
-
-
-def _require_labels(given: int, needed: int) -> None:
-    if given != needed:
-        message = _("There are {needed} levels but {given} labels. Give one label for each level.")
-        raise Misuse(message.format(given=given, needed=needed))
-
-
-def _declare(
-    ordered: bool | None, old: tuple[str, ...] | None, new: tuple[str, ...] | None, x: Value
-) -> Factor:
-    factor = as_factor(x)
-    if ordered is None:
-        ordered = factor.role == "ordered"
-    if old is not None and new is not None:
-        distinct = tuple(dict.fromkeys(new))  # levels given one label become one level
-        factor = Factor(
-            Factor(factor.positions(old), new).positions(distinct), distinct, "declared"
-        )
-    return replace(factor, role="ordered" if ordered else "factor")
-
-
-def _as_numeric(x: Argument) -> Learned:
-    seen = x.peek()
-    if isinstance(seen, Factor) and seen.role in ("factor", "ordered"):
-        return partial(_level_numbers, x.levels().in_order(keep_unused=True))
-    return _spelled_numbers
-
-
-def _level_numbers(levels: tuple[str, ...], x: Value) -> Value:
-    return Factor(as_factor(x).positions(levels), levels).lookup(np.arange(1.0, len(levels) + 1))
-
-
-def _spelled_numbers(x: Value) -> Value:
-    if not isinstance(x, Factor) or x.role == "logical":
-        return as_number(x)
-    values = np.full(len(x.levels), np.nan)
-    for i in np.unique(x.codes[x.codes >= 0]):
-        try:
-            values[i] = float(x.levels[i])
-        except ValueError:
-            message = _(
-                '"{text}" is not a number. To number the categories 1, 2, 3 and so on, write'
-                " as.numeric(factor(x))."
-            )
-            raise Misuse(message.format(text=x.levels[i])) from None
-    return x.lookup(values)
-
-
-def _cut(
-    x: Argument,
-    breaks: Value,
-    labels: Value = None,
-    include_lowest: Value = False,
-    right: Value = True,
-    dig_lab: Value = 3.0,
-    ordered_result: Value = False,
-) -> Learned:
-    edges = np.sort(numbers(breaks))
-    if len(edges) == 1 and 2 <= edges[0] <= 10_000:
-        low, high = x.range()
-        margin = (high - low or abs(low) or 1.0) / 1000  # so that both extremes fall inside
-        edges = np.linspace(low, high, int(edges[0]) + 1)
-        edges[[0, -1]] = low - margin, high + margin
-    if len(edges) < 2 or not (np.diff(edges) > 0).all():
-        raise Misuse(_("Give two or more intervals, or a list of different break points."))
-    closed, lowest = right is True, include_lowest is True
-    if labels is None or labels is False:
-        names = _interval_names(edges, int(numbers(dig_lab)[0]), closed, lowest)
-    else:
-        names = tuple(map(label, constants(labels)))
-        _require_labels(len(names), len(edges) - 1)
-    role = None if labels is False else ordered_result is True
-    return partial(_intervals, edges, names, closed, lowest, role)
-
-
-def _interval_names(edges: Floats, digits: int, right: bool, lowest: bool) -> tuple[str, ...]:
-    for precision in range(digits, max(digits, 17) + 1):
-        ends = [f"{e + 0.0:.{precision}g}" if np.isfinite(e) else as_character(e) for e in edges]
-        if len(set(ends)) == len(ends):
-            break
-    if (ends[0], ends[-1]) == ("-Inf", "Inf"):  # R pads the two to one width
-        ends[-1] = " Inf"
-    names = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in pairwise(ends)]
-    if lowest:
-        end = 0 if right else -1
-        names[end] = f"[{names[end][1:-1]}]"
-    return tuple(names)
-
-
-def _intervals(
-    edges: Floats, names: tuple[str, ...], right: bool, lowest: bool, ordered: bool | None, x: Value
-) -> Value:
-    values = as_number(x)
-    codes = np.searchsorted(edges, values, "left" if right else "right") - 1
-    if lowest:
-        codes[values == edges[0 if right else -1]] = 0 if right else len(names) - 1
-    codes[codes >= len(names)] = -1
-    if ordered is None:
-        return np.where(codes < 0, np.nan, codes + 1.0)
-    return _declare(ordered, names, names, Factor(codes, names))
-
-
-LEARNERS: dict[str, Callable[..., Learned]] = {
-    "mean": _mean,
+SUMMARIES: dict[str, Callable[..., Learned]] = {
+    "mean": lambda x, *, na_rm=True: x.moments()[1],
+    "sum": lambda x, *, na_rm=True: math.prod(x.moments()[:2]),
     "sd": _sd,
-    "median": _median,
+    "var": lambda x, *, na_rm=True: _sd(x) * _sd(x),
+    "median": lambda x, *, na_rm=True: _quantile(x, 0.5),
+    "quantile": _quantile,
     "min": lambda x, *, na_rm=True: x.range()[0],
     "max": lambda x, *, na_rm=True: x.range()[1],
+    "range": lambda x, *, na_rm=True: x.range(),
+}
+LEARNERS: dict[str, Callable[..., Learned]] = {
+    **SUMMARIES,
     "scale": _scale,
-    "factor": _factor,
-    "as.factor": lambda x: _factor(x),
-    "ordered": lambda x, levels=None, labels=None: _factor(x, levels, labels, True),
-    "as.ordered": lambda x: _factor(x, ordered=True),
-    "as.numeric": _as_numeric,
-    "cut": _cut,
+    "factor": factor,
+    "as.factor": lambda x: factor(x),
+    "ordered": lambda x, levels=None, labels=None: factor(x, levels, labels, ordered=True),
+    "as.ordered": lambda x: factor(x, ordered=True),
+    "relevel": relevel,
+    "interaction": interaction,
+    "as.character": as_text,
+    "as.numeric": as_numeric,
+    "as.double": as_numeric,
+    "as.integer": as_integer,
+    "cut": cut,
     "poly": poly,
     "ns": ns,
     "bs": bs,

@@ -13,7 +13,7 @@ _LETTER = r"[\w.\u0300-\u036f]"
 _TOKEN = re.compile(
     rf"""\s*(?:
       (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?L?(?!{_LETTER}))
-    | (?P<name>(?:splines::|stats::)?{_LETTER}+)
+    | (?P<name>(?:(?:base|splines|stats)::)?{_LETTER}+)
     | (?P<backticked>`(?:[^`\\]|\\.)+`)
     | (?P<text>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
     | (?P<sign>%in%|%%|%/%|\*\*|[<>=!]=|[-+*/^:~()<>!&|,=])
@@ -22,12 +22,13 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
+_COMPARING = 4
 _BINARY = {
     operator: power
     for power, operators in {
         1: "|",
         2: "&",
-        4: "== != < > <= >=",
+        _COMPARING: "== != < > <= >=",
         5: "+ -",
         6: "* /",
         7: "%in% %% %/%",
@@ -77,8 +78,15 @@ class _Parser:
         token = self.next
         if token.kind == "end":
             message = _("The formula ends too early: a column or a number must come here.")
-        elif token.text in ("and", "or", "not"):
+        elif token.text in ("and", "or", "not", "&", "|"):
             message = _("Write & for and, | for or, and ! for not.")
+        elif token.text == "in":
+            message = _('To test for one of several values, write g %in% c("a", "b").')
+        elif token.text in ("$", "["):
+            message = _(
+                "Name each column alone, as in y ~ x, and choose rows with subset. If {token} is"
+                " part of a column's name, put the name in backticks: `my column`."
+            )
         elif token.kind in ("name", "number", "backticked"):
             message = _(
                 "An operator such as + is missing before {token}. If a column's name has spaces"
@@ -105,8 +113,11 @@ class _Parser:
             raise self.fail(message.format(limit=MAX_NESTING))
         left = self.operand()
         while (power := _BINARY.get(self.next.text, 0)) > floor:
-            operands, operators = [left], []
+            operands = [left]
+            operators: list[str] = []
             while _BINARY.get(self.next.text) == power:
+                if operators and power == _COMPARING:
+                    raise self.fail(_("Join two comparisons with &, as in x > 2 & x < 5."))
                 operators.append(self.tokens.pop().text)
                 # Only ^ groups to the right: 2^3^2 is 2^(3^2).
                 operands.append(self.expression(power - (operators[-1] == "^")))
@@ -126,7 +137,7 @@ class _Parser:
             self.close(token)
             return Parens(inner)
         if token.kind == "number":
-            return Number(float(token.text.rstrip("L")), "L" * token.text.endswith("L"))
+            return Number(float(token.text.rstrip("L")))
         if token.kind != "name":
             inside = re.sub(r"\\(.)", _unescape, token.text[1:-1], flags=re.DOTALL)
             return Text(inside) if token.kind == "text" else Name(inside)

@@ -11,10 +11,9 @@ from reta.data.names import quoted
 @dataclass(frozen=True, slots=True)
 class Number:
     value: float
-    suffix: str = ""  # R keeps the L of 2L
 
     def __str__(self) -> str:
-        return as_character(self.value) + self.suffix
+        return as_character(self.value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +79,11 @@ class Call:
     function: str
     arguments: tuple["Expr", ...]
     keywords: tuple[str | None, ...]  # one for each argument
+
+    @property
+    def name(self) -> str:
+        """The function's, without a package before it."""
+        return self.function.rpartition("::")[2]
 
     def __str__(self) -> str:
         pairs = zip(self.keywords, self.arguments, strict=True)

@@ -38,8 +38,9 @@ class Formula:
     intercept: bool
     offsets: tuple[Expr, ...] = ()
     variables: tuple[Expr, ...] = ()  # all on the right side, those of removed terms included
-    crossed_alone: tuple[tuple[Expr, int], ...] = field(default=(), repr=False)  # each bare x^2
+    crossed_alone: tuple[tuple[Expr, Expr], ...] = field(default=(), repr=False)  # each x and x^2
     repeats_response: bool = field(default=False, repr=False)
+    dotless: str = field(default="", repr=False)  # the text with the dot's columns written out
 
     def __str__(self) -> str:
         return self.text
@@ -76,12 +77,20 @@ def too_wide() -> FormulaError:
     return FormulaError(message.format(limit=MAX_COLUMNS))
 
 
+def _not_a_term(expr: Expr) -> FormulaError:
+    message = _(
+        "{term} cannot be a term. Arithmetic goes inside I(), as in I({example}), and a column"
+        " with such a name goes in backticks."
+    )
+    return FormulaError(message.format(term=expr, example=expr if columns_of(expr) else "2 * x"))
+
+
 class _Expansion:
     def __init__(self, response: Expr, others: Sequence[str]) -> None:
         self.numbers: dict[Expr, int] = {response: 0}
         self.others = others
         self.intercept = True
-        self.crossed_alone: list[tuple[Expr, int]] = []
+        self.crossed_alone: list[tuple[Expr, Expr]] = []
 
     def expand(self, expr: Expr, adding: bool = True) -> _Terms:
         match expr:
@@ -100,15 +109,13 @@ class _Expansion:
             case Chain(operands, operators) if {*operators} <= {"+", "-", "*", "/", ":", "%in%"}:
                 terms = self.expand(operands[0], adding)
                 for operator, operand in zip(operators, operands[1:], strict=True):
+                    if not terms and operator in ("*", "/"):  # R would drop 1/x without a word
+                        raise _not_a_term(expr)
                     right = self.expand(operand, adding != (operator == "-"))
                     terms = _combine(operator, terms, right)
                 return terms
         if not columns_of(expr):
-            message = _(
-                "{term} cannot be a term. Arithmetic goes inside I(), as in I(2 * x), and a column"
-                " with such a name goes in backticks."
-            )
-            raise FormulaError(message.format(term=expr))
+            raise _not_a_term(expr)
         if isinstance(expr, Chain) and expr.operators[0] == "|":
             message = _(
                 "reta has no random or absorbed effects, so | cannot join terms in {term}. Add a"
@@ -126,7 +133,7 @@ class _Expansion:
             raise FormulaError(message.format(term=whole))
         if len(base) == 1 and exponent.value > 1:
             variables = list(self.numbers)
-            self.crossed_alone += [(variables[i], int(exponent.value)) for i in next(iter(base))]
+            self.crossed_alone += [(variables[i], whole) for i in next(iter(base))]
         terms = base
         for _step in range(min(int(exponent.value), len(base)) - 1):
             terms = _cross(base, terms)
@@ -202,7 +209,21 @@ def formula_of(text: str, names: tuple[str, ...], hidden: tuple[str, ...] = ()) 
         tuple(variables if any(0 in term for term in kept) else variables[1:]),
         tuple(expansion.crossed_alone),
         frozenset([0]) in found,
+        f"{response} ~ {_without_dot(right, expansion.others)}",
     )
+
+
+def _without_dot(right: Expr, others: Sequence[str]) -> Expr:
+    """As in R, the columns are in parentheses unless they begin a sum."""
+    if DOT.name not in columns_of(right) or not others:
+        return right
+    columns = Chain(tuple(map(Name, others)), ("+",) * (len(others) - 1))
+    if right == DOT:
+        return columns
+    if isinstance(right, Chain) and right.operands[0] == DOT and right.operators[0] == "+":
+        right = Chain((columns, *right.operands[1:]), right.operators)
+    grouped = Parens(columns) if len(others) > 1 else columns
+    return substitute(right, lambda node: grouped if node == DOT else node)
 
 
 def updated(old: Formula, change: str, names: tuple[str, ...]) -> str:

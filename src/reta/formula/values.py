@@ -58,6 +58,25 @@ def numbers(value: Value) -> Floats:
     return np.array([as_number(each) for each in constants(value)])
 
 
+def switch(value: Value) -> bool:
+    """An option that is TRUE or FALSE, for which R also takes 1 and 0."""
+    if not isinstance(value, bool | float) or np.isnan(value):
+        raise Misuse(_("TRUE or FALSE is needed here."))
+    return bool(value)
+
+
+def whole(value: Value, least: int, most: int) -> int:
+    count, *more = numbers(value)
+    if more or not least <= count <= most or count % 1:
+        message = _("A whole number from {least} to {most} is needed here.")
+        raise Misuse(message.format(least=least, most=most))
+    return int(count)
+
+
+def is_na(value: Value) -> bool:
+    return isinstance(value, float) and bool(np.isnan(value))
+
+
 def label(value: Scalar) -> str:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
@@ -79,6 +98,12 @@ def days(text: str) -> float:
         message = _('"{text}" is neither a number nor a date written as 2024-12-31.')
         raise Misuse(message.format(text=text)) from None
     return (moment - datetime(1970, 1, 1)) / timedelta(days=1)
+
+
+def date_text(value: float) -> str:
+    """The reverse of `days`, to the second. As in R, midnight has no time."""
+    moment = np.datetime64(round(value * 86_400), "s")
+    return str(moment).replace("T", " ").removesuffix(" 00:00:00")
 
 
 def _comparable(value: Value) -> Floats:
@@ -168,11 +193,16 @@ def _power(base: Floats, exponent: Floats) -> Any:
 
 
 def _is_in(left: Value, right: Value) -> Value:
-    if isinstance(left, Factor):
-        wanted = set(map(label, constants(right)))
-        return logical(left.lookup([level in wanted for level in left.levels]) == 1)
-    choices = [_comparable(choice) for choice in constants(right)]
-    return plain(logical(np.isin(as_number(left), choices)))
+    """Never missing: a missing value is in the set only if NA is."""
+    choices = [choice for choice in constants(right) if not is_na(choice)]
+    if isinstance(left, Factor) and (_is_category(left) or str in map(type, choices)):
+        wanted = set(map(label, choices))
+        values = left.lookup([level in wanted for level in left.levels])
+        found = values == 1
+    else:
+        values = as_number(left)
+        found = np.isin(values, [_comparable(choice) for choice in choices])
+    return plain(logical(found | (np.isnan(values) & any(map(is_na, constants(right))))))
 
 
 def _sequence(left: Value, right: Value) -> Value:

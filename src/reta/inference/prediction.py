@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterator, Mapping, Sized
 from dataclasses import dataclass, field, replace
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,11 @@ from reta.data.names import find_column
 from reta.data.opening import source_of
 from reta.data.source import Source
 from reta.design.design import Design
+from reta.design.request import row_option
 from reta.design.sample import blocks_of
 from reta.fit import Fit
-from reta.formula.syntax import Expr, Name, columns_of
+from reta.formula.evaluate import Knowledge, evaluate, learn
+from reta.formula.syntax import Expr, Name, Number, columns_of
 from reta.formula.values import Misuse, as_factor, days
 from reta.inference.distributions import t_critical
 from reta.messages import DataError, ModelError, _, listing, number, warn
@@ -77,7 +80,8 @@ class _Predictor:
     sigma: float
     critical: float | None
     is_prediction: bool
-    weights: str | float
+    weights: Expr
+    learned: Knowledge  # by the weights
 
     def __call__(self, batch: Batch) -> tuple[dict[str, Floats], Doubts]:
         columns = {name: self._as_fitted(name, batch) for name in self.spelled}
@@ -123,8 +127,8 @@ class _Predictor:
         return new.lookup([_as_number(name, level) for level in new.levels])
 
     def _weights(self, batch: Batch) -> Floats | float:
-        weights = batch.columns[self.weights] if isinstance(self.weights, str) else self.weights
-        if isinstance(weights, Factor) or np.any(np.less_equal(weights, 0)):
+        weights = evaluate(self.weights, batch, self.learned)
+        if not isinstance(weights, np.ndarray | float) or np.any(np.less_equal(weights, 0)):
             raise DataError(_("The weights of a prediction interval must be positive numbers."))
         return weights
 
@@ -158,6 +162,22 @@ def _as_number(name: str, text: str) -> float:
             raise DataError(message.format(name=Name(name), text=text)) from None
 
 
+def asked(new: Any, weights: Any, options: Mapping[str, Any]) -> tuple[Source, Expr | None] | None:
+    """The rows that `predict` was given and their weights, or None for the rows of the fit.
+
+    `options` are the reader's, and `newdata`, which is R's name for `new`.
+    """
+    reading = dict(options)
+    if new is None and (new := reading.pop("newdata", None)) is None:
+        if unused := [*reading, *([] if weights is None else ["weights"])]:
+            message = _("{option} is not an option here, because no new data was given.")
+            raise ModelError(message.format(option=unused[0]))
+        return None
+    weights = str(weights) if isinstance(weights, Real) else weights
+    by_weight, source = row_option("weights", weights, new_data(new, reading), new)
+    return source, by_weight
+
+
 def new_data(new: Any, reading: Mapping[str, Any]) -> Source:
     """In a dict, a lone value stands for every row, as in `{"x": [1, 2], "group": "a"}`."""
     if isinstance(new, Mapping):
@@ -172,29 +192,29 @@ def predictions(
     new: Source,
     interval: str | None = None,
     level: float = 0.95,
-    weights: str | float | None = None,
+    weights: Expr | None = None,
     quiet: bool = False,
 ) -> Iterator[pl.DataFrame]:
     """Frames with a row for each row of `new`, null where a predictor is missing.
 
-    `weights` is a column of `new` or one number. `quiet` leaves out the warnings.
+    `weights` refers to the columns of `new`. `quiet` leaves out the warnings.
     """
     kind = _interval_kind(interval)
     design = fit.design.for_prediction()
     spelled = {name: _column_for(name, new) for name in design.columns}
     if kind == "prediction" and weights is None:
-        weights = _unit_weight(fit.design.request.weights, quiet)
-    elif isinstance(weights, str):
-        weights = find_column(weights, new.names)
+        _warn_of_unit_weight(fit.design.request.weights, quiet)
+    weights = weights or Number(1.0)
     critical = None if kind is None else t_critical(level, fit.df_residual)
     kinds = {name: c[:0] for name, c in fit.source.head(fit.design.columns).columns.items()}
     ranges = {} if quiet or new is fit.source else observed_ranges(fit)
     task = _Predictor(
         *(design, fit.evaluator, spelled, kinds, ranges, fit.sigma, critical),
         is_prediction=kind == "prediction",
-        weights=1.0 if weights is None else weights,
+        weights=weights,
+        learned=learn([weights], new),
     )
-    columns = [*spelled.values(), *([weights] if isinstance(weights, str) else [])]
+    columns = [*spelled.values(), *columns_of(weights)]
     doubts = Doubts()
     for results, found in new.map(list(dict.fromkeys(columns)) or new.names[:1], task):
         doubts.add(found)
@@ -220,7 +240,7 @@ def _column_for(name: str, new: Source) -> str:
     return found
 
 
-def _unit_weight(fitted: Expr | None, quiet: bool) -> float:
+def _warn_of_unit_weight(fitted: Expr | None, quiet: bool) -> None:
     if fitted is not None and not quiet:
         warn(
             _(
@@ -228,7 +248,6 @@ def _unit_weight(fitted: Expr | None, quiet: bool) -> float:
                 " Give weights for any other."
             )
         )
-    return 1.0
 
 
 def _warn_of(doubts: Doubts, ranges: Ranges) -> None:

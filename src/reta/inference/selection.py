@@ -150,7 +150,7 @@ class Search:
                 moves.append(Move(sign, key, label, abs(df), size * size, left * left, score))
         formula = self.model.formula
         is_typed = arrival is None and terms.keys() == self.own.keys()
-        text = str(formula) if is_typed else formula.spelled(terms.values())
+        text = formula.dotless if is_typed else formula.spelled(terms.values())
         return Stage(text, arrival, nobs - here.rank, own * own, moves[0].criterion, _ranked(moves))
 
     def run(self, penalty: float) -> tuple[Fit, list[Stage]]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from reta.data.columns import Factor, Floats
 from reta.data.source import Source
-from reta.design.refusals import check_variables
+from reta.design.refusals import check_reading, check_variables
 from reta.design.request import request_of
 from reta.formula.evaluate import evaluate, learn
 from reta.formula.parser import parse_formula
@@ -157,9 +157,7 @@ def _variables(
     if DOT in walk(right):
         typed = {request.formula.response, *map(Name, columns_of(right))}
         exprs = [expr for expr in exprs if expr in typed or _is_number(seen[expr])]
-    for name in columns_of(*exprs) if source.reading else ():
-        if source.reading and (problem := source.reading.problem(name)):
-            raise DataError(problem)
+    check_reading(source, head, exprs)
     for expr in exprs:
         if not _is_number(seen[expr]):
             message = _("{name} is not one column of numbers, so it has no correlation.")

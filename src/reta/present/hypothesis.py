@@ -12,6 +12,7 @@ from reta.data.columns import Floats, as_character
 from reta.fit import Fit
 from reta.inference.hypotheses.restrictions import WaldTest, restrictions_of, wald_test
 from reta.messages import ModelError, _, warn
+from reta.present import rtext
 from reta.present.document import Bullets, Code, Document, Paragraph, fill
 from reta.present.errors import sandwich_of
 from reta.present.f_tables import BETWEEN_MODELS, frame, printed, shown
@@ -22,7 +23,7 @@ class Hypothesis(Result):
     """car's `linearHypothesis`: a row for the restricted model, and one for the model itself."""
 
     def __init__(self, fit: Fit, equations: list[str], test: WaldTest, errors: str | None) -> None:
-        self._formula, self._equations = str(fit.formula), equations
+        self._formula, self._equations = fit.formula.dotless, equations
         self._rss = fit.solution.residual_norm * fit.solution.residual_norm
         self._test, self._errors = test, errors
         self.f, self.p = test.f, test.p
@@ -42,7 +43,7 @@ class Hypothesis(Result):
 
     def __str__(self) -> str:
         lines = ["Linear hypothesis test:", *self._equations, ""]
-        lines += ["Model 1: restricted model", f"Model 2: {self._formula}", ""]
+        lines += ["Model 1: restricted model", f"Model 2: {rtext.wrapped(self._formula)}", ""]
         if self._errors is not None:
             lines += ["Note: Coefficient covariance matrix supplied.", ""]
         lines.append(printed(self.table, [1, 2], BETWEEN_MODELS))

@@ -8,6 +8,7 @@ from reta.fit import Fit
 from reta.inference.hypotheses.marginal import Deletions, deletions, type_three, type_two
 from reta.inference.hypotheses.sequential import TermTests
 from reta.messages import ModelError, _
+from reta.present import rtext
 from reta.present.document import Code, Document, fill
 from reta.present.f_tables import F_TEST, frame, printed, shown, term_frame
 from reta.present.result import Result
@@ -72,7 +73,7 @@ class Drop1(Result):
 
     def __str__(self) -> str:
         table = printed(self.table, self.table["term"].to_list(), DELETION | F_TEST)
-        return f"Single term deletions\n\nModel:\n{self._formula}\n{table}"
+        return f"Single term deletions\n\nModel:\n{rtext.wrapped(self._formula)}\n{table}"
 
     def document(self) -> Document:
         caption = fill(_("Dropping one term from {formula}"), formula=Code(self._formula))
@@ -81,4 +82,4 @@ class Drop1(Result):
 
 
 def drop1(fit: Fit) -> Drop1:
-    return Drop1(str(fit.formula), deletions(fit))
+    return Drop1(fit.formula.dotless, deletions(fit))

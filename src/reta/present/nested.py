@@ -8,6 +8,7 @@ import polars as pl
 from reta.fit import Fit
 from reta.inference.hypotheses.nested import NestedTests, nested_tests
 from reta.messages import _
+from reta.present import rtext
 from reta.present.document import Code, Document, Paragraph, fill
 from reta.present.f_tables import BETWEEN_MODELS, frame, printed, shown
 from reta.present.result import Result
@@ -35,7 +36,8 @@ class NestedAnova(Result):
 
     def __str__(self) -> str:
         numbers, width = range(1, len(self._formulas) + 1), len(str(len(self._formulas)))
-        models = [f"Model {i:{width}}: {text}" for i, text in enumerate(self._formulas, 1)]
+        formulas = map(rtext.wrapped, self._formulas)
+        models = [f"Model {i:{width}}: {text}" for i, text in enumerate(formulas, 1)]
         table = printed(self.table, numbers, BETWEEN_MODELS)
         return "\n".join(["Analysis of Variance Table", "", *models, table])
 
@@ -50,4 +52,4 @@ class NestedAnova(Result):
 
 
 def nested_anova(fits: Sequence[Fit]) -> NestedAnova:
-    return NestedAnova([str(fit.formula) for fit in fits], nested_tests(fits))
+    return NestedAnova([fit.formula.dotless for fit in fits], nested_tests(fits))

@@ -8,6 +8,7 @@ from itertools import pairwise
 import polars as pl
 
 from reta.fit import Fit
+from reta.formula.rounding import round_to
 from reta.inference.selection import Move, Search, Stage
 from reta.messages import ModelError, _, warn
 from reta.present import rtext
@@ -16,7 +17,6 @@ from reta.present.f_tables import frame, printed, shown
 from reta.present.marginal import DELETION
 from reta.present.notes import fit_notes
 from reta.present.result import Result
-from reta.present.rtext.numbers import round_to
 
 
 class Steps(Result):
@@ -44,7 +44,8 @@ class Steps(Result):
         parts: list[str] = []
         for stage in self._path:
             score = rtext.format_number(round_to(stage.criterion, 2))
-            parts.append(f"{'Step' if parts else 'Start'}:  {name}={score}\n{stage.formula}")
+            formula = rtext.wrapped(stage.formula)
+            parts.append(f"{'Step' if parts else 'Start'}:  {name}={score}\n{formula}")
             if len(moves := stage.moves) > 1:
                 table = frame(
                     df=[move.df or None for move in moves],
@@ -53,6 +54,8 @@ class Steps(Result):
                     aic=[move.criterion for move in moves],
                 )
                 parts.append(printed(table, [*map(_name, moves)], DELETION | {"aic": name}))
+            elif moves[0].sign:  # an aliased term goes without a table
+                parts[-1] += "\n"
         return "\n\n".join(parts)
 
     def document(self) -> Document:

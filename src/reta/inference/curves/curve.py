@@ -199,7 +199,7 @@ class CurveFit:
         return float(self.tests.p[0]) if is_nls else goodness.goodness(self.linear).p_value
 
     def predictions(
-        self, new: Source, interval: str | None, level: float, weights: str | float | None = None
+        self, new: Source, interval: str | None, level: float, weights: Expr | None = None
     ) -> Iterator[pl.DataFrame]:
         return map(self._on_y, predictions(self.linear, new, interval, level, weights))
 

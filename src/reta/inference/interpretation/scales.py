@@ -11,6 +11,7 @@ from reta.data.columns import Batch, Floats
 from reta.design.parts import Monomial, Numeric
 from reta.fit import Fit
 from reta.formula.evaluate import evaluate
+from reta.formula.learners import SUMMARIES
 from reta.formula.syntax import Call, Chain, Expr, Name, Number, Unary, columns_of, unwrapped
 from reta.formula.values import Matrix, as_number
 from reta.inference.prediction import observed_ranges
@@ -87,7 +88,7 @@ def is_quadratic(fit: Fit, variables: list[Expr]) -> bool:
     degrees = []
     for variable in variables:
         kind = fit.design.variables[variable]
-        if isinstance(variable, Call) and variable.function == "poly" and isinstance(kind, Numeric):
+        if isinstance(variable, Call) and variable.name == "poly" and isinstance(kind, Numeric):
             degrees.append(len(kind.suffixes) * _degree(variable.arguments[0]))
         else:
             degrees.append(_degree(variable))
@@ -99,7 +100,7 @@ def _degree(expr: Expr) -> float:
     match unwrapped(expr):
         case constant if not columns_of(constant):
             return 0
-        case Call("mean" | "sd" | "median" | "min" | "max"):
+        case Call() as call if call.name in SUMMARIES:
             return 0
         case Name():
             return 1

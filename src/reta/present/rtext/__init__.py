@@ -4,7 +4,7 @@ Everything here takes plain floats, lists or NumPy arrays and returns text with 
 NaN stands for R's NA, except where R itself would have computed NaN.
 """
 
-from reta.present.rtext.layout import matrix, named_vector
+from reta.present.rtext.layout import matrix, named_vector, wrapped
 from reta.present.rtext.numbers import format_number, format_numbers, format_pvalues, stars
 from reta.present.rtext.printouts import htest, model_text, summary_text
 from reta.present.rtext.tables import anova_table, coefficient_table
@@ -21,4 +21,5 @@ __all__ = [
     "named_vector",
     "stars",
     "summary_text",
+    "wrapped",
 ]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
 from reta.present.rtext.numbers import format_numbers
 
 WIDTH = 80
+_PIECE = r'(?s)(?:`(?:\\.|[^`])*`|"(?:\\.|[^"])*"|.)+?(?:(?<= [-+*&|] )|(?<=, )|\Z)'
 _ESCAPES = dict(zip("\\\a\b\f\n\r\t\v", (f"\\{c}" for c in "\\abfnrtv"), strict=True))
 
 
@@ -33,6 +35,16 @@ def matrix(
     return grid(
         row_names, headings, [format_numbers(column, digits, nan=nan) for column in columns]
     )
+
+
+def wrapped(formula: str) -> str:
+    """As R breaks a long formula: at the first operator or comma past 60 bytes of the line."""
+    text, used = "", 0
+    for piece in re.findall(_PIECE, formula):
+        if used > 60:
+            text, used = text + "\n    ", 4
+        text, used = text + piece, used + len(piece.encode())
+    return text
 
 
 def named_cells(names: Iterable[str], cells: Sequence[str], gap: int = 1) -> str:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache
-from math import ceil, floor, frexp, isfinite, isnan, log10
+from math import floor, frexp, isfinite, isnan, log10
+
+from reta.formula.rounding import round_to
 
 EPSILON = sys.float_info.epsilon
-_LOG10_2 = log10(2)
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
 
@@ -68,53 +68,11 @@ def stars(p: float) -> str:
     return ""
 
 
-def round_to(value: float, decimals: int) -> float:
-    """R's round(): the nearer of the two candidates as float64 sees them, the even one at a tie.
-
-    Python's round() works on the exact binary value, so it never sees 0.15 or 2.675 as a tie.
-    """
-    if not isfinite(value) or value == 0:
-        return value
-    size = abs(value)
-    if decimals > 323 or decimals + (frexp(size)[1] - 0.5) * _LOG10_2 > 15:
-        return value
-    # Past 1e308 the scale would overflow, so it is applied in two steps.
-    scale, rest = _power_of_ten(min(decimals, 308)), _power_of_ten(max(decimals - 308, 0))
-    scaled = size * scale * rest
-    units = floor(scaled)
-    below, above = units / scale / rest, ceil(scaled) / scale / rest
-    down, up = size - below, above - size
-    nearest = below if down < up or (down == up and units % 2 == 0) else above
-    return nearest if value > 0 else -nearest
-
-
-def signif(value: float, digits: int) -> float:
-    """R's signif(): scale, round to even and scale back."""
-    if not isfinite(value) or value == 0:
-        return value
-    decimals = digits - 1 - floor(log10(abs(value)))
-    if decimals > 308:
-        return round(value, decimals)
-    scale = _power_of_ten(abs(decimals))
-    return round(value * scale) / scale if decimals > 0 else round(value / scale) * scale
-
-
 def zap_small(values: list[float], digits: int) -> list[float]:
     """R's zapsmall(): round away what is negligible beside the largest value."""
     largest = max((abs(x) for x in values if not isnan(x)), default=0.0)
     decimals = floor(max(0.0, digits - log10(largest)) + 0.5) if largest else digits
     return [round_to(x, decimals) for x in values]
-
-
-@cache
-def _power_of_ten(exponent: int) -> float:
-    """By repeated squaring: past 1e22 its last bits differ from 10.0**n, and they decide ties."""
-    power, square = 1.0, 10.0
-    for bit in reversed(f"{exponent:b}"):
-        if bit == "1":
-            power *= square
-        square *= square
-    return power
 
 
 def _not_finite(value: float, nan: str) -> str:

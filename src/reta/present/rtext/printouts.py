@@ -6,13 +6,13 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from math import isfinite, isnan
 
+from reta.formula.rounding import signif
 from reta.present.rtext.layout import named_cells, named_vector
 from reta.present.rtext.numbers import (
     floats,
     format_number,
     format_numbers,
     format_pvalues,
-    signif,
     zap_small,
 )
 from reta.present.rtext.tables import coefficient_table

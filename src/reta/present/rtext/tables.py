@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from math import floor, isfinite, isnan, log10
 
+from reta.formula.rounding import round_to
 from reta.present.rtext.layout import grid
 from reta.present.rtext.numbers import (
     floats,
     format_numbers,
     format_pvalues,
-    round_to,
     stars,
     zap_small,
 )
