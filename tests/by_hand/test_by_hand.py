@@ -200,3 +200,11 @@ def test_textbook_numbers_with_their_ties_and_exact_zeros(formula):
         document = reta.lm(formula, data).by_hand()
         assert not re.search("cancel|× 10⁻[¹²³][⁰¹²³⁴⁵⁶⁷⁸⁹]", str(document)), data
         assert_redone(document)
+
+
+def test_a_negative_term_is_subtracted_without_nested_parentheses():
+    data = {"x": [1, 2, 3, 4, 6], "z": [1, 0, 2, 1, 5], "y": [20, 19, 11, 12, -4]}
+    substitutions = {
+        symbol: text for symbol, text, _ in steps(reta.lm("y ~ x + z", data).by_hand())
+    }
+    assert re.fullmatch(r"[0-9.]+ − [0-9.]+ · 1 − [0-9.]+ · 1", substitutions["y\u0302₁"])

@@ -196,3 +196,61 @@ def test_a_precise_slope_has_the_digits_that_tell_it_from_its_interval():
         "rise of 10.012 in the mean of y. The 95% confidence interval runs from 10.01 to 10.015"
         in said(model)
     )
+
+
+@pytest.fixture(scope="module")
+def doses():
+    rng = np.random.default_rng(4)
+    x, z, d = rng.uniform(1, 9, 60), rng.uniform(2, 5, 60).round(1), np.resize([0, 1], 60)
+    y = 50 + x * (1 + z - 12 * d) + rng.normal(size=60)
+    return {"x": x, "z": z, "d": d, "dose": np.resize([0.5, 1, 2], 60), "y": y}
+
+
+@pytest.mark.parametrize("formula", ["y ~ x * d", "y ~ d * x"])
+def test_a_column_of_zeros_and_ones_is_two_groups_in_an_interaction_too(doses, formula):
+    model = reta.lm(formula, doses)
+    first, second = (at(model, x=3, d=d) - at(model, x=2, d=d) for d in (0, 1))
+    text = said(model)
+    assert f"is {first - second:.3g} lower than with d = 0" in text
+    assert (
+        f"d = 1: Each increase of 1 unit in x goes with an estimated fall of {-second:.3g}" in text
+    )
+    assert "x is positive for d = 0. The relation with x is negative for d = 1." in text
+    assert "1 unit in d" not in text
+
+
+@pytest.mark.parametrize("z", ["z", "log2(z)", "scale(z)", "I(3 - z)"])
+def test_a_slope_that_depends_on_a_number_is_given_at_both_its_ends(doses, z):
+    model = reta.lm(f"y ~ x * {z}", doses, subset="d == 0")
+    text, seen = said(model), doses["z"][::2]
+    for end in seen.min(), seen.max():
+        slope = at(model, x=3, z=end) - at(model, x=2, z=end)
+        start = f"z = {end:g}: Each increase of 1 unit in x goes with an estimated rise of"
+        assert f"{start} {slope:.3g} " in text
+    assert "x is positive over the observed range of z." in text
+
+
+def test_a_difference_of_differences_has_its_direction(doses):
+    model = reta.lm("y ~ factor(d) * factor(dose)", doses)
+    low, high = (at(model, d=1, dose=dose) - at(model, d=0, dose=dose) for dose in (0.5, 2.0))
+    change = f"{abs(high - low):.3g} {'higher' if high > low else 'lower'}"
+    start = "With dose = 2, the estimated difference in the mean of y (d = 1 minus d = 0) is"
+    assert f"{start} {change} than with dose = 0.5." in said(model)
+
+
+def test_levels_made_from_numbers_take_the_decimal_comma(doses):
+    text = said(reta.lm("y ~ 0 + factor(dose)", doses), "pt")
+    assert "[dose = 0,5]" in text and "Para dose = 0,5, a média" in text
+    assert "0.5" not in text
+
+
+def test_the_equation_says_how_to_put_numbers_into_it(crabs):
+    assert "days since 1 January 1970" in said(reta.lm("BD ~ dia", crabs))
+    assert "not plain powers" in said(reta.lm("BD ~ poly(CL, 2)", crabs))
+    assert "not plain powers" not in said(reta.lm("BD ~ poly(CL, 2, raw = TRUE)", crabs))
+
+
+@pytest.mark.parametrize(("lang", "test"), [("en", "F(1, 23) = 4.48,"), ("pt", "F(1; 23) = 4,48;")])
+def test_the_f_test_stays_on_one_line_in_each_languages_marks(lang, test):
+    document = reta.lm("notas ~ faltas", reta.example("notas")).explain(lang)
+    assert all(test in render(document, columns) for columns in range(40, 89))

@@ -59,7 +59,7 @@ def test_the_conclusion_comes_first_and_answers_the_four_questions(of_grades):
     found = sections(of_grades)
     assert list(found) == HEADINGS["en"]
     for answer in (
-        "a significant relation between notas and faltas (F(1; 23) = 4.48",
+        "a significant relation between notas and faltas (F(1, 23) = 4.48",
         "The relation is negative",
         "little of the variation in notas: 16.3%",
         "Do the residuals agree with the model?",

@@ -1,16 +1,19 @@
 """The fitted equation, as maths and as plain text."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from reta.data.profile import kind_of
 from reta.design.design import Design
 from reta.design.parts import Numeric
 from reta.fit import Fit
-from reta.formula.syntax import Call, Chain, Expr, Name, Number, unwrapped
+from reta.formula.syntax import Call, Chain, Expr, Name, Number, columns_of, unwrapped
 from reta.inference.goodness import explained_norm
 from reta.inference.interpretation.rounding import readable_coef
+from reta.messages import _, localized
 from reta.present.document import p_value
 from reta.present.document.maths import Math, hat, name, num, parens, row, sym
 from reta.present.document.maths.text import linear
@@ -60,9 +63,41 @@ def net_response(fit: Fit) -> Math:
     return added([factor_maths(response), *(-factor_maths(each) for each in fit.formula.offsets)])
 
 
-def has_indicators(fit: Fit) -> bool:
-    """Whether the equation may show a condition in square brackets."""
-    return any(coding.is_indicator for part in fit.design.parts for coding in part.codings)
+def notation(fit: Fit) -> list[str]:
+    """What a reader needs to know to put numbers into the equation."""
+    design, said = fit.design, []
+    if any(coding.is_indicator for part in design.parts for coding in part.codings):
+        said.append(_("A condition in square brackets is 1 where it holds and 0 elsewhere."))
+    if any(_is_basis(variable, kind) for variable, kind in design.variables.items()):
+        message = _(
+            "A subscript picks one of the columns that poly() or a spline builds from the data."
+            " Those are not plain powers, so use predict() to evaluate the equation."
+        )
+        said.append(message)
+    return [*said, *date_notation(fit)]
+
+
+def date_notation(fit: Fit) -> list[str]:
+    numeric = (v for v in fit.formula.predictors if v not in fit.design.factors)
+    names = columns_of(*numeric, fit.formula.response)
+    if any(kind_of(fit.source.dtype(column)) == "date" for column in names):
+        return [_("In the equation, a date counts as the days since 1 January 1970.")]
+    return []
+
+
+def without_factor(variable: Expr) -> Expr:
+    """`dose` for `factor(dose)`, where the levels beside it show that it is one."""
+    match unwrapped(variable):
+        case Call("factor" | "as.factor" | "ordered" | "relevel", (inner, *_), (None, *_)):
+            return without_factor(inner)
+        case other:
+            return other
+
+
+def level_text(variable: Expr, level: str) -> str:
+    """A level made from a number takes the language's decimal mark. Text stays as it is."""
+    is_number = not isinstance(variable, Name) and re.fullmatch(r"-?\d+\.\d+", level)
+    return localized(level) if is_number else level
 
 
 def p_maths(p: float) -> Math:
@@ -147,14 +182,22 @@ def column_maths(design: Design, column: int) -> Math:
         elif suffix == "TRUE" and not isinstance(variable, Name):
             pieces.append(parens(variable_maths(variable), pair="[]"))
         else:
-            pieces.append(parens(variable_maths(variable), "=", name(suffix), pair="[]"))
+            subject, level = variable_maths(without_factor(variable)), level_text(variable, suffix)
+            pieces.append(parens(subject, "=", name(level), pair="[]"))
     return row(*[each for piece in pieces for each in ("·", piece)][1:])
 
 
+def _is_basis(variable: Expr, kind: object) -> bool:
+    """Whether it has several columns that are not the powers of poly(x, k, raw = TRUE)."""
+    if not isinstance(kind, Numeric) or len(kind.suffixes) == 1:
+        return False
+    return not isinstance(variable, Call) or len(kind.monomials[-1]) == 1
+
+
 def _numeric_column(variable: Expr, kind: Numeric, own: int) -> Math:
-    if len(kind.suffixes) == 1:
-        return factor_maths(variable)
-    if isinstance(variable, Call) and len(kind.monomials[-1]) > 1:  # poly(x, k, raw = TRUE)
+    if _is_basis(variable, kind):
+        return name(str(variable))[own + 1]
+    if isinstance(variable, Call) and len(kind.suffixes) > 1:
         base = factor_maths(variable.arguments[0])
         return base ** (own + 1) if own else base
-    return name(str(variable))[own + 1]
+    return factor_maths(variable)

@@ -13,7 +13,7 @@ from reta.inference.goodness import goodness
 from reta.inference.residuals import residual_quartiles
 from reta.messages import _, ngettext, number
 from reta.present import rtext
-from reta.present.document import Block, Code, Document, Paragraph, Table, p_value, table_of
+from reta.present.document import Block, Code, Document, Paragraph, Table, f_name, p_value, table_of
 from reta.present.notes import call_of, fit_notes
 from reta.present.result import Result
 
@@ -110,7 +110,7 @@ class Summary(Result):
             cells |= {
                 "R²": number(self.r_squared),
                 _("Adjusted R²"): number(self.adj_r_squared),
-                f"F({self.df_model}; {self._estimates.df})": number(self.f_statistic),
+                f_name(self.df_model, self._estimates.df): number(self.f_statistic),
                 "p": p_value(self.p_value),
             }
         return Table(list(cells), [list(cells.values())], "r" * len(cells))

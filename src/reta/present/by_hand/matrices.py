@@ -1,8 +1,6 @@
 """The coefficients of a multiple regression, from the normal equations in matrix form."""
 
 import math
-from functools import reduce
-from operator import add
 from typing import Any
 
 import numpy as np
@@ -14,6 +12,7 @@ from reta.present.by_hand.sheet import MOST_DIGITS, Item, Quantity, Step, rounde
 from reta.present.by_hand.tables import cells, with_gap
 from reta.present.document import Equation, Heading, Paragraph, fill
 from reta.present.document.maths import Math, hat, matrix, name, row, sym, total
+from reta.present.equation import added
 
 MOST_COEFFICIENTS = 10
 _X, _Y, _W, _C, _V = (sym(letter, bold=True) for letter in "XyWCv")
@@ -51,8 +50,11 @@ def too_large(figures: Figures) -> list[Item]:
 
 
 def dot(*values: Any) -> Any:
-    """The rule a₁·b₁ + a₂·b₂ + ⋯, from a₁, b₁, a₂, b₂ and so on."""
-    return reduce(add, (a * b for a, b in zip(values[::2], values[1::2], strict=True)))
+    """The rule a₁·b₁ + a₂·b₂ + ⋯, from a₁, b₁, a₂, b₂ and so on. An odd first value is added."""
+    start = len(values) % 2
+    pairs = zip(values[start::2], values[start + 1 :: 2], strict=True)
+    terms = [*values[:start], *(a * b for a, b in pairs)]
+    return added(terms) if isinstance(terms[0], Math) else sum(terms)
 
 
 def paired(first: list[Quantity], second: list[Quantity]) -> list[Quantity]:

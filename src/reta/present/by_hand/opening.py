@@ -7,7 +7,7 @@ from reta.present.by_hand.figures import E, Figures, W, X, Y
 from reta.present.by_hand.matrices import MOST_COEFFICIENTS
 from reta.present.document import Block, Bullets, Equation, Heading, Paragraph, Text, fill
 from reta.present.document.maths import Math, parens, row, sym, total
-from reta.present.equation import added, column_maths, has_indicators, net_response
+from reta.present.equation import added, column_maths, net_response, notation
 
 
 def opening(figures: Figures) -> list[Block]:
@@ -69,9 +69,7 @@ def _legend(figures: Figures, predictors: list[tuple[Math, int]]) -> list[Text]:
     items += [fill(message, symbol=s, name=column_maths(fit.design, c)) for s, c in predictors]
     if figures.is_weighted:
         items.append(fill(_("{symbol} is the row's weight."), symbol=W))
-    if has_indicators(fit):
-        items.append(_("A condition in square brackets is 1 where it holds and 0 elsewhere."))
-    return items
+    return [*items, *notation(fit)]
 
 
 def _rows_used(figures: Figures) -> list[str]:

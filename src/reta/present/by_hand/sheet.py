@@ -7,6 +7,7 @@ is the substitution, and applied to decimals it checks that those numbers have e
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal, DecimalException, localcontext
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from reta.present.document import Block, Equation
@@ -42,6 +43,7 @@ def is_short(value: float) -> bool:
     return float(f"{value:.{_SHORT}g}") == float(f"{value:.14g}")
 
 
+@lru_cache(maxsize=1024)  # the search for the fewest digits asks for the same ones many times
 def rounded(value: float, digits: int) -> Decimal:
     """`value` to at least `digits` significant digits, with its whole part if that is short."""
     whole = Decimal(value).adjusted() + 1

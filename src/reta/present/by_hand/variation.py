@@ -56,9 +56,7 @@ def _fitted_value(figures: Figures, fitted: Quantity, number: int) -> list[Item]
     if len(symbols) == 1:
         symbols = [sym("x")[number]]
     inputs = paired(coefficients[start:], list(map(Quantity, symbols, values[start:])))
-    if not start:
-        return [Step(fitted, dot, inputs)]
-    return [Step(fitted, lambda b0, *rest: b0 + dot(*rest), [coefficients[0], *inputs])]
+    return [Step(fitted, dot, [*coefficients[:start], *inputs])]
 
 
 def sums_of_squares(figures: Figures, line: Line | None) -> list[Item]:

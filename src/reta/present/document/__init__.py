@@ -31,7 +31,7 @@ from reta.present.document.blocks import (
     Sums,
     Table,
 )
-from reta.present.document.frames import fixed, p_value, table_of, write_csv
+from reta.present.document.frames import f_name, fixed, p_value, table_of, write_csv
 from reta.present.document.inline import Code, Strong, Text, fill
 from reta.present.document.maths import Math
 from reta.present.document.saving import drafting, save
@@ -58,6 +58,7 @@ __all__ = [
     "Table",
     "Text",
     "drafting",
+    "f_name",
     "fill",
     "fixed",
     "p_value",

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Controls drive terminals and are illegal in XML, direction overrides reorder the text around
 # them, and the lone surrogates of an undecodable file name cannot be encoded.
@@ -18,6 +19,7 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else printable(re.sub(r"[\t\n\r]+", " ", text))
 
 
+@lru_cache(maxsize=4096)  # a table measures each of its cells several times
 def width(text: str) -> int:
     """The terminal columns `text` takes: none for an accent, two for an ideograph."""
     if text.isascii():

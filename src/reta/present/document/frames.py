@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any
 
-from reta.messages import localized, number
+from reta.messages import _, localized, number
 from reta.present.document.blocks import Table
 from reta.present.document.inline import Text
 
@@ -47,6 +47,11 @@ def table_of(
 def p_value(p: float) -> str:
     """A p-value to four decimal places, or `< 0.0001`."""
     return "NA" if math.isnan(p) else localized("< 0.0001" if p < 1e-4 else f"{p:.4f}")
+
+
+def f_name(df_model: int, df_residual: int) -> str:
+    """`F(1, 23)`, with a semicolon where the comma is the decimal mark."""
+    return _("F({model}, {residual})").format(model=df_model, residual=df_residual)
 
 
 def fixed(value: float, places: int) -> str:

@@ -8,7 +8,7 @@ from reta.formula.evaluate import evaluate
 from reta.formula.syntax import Name, columns_of
 from reta.messages import _
 from reta.present.document import Block, Document, Equation, Heading, Paragraph
-from reta.present.equation import MOST_TERMS, equation, has_indicators
+from reta.present.equation import MOST_TERMS, equation, notation
 from reta.present.explain import strength, terms
 from reta.present.explain.voice import Voice, paragraph
 
@@ -45,9 +45,7 @@ def pointer_to_checks() -> str:
 
 
 def equation_blocks(fit: Fit) -> list[Block]:
-    said = row_counts(fit)
-    if has_indicators(fit):
-        said.append(_("A condition in square brackets is 1 where it holds and 0 elsewhere."))
+    said = [*row_counts(fit), *notation(fit)]
     if fit.solution.rank > MOST_TERMS:
         message = _("The equation shows the first {shown} of {count} coefficients.")
         said.append(message.format(shown=MOST_TERMS, count=fit.solution.rank))

@@ -14,6 +14,7 @@ from reta.formula.syntax import Expr
 from reta.inference.interpretation.meaning import Effect
 from reta.messages import _, listing, pgettext
 from reta.present.document import Block, Bullets, Paragraph, Table, p_value
+from reta.present.equation import level_text
 from reta.present.explain import sentences
 from reta.present.explain.voice import Voice
 
@@ -28,16 +29,6 @@ class Comparison:
 
     levels: dict[Expr, int]
     effect: Effect
-
-
-@dataclass(frozen=True)
-class GroupSlopes:
-    """The change for a `step` in `x`, by the place of each level of `group` that has one."""
-
-    x: Expr
-    step: str
-    group: Expr
-    effects: dict[int, Effect]
 
 
 @dataclass(frozen=True)
@@ -82,34 +73,20 @@ class Reading:
             if effect := meaning.effect(columns, weights):
                 yield Comparison(dict(zip(codings, backwards[::-1], strict=True)), effect)
 
-    def group_slopes(self) -> GroupSlopes | None:
-        """For the interaction in x * group, if the groups are few and x meets nothing else."""
-        meaning, fit = self.voice.meaning, self.voice.fit
-        codings, terms = meaning.codings(self.term), fit.formula.terms
-        if len(codings) != 1 or meaning.conditions(self.term) != [] or len(self.steps()) != 1:
-            return None
-        [(x, (step, size))], [(group, coding)] = self.steps().items(), codings.items()
-        if coding.kind == "full" or coding.levels > 2 * MOST_SENTENCES or (x,) not in terms:
-            return None
-        main = terms.index((x,))
-        if meaning.conditions(main) != [group]:
-            return None
-        columns = np.array([*fit.design.spans[main], *fit.design.spans[self.term]])
-        found = (meaning.effect(columns, size * np.append(1, row)) for row in coding.matrix.T)
-        effects = {level: effect for level, effect in enumerate(found) if effect}
-        return GroupSlopes(meaning.scales[x].subject, step, group, effects)
-
     def said(self, comparison: Comparison) -> str:
         voice, effect, levels = self.voice, comparison.effect, comparison.levels
         compared, steps = voice.meaning.compared(self.term), self.steps()
         within = [voice.level(v, place) for v, place in levels.items() if v not in compared]
         if not compared:
             return " ".join(sentences.mean(voice, effect, listing([*within, *self.conditions])))
-        slopes = [(voice.named(voice.meaning.scales[v].subject), steps[v][0]) for v in steps]
-        pairs = [(voice.level(v, levels[v]), voice.level(v, 0)) for v in compared if v in levels]
-        if len(compared) == len(steps) == 1 and voice.meaning.is_dummy(compared[0]):
-            label = voice.label(compared[0])
-            slopes, pairs = [], [(f"{label} = 1", f"{label} = 0")]
+        slopes, pairs = [], []
+        for v in compared:
+            if v in levels:
+                pairs.append((voice.level(v, levels[v]), voice.level(v, 0)))
+            elif voice.meaning.is_dummy(v):
+                pairs.append((f"{voice.label(v)} = 1", f"{voice.label(v)} = 0"))
+            else:
+                slopes.append((voice.named(voice.meaning.scales[v].subject), steps[v][0]))
         match slopes, pairs:
             case [(x, step)], []:
                 said = sentences.slope(voice, effect, x, step)
@@ -172,7 +149,7 @@ class Reading:
         rows = []
         for each in comparisons:
             figures = [*voice.told_apart(each.effect, write), p_value(each.effect.p)]
-            names = [factors[v].levels[place] for v, place in each.levels.items()]
+            names = [level_text(v, factors[v].levels[place]) for v, place in each.levels.items()]
             rows.append([*names, *figures[:width]])
         labels = [voice.label(v) for v in comparisons[0].levels]
         return Table([*labels, *header[:width]], rows, "l" * len(labels) + "r" * width, note=note)

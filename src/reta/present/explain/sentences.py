@@ -8,7 +8,7 @@ from reta.messages import _
 from reta.present.explain.voice import Voice
 
 
-def _said(voice: Voice, effect: Effect, messages: tuple[str, str, str, str], **names: str) -> str:
+def _said(voice: Voice, effect: Effect, messages: tuple[str, ...], **names: str) -> str:
     """`messages` are for a mean that rises and falls, then a geometric mean that does."""
     message = messages[2 * voice.is_ratio + (not voice.rises(effect))]
     amount = voice.change(effect.value, voice.digits(effect, voice.change), signed=False)
@@ -74,20 +74,27 @@ def mean(voice: Voice, effect: Effect, conditions: str) -> list[str]:
     return said
 
 
-def _twice(voice: Voice, effect: Effect, messages: tuple[str, str], **names: str) -> str:
-    amount, *_ends = voice.told_apart(effect, voice.ratio if voice.is_ratio else voice.change)
-    return messages[voice.is_ratio].format(y=voice.y, amount=amount, **names)
+def _twice(voice: Voice, effect: Effect, messages: tuple[str, str, str], **names: str) -> str:
+    """`messages` are for a difference that is larger and smaller, then for a ratio."""
+    higher, lower, ratio = messages
+    if not voice.is_ratio:
+        return _said(voice, effect, (higher, lower), **names)
+    return ratio.format(y=voice.y, amount=voice.told_apart(effect, voice.ratio)[0], **names)
 
 
 def slope_by_level(voice: Voice, effect: Effect, **names: str) -> str:
     messages = (
         _(
-            "Going from {that} to {this} adds an estimated {amount} to the change in the mean of"
-            " {y} that goes with an increase of {step} in {x}."
+            "With {this}, the estimated slope of {x} (the change in the mean of {y} for each"
+            " increase of {step}) is {amount} higher than with {that}."
         ),
         _(
-            "Going from {that} to {this} multiplies by an estimated {amount} the ratio of geometric"
-            " means of {y} that goes with an increase of {step} in {x}."
+            "With {this}, the estimated slope of {x} (the change in the mean of {y} for each"
+            " increase of {step}) is {amount} lower than with {that}."
+        ),
+        _(
+            "With {this}, the estimated factor that multiplies the geometric mean of {y} for each"
+            " increase of {step} in {x} is {amount} times that with {that}."
         ),
     )
     return _twice(voice, effect, messages, **names)
@@ -96,12 +103,16 @@ def slope_by_level(voice: Voice, effect: Effect, **names: str) -> str:
 def slope_by_slope(voice: Voice, effect: Effect, **names: str) -> str:
     messages = (
         _(
-            "Each increase of {other_step} in {z} adds an estimated {amount} to the change in the"
-            " mean of {y} that goes with an increase of {step} in {x}."
+            "For each increase of {other_step} in {z}, the estimated slope of {x} (the change in"
+            " the mean of {y} for each increase of {step}) is {amount} higher."
         ),
         _(
-            "Each increase of {other_step} in {z} multiplies by an estimated {amount} the ratio of"
-            " geometric means of {y} that goes with an increase of {step} in {x}."
+            "For each increase of {other_step} in {z}, the estimated slope of {x} (the change in"
+            " the mean of {y} for each increase of {step}) is {amount} lower."
+        ),
+        _(
+            "For each increase of {other_step} in {z}, the estimated factor that multiplies the"
+            " geometric mean of {y} for each increase of {step} in {x} is {amount} times as large."
         ),
     )
     return _twice(voice, effect, messages, **names)
@@ -110,12 +121,16 @@ def slope_by_slope(voice: Voice, effect: Effect, **names: str) -> str:
 def level_by_level(voice: Voice, effect: Effect, **names: str) -> str:
     messages = (
         _(
-            "Going from {other_that} to {other_this} adds an estimated {amount} to the difference"
-            " in the mean of {y} between {this} and {that}."
+            "With {other_this}, the estimated difference in the mean of {y} ({this} minus {that})"
+            " is {amount} higher than with {other_that}."
         ),
         _(
-            "Going from {other_that} to {other_this} multiplies by an estimated {amount} the ratio"
-            " of geometric means of {y} between {this} and {that}."
+            "With {other_this}, the estimated difference in the mean of {y} ({this} minus {that})"
+            " is {amount} lower than with {other_that}."
+        ),
+        _(
+            "With {other_this}, the estimated ratio of geometric means of {y} ({this} over {that})"
+            " is {amount} times that with {other_that}."
         ),
     )
     return _twice(voice, effect, messages, **names)

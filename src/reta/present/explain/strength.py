@@ -4,9 +4,11 @@ import math
 
 from reta.inference.goodness import goodness
 from reta.messages import _, listing
+from reta.present.document import f_name
 from reta.present.document.maths.text import linear
 from reta.present.equation import net_response
-from reta.present.explain.comparisons import GroupSlopes, Reading
+from reta.present.explain.comparisons import Reading
+from reta.present.explain.slopes import Slopes
 from reta.present.explain.voice import Voice, figure, p_text, share
 
 
@@ -38,8 +40,8 @@ def significance(voice: Voice) -> list[str]:
         )
     else:
         message = relation_message(is_significant)
-    degrees = f"{good.df_model}; {good.df_residual}"
-    test = f"F({degrees}) = {figure(round(good.f_statistic, 14))}; {p_text(good.p_value)}"
+    f = f"{f_name(good.df_model, good.df_residual)} = {figure(round(good.f_statistic, 14))}"
+    test = _("{statistic}, {p}").format(statistic=f, p=p_text(good.p_value))
     return [message.format(alpha=voice.alpha, y=voice.y, x=listing(_predictors(voice)), test=test)]
 
 
@@ -74,8 +76,8 @@ def directions(voice: Voice) -> list[str]:
     names: dict[bool, list[str]] = {True: [], False: []}
     by_group: list[str] = []
     for place, (variable, *others) in enumerate(fit.formula.terms):
-        if len(others) == 1 and (slopes := Reading(voice, place, []).group_slopes()):
-            by_group += _group_directions(voice, slopes)
+        if slopes := Slopes.of(voice, place):
+            by_group += slopes.directions()
         if others or variable not in meaning.scales or meaning.conditions(place) != []:
             continue
         scale = meaning.scales[variable]
@@ -90,28 +92,6 @@ def directions(voice: Voice) -> list[str]:
     messages = {True: positive, False: negative}
     said = [messages[up].format(x=listing(x), y=voice.y) for up, x in names.items() if x]
     return [*said, *by_group]
-
-
-def _group_directions(voice: Voice, slopes: GroupSlopes) -> list[str]:
-    levels: dict[bool, list[str]] = {True: [], False: []}
-    for place, effect in slopes.effects.items():
-        if voice.is_significant(effect.p):
-            levels[voice.rises(effect)].append(voice.level(slopes.group, place))
-    messages = {
-        True: _("The relation with {x} is positive for {levels}."),
-        False: _("The relation with {x} is negative for {levels}."),
-    }
-    if len(voice.fit.design.factors[slopes.group].levels) in map(len, levels.values()):
-        messages = {
-            True: _("The relation with {x} is positive at every level of {group}."),
-            False: _("The relation with {x} is negative at every level of {group}."),
-        }
-    names = {"x": voice.label(slopes.x), "group": voice.label(slopes.group)}
-    return [
-        messages[up].format(levels=listing(own, len(own)), **names)
-        for up, own in levels.items()
-        if own
-    ]
 
 
 def group_difference(voice: Voice) -> list[str]:

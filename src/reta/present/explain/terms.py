@@ -8,7 +8,8 @@ from reta.messages import _, listing
 from reta.present.document import Block, Bullets, Heading, Paragraph
 from reta.present.explain import sentences
 from reta.present.explain.comparisons import Reading
-from reta.present.explain.voice import Voice, figure, p_text, paragraph
+from reta.present.explain.slopes import Slopes
+from reta.present.explain.voice import Voice, figure, p_text, paragraph, range_digits
 
 MOST_TERMS = 40
 _LARGEST_LOG = 700  # past this, a geometric mean is 0 or infinite in a float
@@ -79,7 +80,8 @@ def _term(voice: Voice, term: int) -> list[Block]:
         blocks = paragraph([*before, str(body[0].text), *after])
     else:
         blocks = [*paragraph(before), *body, *paragraph(after)]
-    return [*blocks, *_slopes_by_level(reading)]
+    slopes = Slopes.of(voice, term)
+    return blocks + slopes.blocks() if slopes else blocks
 
 
 def _no_reading(voice: Voice, term: int) -> str:
@@ -151,31 +153,18 @@ def _scale_notes(voice: Voice, term: int) -> list[str]:
     return [message.format(amount=voice.change(effect.value), x=x, step=step)]
 
 
-def _slopes_by_level(reading: Reading) -> list[Block]:
-    """For x * group, the slope in each group, which is usually why the model was fitted."""
-    voice, items = reading.voice, []
-    if (slopes := reading.group_slopes()) is None:
-        return []
-    name = voice.named(slopes.x)
-    for level, effect in slopes.effects.items():
-        said = [sentences.slope(voice, effect, name, slopes.step), *voice.interval(effect)]
-        items.append(f"{voice.level(slopes.group, level)}: {' '.join(said)}")
-    return [Paragraph(_("These are the slopes in each group:")), Bullets(items)] if items else []
-
-
 def _curve(voice: Voice, terms: list[int]) -> list[Block]:
     meaning, fit = voice.meaning, voice.fit
     (column,) = columns_of(*fit.formula.terms[terms[0]])
     subject, (low, high) = Name(column), observed_ranges(fit)[column]
-    digits = 2 - math.floor(math.log10(high - low or 1))
-    middle = round((low + high) / 2, digits - 1)
+    middle = round((low + high) / 2, 1 - math.floor(math.log10(high - low or 1)))
     message = _(
         "The relation with {x} is a curve ({terms}), so no single slope describes it and its"
         " coefficients have no simple reading. See it with plot_fit()."
     )
     labels = listing(fit.formula.labels[term] for term in terms)
     before = [message.format(x=voice.named(subject), terms=labels)]
-    shown = max(4, digits + math.floor(math.log10(max(abs(low), abs(high)) or 1)))
+    shown = range_digits(low, high)
     if (vertex := meaning.vertex(terms, low, high)) and low < vertex[0] < high:
         if vertex[1] == (voice.log_base >= 0):
             message = _("The fitted curve has its maximum at {x} = {value}.")

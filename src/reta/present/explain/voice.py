@@ -19,7 +19,7 @@ from reta.messages import DataError, _, listing, ngettext
 from reta.present.document import Block, Paragraph
 from reta.present.document.maths import num
 from reta.present.document.maths.text import linear
-from reta.present.equation import net_response, p_maths
+from reta.present.equation import level_text, net_response, p_maths, without_factor
 
 _DAYS_A_YEAR = 365.25
 
@@ -33,6 +33,12 @@ def share(value: float, times: int = 1) -> str:
     value = round(value, 14)
     digits = 3 if value >= 1 else max(3, min(12, 1 - math.floor(math.log10(1 - value))))
     return figure(times * value, digits)
+
+
+def range_digits(low: float, high: float) -> int:
+    """The digits that tell apart values within a range, however far it is from zero."""
+    span, size = high - low or 1, max(abs(low), abs(high)) or 1
+    return max(4, 2 + math.floor(math.log10(size)) - math.floor(math.log10(span)))
 
 
 def paragraph(said: list[str]) -> list[Block]:
@@ -87,13 +93,10 @@ class Voice:
         return self.units.get(subject.name, "") if isinstance(subject, Name) else ""
 
     def label(self, variable: Expr) -> str:
-        match unwrapped(variable):
-            case Name(column):
-                return self.labels.get(column, column)
-            case Call("factor" | "as.factor" | "ordered" | "relevel", (inner, *_), (None, *_)):
-                return self.label(inner)
-            case other:
-                return str(other)
+        subject = without_factor(variable)
+        if isinstance(subject, Name):
+            return self.labels.get(subject.name, subject.name)
+        return str(subject)
 
     def named(self, subject: Expr) -> str:
         """The label, with any unit that is a word, which could not agree with every number."""
@@ -131,7 +134,7 @@ class Voice:
 
     def level(self, variable: Expr, place: int) -> str:
         """`sexo = M`, or a comparison as itself when it is true."""
-        level = self.fit.design.factors[variable].levels[place]
+        level = level_text(variable, self.fit.design.factors[variable].levels[place])
         if not isinstance(unwrapped(variable), Chain):
             return f"{self.label(variable)} = {level}"
         condition = self.label(variable)
@@ -271,9 +274,10 @@ class Voice:
                 continue
             scale = self.meaning.scales[variable]
             subject, zero = scale.subject, scale.zero or 0.0
-            conditions.append(f"{self.label(subject)} = {self.value(subject, zero)}")
+            digits = range_digits(scale.low, scale.high)
+            conditions.append(f"{self.label(subject)} = {self.value(subject, zero, digits)}")
             if not scale.low <= zero <= scale.high:
-                low, high = (self.value(subject, end) for end in (scale.low, scale.high))
+                low, high = (self.value(subject, end, digits) for end in (scale.low, scale.high))
                 message = _("{name} runs from {low} to {high}")
                 outside.append(message.format(name=self.label(subject), low=low, high=high))
         notes = []

@@ -14,7 +14,7 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
 from reta.fit import Fit
-from reta.formula.syntax import Name, columns_of
+from reta.formula.syntax import Name
 from reta.inference.distributions import checked_level
 from reta.inference.goodness import goodness
 from reta.inference.plot_data import effects
@@ -22,7 +22,7 @@ from reta.inference.plot_data.cloud import MOST_DOTS, Cloud, Limits, slots
 from reta.inference.plot_data.effects import Trace, View
 from reta.inference.plot_data.focus import Focus, Surface
 from reta.messages import ModelError, _
-from reta.present.equation import plain_equation
+from reta.present.equation import date_notation, plain_equation
 from reta.present.plots.points import draw_cloud, group_key, group_labels
 from reta.present.plots.scatter import remember
 from reta.present.plots.sheet import Key, Sheet, key_inside
@@ -158,13 +158,7 @@ def model_notes(surface: Surface, views: Sequence[View], options: Options) -> li
     if weight is not None and options.prediction and fit.df_residual:
         message = _("The prediction interval is for a row of weight {weight}.")
         notes.append(message.format(weight=signed(weight)))
-    numeric = [
-        variable for variable in fit.formula.predictors if variable not in fit.design.factors
-    ]
-    names = map(Name, columns_of(*numeric, fit.formula.response))
-    if any(Scale.of(Focus(name), fit.source).is_date for name in names):
-        notes.append(_("In the equation, a date counts as the days since 1 January 1970."))
-    return notes
+    return notes + date_notation(fit)
 
 
 def band_key(options: Options, is_grouped: bool = False) -> Key:

@@ -12,6 +12,7 @@ from reta.data.columns import Floats
 from reta.fit import Fit
 from reta.inference.plot_data import panels
 from reta.inference.plot_data.cloud import Limits
+from reta.inference.plot_data.focus import Focus
 from reta.inference.plot_data.panels import Panel, residual_data
 from reta.messages import RetaError, _, listing, ngettext
 from reta.present.plots.points import draw_cloud
@@ -26,7 +27,6 @@ from reta.present.plots.style import (
     counted,
     dress,
     fitted_to,
-    name_of,
     room,
     signed,
     window_of,
@@ -95,7 +95,8 @@ def _wording(kind: int, fit: Fit) -> tuple[str, Scale, Scale]:
         case panels.COOK_LEVERAGE:
             return _("Cook's distance vs leverage"), Scale(_("Leverage / (1 − leverage)")), cook
     variable, factor = next(iter(fit.design.factors.items()))
-    return _("Residuals vs factor levels"), Scale(name_of(variable), factor.levels), standardized
+    levels = Scale.of(Focus(variable, factor.levels), fit.source)
+    return _("Residuals vs factor levels"), levels, standardized
 
 
 def _draw(sheet: Sheet, ax: Axes, fit: Fit, panel: Panel, window: tuple[Limits, Limits]) -> None:

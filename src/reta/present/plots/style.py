@@ -22,7 +22,7 @@ from reta.inference.plot_data.focus import Focus
 from reta.messages import RetaError, _, current_language, number
 from reta.present.document import fixed
 from reta.present.document.maths.text import linear
-from reta.present.equation import variable_maths
+from reta.present.equation import level_text, variable_maths, without_factor
 
 # Okabe and Ito's palette. Groups differ in shape too, so they survive printing in grey.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#5B5B5B", "#A89F00")
@@ -87,7 +87,10 @@ class Scale:
             return cls(_("Row"), is_count=True)
         inner = unwrapped(focus.expr)
         is_date = isinstance(inner, Name) and kind_of(source.dtype(inner.name)) == "date"
-        return cls(name_of(focus.expr), focus.levels, is_date)
+        if focus.levels:
+            levels = tuple(level_text(focus.expr, level) for level in focus.levels)
+            return cls(name_of(without_factor(focus.expr)), levels)
+        return cls(name_of(focus.expr), is_date=is_date)
 
     def written(self, value: float) -> str:
         if self.levels:

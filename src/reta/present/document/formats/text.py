@@ -15,7 +15,7 @@ from reta.present.document.shown import Document
 _WIDEST = 88
 # one_line() lets no NUL through, so it can stand for a space at which a line must not break.
 _TIE = "\0"
-_BEFORE_NUMBER = re.compile(r" ([<=>×]) (?=[-−]?\d)")  # as in p < 0.0001
+_TIED = re.compile(r" [<=>×] (?=[-−]?\d)|\bF\(\d+[,;] ")  # as in p < 0.0001 and F(1, 23)
 
 
 def render(document: Document, columns: int | None = None) -> str:
@@ -31,7 +31,7 @@ def plain(text: Text, tie: str = " ") -> str:
     words = []
     for piece in pieces(text):
         if isinstance(piece, str):
-            words.append(_BEFORE_NUMBER.sub(tie + r"\1" + tie, one_line(piece)))
+            words.append(_TIED.sub(lambda found: found[0].replace(" ", tie), one_line(piece)))
         elif isinstance(piece, Strong):
             words.append(plain(piece.text, tie))
         else:
@@ -88,7 +88,8 @@ def _marked(mark: str, lines: list[str]) -> list[str]:
 
 def _table(table: b.Table, columns: int) -> list[str]:
     rows = [table.header, *table.body]
-    widths = [max(width(plain(cell)) for cell in cells) for cells in zip(*rows, strict=True)]
+    flat = [[plain(cell) for cell in row] for row in rows]
+    widths = [max(map(width, cells)) for cells in zip(*flat, strict=True)]
     # Columns of prose give way, widest first, until the table fits; numbers are never wrapped.
     narrowest = {
         index: max([16, *(width(word) for row in rows for word in plain(row[index], _TIE).split())])
@@ -99,20 +100,16 @@ def _table(table: b.Table, columns: int) -> list[str]:
         if roomy := [index for index, least in narrowest.items() if widths[index] > least]:
             widths[max(roomy, key=widths.__getitem__)] -= 1
 
-    def lines(row: Iterable[Text]) -> list[str]:
+    def lines(row: Iterable[Text], texts: list[str]) -> list[str]:
         cells = [
-            [plain(cell)] if width(plain(cell)) <= room else _wrapped(cell, room)
-            for cell, room in zip(row, widths, strict=True)
+            [text] if width(text) <= room else _wrapped(cell, room)
+            for cell, text, room in zip(row, texts, widths, strict=True)
         ]
         height = max(map(len, cells))
         filled = zip(*(cell + [""] * (height - len(cell)) for cell in cells), strict=True)
         return ["  ".join(map(padded, texts, widths, table.align)).rstrip() for texts in filled]
 
-    rule = "  ".join("─" * room for room in widths)
-    body = [line for row in table.rows for line in lines(row)]
-    return [
-        *lines(table.header),
-        rule,
-        *body,
-        *([rule, *lines(table.total)] if table.total else []),
-    ]
+    rule, shown = "  ".join("─" * room for room in widths), [*map(lines, rows, flat)]
+    if table.total:
+        shown.insert(-1, [rule])
+    return [*shown[0], rule, *(line for row in shown[1:] for line in row)]
