@@ -1,5 +1,6 @@
 import importlib.util
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +58,7 @@ def test_anscombe_gets_four_different_verdicts():
         "This fails only because of row 3, and holds without it.",
     )
     assert list(warned(four)) == ["influence"]
-    assert "leverage 1" in warned(four)["influence"] and "row 8" in warned(four)["influence"]
+    assert warned(four)["influence"].startswith("Row 8 has leverage 1")
     assert verdict(four, "linearity")[0] == "neutral"
 
 
@@ -241,5 +242,24 @@ def test_a_check_keeps_its_language_and_pickles():
     check = reta.lm("BD ~ CL", reta.example("crabs")).check(lang="pt")
     with language("en"):
         text = str(pickle.loads(pickle.dumps(check)))
-    assert "Colunas fora do modelo" in text and "exploratórias" in text and "Estatística" in text
+    assert "Colunas fora do modelo" in text and "exploratória" in text and "Estatística" in text
     assert check.table["test"][0] == "shapiro_wilk"
+
+
+def test_a_suggestion_tells_the_faults_it_leaves_from_those_it_uncovers(draw):
+    d, e = draw
+    x, skewed = d["x"], np.exp(e)
+    check = reta.lm("y ~ x", {"x": x, "y": (x - 5) ** 2 + 0.1 * skewed * (1 + 3 * (x > 5))}).check()
+    step = plain(check.step_blocks()[1].items[0])
+    for name, key in [("equal variance", "variance"), ("normality", "normality")]:
+        outcome = "But it then" if verdict(check, key)[0] == "ok" else "It still"
+        assert re.search(f"{outcome} fails on [^.]*{name}", step)
+    assert "allow for how many were tried" in " ".join(str(check).split())
+
+
+def test_a_model_of_factors_is_judged_on_additivity():
+    a, b = np.resize([0, 1], 80), np.resize([0, 0, 1, 1], 80)
+    data = {"a": a, "b": b, "y": 4 * a * b + np.random.default_rng(0).normal(size=80)}
+    check = reta.lm("y ~ factor(a) + factor(b)", data).check()
+    assert (check.verdicts[0].title, check.verdicts[0].status) == ("Additivity", "warning")
+    assert "It mends additivity" in " ".join(str(check).split())

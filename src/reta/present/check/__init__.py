@@ -11,7 +11,7 @@ from reta.inference.diagnostics.outcome import Outcome
 from reta.messages import _, current_language, language, ngettext, number
 from reta.present.check import errors, rows, terms
 from reta.present.check.steps import next_steps
-from reta.present.check.verdict import Verdict, sentences
+from reta.present.check.verdict import Verdict, has_only_factors, sentences
 from reta.present.document import (
     Block,
     Callout,
@@ -50,6 +50,7 @@ class Check(Result):
     def __init__(self, fit: Fit, found: Diagnosis | None) -> None:
         self._formula, self._nobs, self._df = str(fit.formula), fit.nobs, fit.df_residual
         self._weighted = fit.design.request.weights is not None
+        self._only_factors = has_only_factors(fit)
         self._found, self.lang = found, current_language()
         if found is None:
             message = _("The model fits every row exactly, so there are no residuals to check.")
@@ -101,6 +102,12 @@ class Check(Result):
 
     def _limits(self) -> list[Text]:
         found, notes = self._found, list[Text]()
+        if found and _quotes_adjusted_p(found):
+            message = _(
+                "The p-values of curves, columns left out, the spread and outliers allow for how"
+                " many were tried, so they are larger than a single test would give."
+            )
+            notes.append(message)
         if found and found.bench_rows < self._nobs:
             message = _(
                 "Curves, columns left out and the spread were judged on a random sample of {rows}"
@@ -144,7 +151,7 @@ class Check(Result):
     def step_blocks(self) -> list[Block]:
         """The suggestions with what each did, or nothing if there are none."""
         with language(self.lang):
-            return next_steps(self._found, self._nobs) if self._found else []
+            return next_steps(self._found, self._nobs, self._only_factors) if self._found else []
 
     def document(self) -> Document:
         with language(self.lang):
@@ -155,6 +162,11 @@ class Check(Result):
             ):
                 blocks += [Heading(title, 2), *more] if more else []
             return Document(blocks)
+
+
+def _quotes_adjusted_p(found: Diagnosis) -> bool:
+    searches = found.assessment.shape, found.omitted, found.assessment.spread, found.scan.outliers
+    return any(each is not None and each.grade != "clear" for each in searches)
 
 
 def check(fit: Fit) -> Check:

@@ -34,8 +34,8 @@ def variance(fit: Fit, found: Diagnosis) -> Verdict | None:
         if found.scan.breusch_pagan.p >= USUAL:
             texts.append(
                 _(
-                    "The Breusch-Pagan test misses this, as it looks only for a straight-line trend"
-                    " in the squared residuals."
+                    "The Breusch-Pagan test, which looks only for a straight-line trend in the"
+                    " squared residuals, does not detect it."
                 )
             )
         return Verdict("variance", "warning", title, sentences(*texts))
@@ -179,6 +179,8 @@ def _correlated(order: Order) -> Text:
         " gives standard errors that allow for it."
     )
     text = fill(message, r=r, p=p_is(order.p), call=Code('summary(vcov="NW")'))
+    if order.serial.correlation < 0:  # neither sorting nor shared groups make neighbours differ
+        return text
     if order.sorted_by:
         message = _("If they are merely sorted by {names}, look for a pattern along it instead.")
     else:

@@ -36,7 +36,9 @@ def outliers(fit: Fit, found: Diagnosis) -> Verdict:
         message = _("Row {row} is {size} standard deviations from the fit of the other rows ({p}).")
     texts: list[Text] = [fill(message, row=row, size=size, p=p)]
     if far.count > 1:
-        message = _("In all, {count} rows stand out, and the farthest are {rows}.")
+        message = _("In all, {count} rows stand out: {rows}.")
+        if far.count > len(far.rows):
+            message = _("In all, {count} rows stand out, and the farthest are {rows}.")
         texts.append(fill(message, count=far.count, rows=rows_named(far.rows)))
     if far.grade == "small":
         texts.append(_("Among this many rows, no single one has much weight in the results."))
@@ -51,8 +53,8 @@ def influence(fit: Fit, found: Diagnosis) -> Verdict | None:
     grade = "clear" if strongest is None else strongest.grade
     if scan.alone_count:
         message = ngettext(
-            "{count} row has leverage 1: the fit passes through it whatever its response, so a"
-            " coefficient rests on that row alone and cannot be checked. It is row {rows}.",
+            "Row {rows} has leverage 1: the fit passes through it whatever its response, so a"
+            " coefficient rests on that row alone and cannot be checked.",
             "{count} rows have leverage 1: the fit passes through them whatever their response, so"
             " some coefficients rest on one row alone and cannot be checked. They include {rows}.",
             scan.alone_count,
@@ -93,7 +95,7 @@ def _drives(found: Influence) -> Text:
     advice = _("Report the results with and without it.")
     if found.grade == "doubt":
         advice = _(
-            "Its response agrees with the other rows as far as they can tell, but check that it was"
+            "Its response is not clearly at odds with the other rows, but check that it was"
             " recorded correctly."
         )
     return sentences(text, advice, others if found.others else "")

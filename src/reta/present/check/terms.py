@@ -12,6 +12,7 @@ from reta.present.check.verdict import (
     Verdict,
     doubt,
     excused,
+    has_only_factors,
     hint,
     named,
     p_is,
@@ -22,7 +23,9 @@ from reta.present.document import Text, fill
 
 
 def linearity(fit: Fit, found: Diagnosis) -> Verdict | None:
-    title, shape, reset = _("Linearity"), found.assessment.shape, found.scan.reset
+    shape, reset = found.assessment.shape, found.scan.reset
+    has_no_numbers = has_only_factors(fit)
+    title = _("Additivity") if has_no_numbers else _("Linearity")
     if "linearity" in found.excused:
         return excused("linearity", title, found.scan.outliers.rows)
     best = shape.best
@@ -39,9 +42,9 @@ def linearity(fit: Fit, found: Diagnosis) -> Verdict | None:
     if best is not None and best.grade == "doubt":
         return doubt("linearity", title, _wrong_shape(best))
     if best is None and not shape.is_cut_short:
-        if len(fit.design.factors) == len(fit.formula.predictors):
+        if has_no_numbers:
             return None
-        message = _("There are too few different values of the predictors to see a curve.")
+        message = _("No further curve could be tried on so few different values of the predictors.")
         return Verdict("linearity", "neutral", title, message)
     if best is not None and best.grade == "small":
         message = _(
@@ -51,6 +54,8 @@ def linearity(fit: Fit, found: Diagnosis) -> Verdict | None:
         text = fill(message, p=p_is(best.p), share=percent(best.share))
         return Verdict("linearity", "ok", title, text)
     clear = _("The residuals show no clear curve or other pattern along the predictors.")
+    if has_no_numbers:
+        clear = _("The residuals show no clear interaction that the model lacks.")
     return Verdict("linearity", "ok", title, sentences(clear, hint("RESET", reset.test)))
 
 
@@ -139,7 +144,8 @@ def collinearity(_fit: Fit, found: Diagnosis) -> Verdict | None:
         message = _(
             "The other predictors nearly determine {names}. The variance inflation factor (VIF) of"
             " {name} is {vif}, so its standard error is {times} times what it would be without the"
-            " overlap. Predictions are not harmed, but each coefficient is hard to read alone."
+            " overlap. Each coefficient is hard to read alone, though predictions for rows like"
+            " these are not harmed."
         )
         name, vif = overlap.inflation[0]
         sizes = {"vif": number(vif, 3), "times": number(math.sqrt(vif), 2)}

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from reta.fit import Fit
 from reta.formula.syntax import Name
 from reta.inference.diagnostics.outcome import USUAL, Outcome
 from reta.messages import _, listing, localized, ngettext, number
@@ -41,6 +42,11 @@ class Verdict:
 def sentences(*texts: Text) -> Text:
     """Whole sentences, one after another. Empty ones are passed over."""
     return tuple(piece for text in texts if text for piece in (" ", text))[1:]
+
+
+def has_only_factors(fit: Fit) -> bool:
+    """Such a model cannot miss a curve, so its linearity is a matter of interactions alone."""
+    return len(fit.design.factors) == len(fit.formula.predictors)
 
 
 def p_is(p: float) -> str:
