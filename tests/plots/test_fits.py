@@ -81,7 +81,7 @@ def test_a_model_that_is_straight_on_its_own_scale_is_drawn_there(table, formula
 def test_effect_panels_hold_partial_residuals(table):
     model = reta.lm("y ~ log(x) + z + factor(k) + offset(w)", table)
     figure = model.plot_fit()
-    assert [ax.get_xlabel() for ax in figure.axes] == ["x", "z", "factor(k)"]
+    assert [ax.get_xlabel() for ax in figure.axes] == ["x", "z", "k"]
     held = {name: np.quantile(table[name], 0.5, method="lower") for name in ("x", "z", "w")}
     for ax, name in zip(figure.axes, ["x", "z", "k"], strict=True):
         line = model.predict({**held, "k": 4, name: table[name]})["fit"].to_numpy()
@@ -217,3 +217,35 @@ def test_cook_s_contours_are_where_the_distance_is_a_half_and_one(grades):
 def test_a_balanced_design_shows_levels_for_leverage(table):
     ax = reta.lm("y ~ g", table).plot(5).axes[0]
     assert [label.get_text() for label in ax.get_xticklabels()] == ["a", "b", "c"]
+
+
+def test_the_words_of_a_pairs_plot_are_whole_apart_and_inside_it():
+    rng = np.random.default_rng(0)
+    names = ["Temperatura Máxima (C)", "Precipitação", "Armed.Forces", "Consumo (litros)", *"abc"]
+    data = {name: rng.uniform(0, 10.0**size, 50) for size, name in enumerate(names)}
+    figure = reta.pairs(data, lang="pt")
+    figure.draw_without_rendering()
+    axes = [axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis) if axis.get_visible()]
+    assert {" ".join(axis.label.get_text().split()) for axis in axes} == {*names}
+    texts = [axis.label for axis in axes]
+    for axis in axes:
+        low, high = axis.get_view_interval()
+        texts += [t.label1 for t in axis.get_major_ticks() if low <= t.get_loc() <= high]
+    boxes = [text.get_window_extent() for text in texts if text.get_text()]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+    assert all(figure.bbox.count_contains(box.corners()) == 4 for box in boxes)
+
+
+def test_levels_made_from_numbers_take_the_decimal_comma(table):
+    (ax,) = reta.lm("y ~ factor(k / 8)", table).plot_fit(lang="pt").axes
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["0,5", "0,75", "1"]
+
+
+def test_a_long_histogram_counts_every_block_and_has_the_normal_curve():
+    values = np.random.default_rng(0).normal(1e6, 2, 100_000).round(1)
+    ax = reta.hist(np.append(values, np.nan), bins=20)
+    edges = np.linspace(values.min(), values.max(), 21)
+    upto = [np.sum(values <= edge) for edge in edges[1:]]
+    assert [bar.get_height() for bar in ax.patches] == np.diff(upto, prepend=0).tolist()
+    peak = len(values) * (edges[1] - edges[0]) / (values.std(ddof=1) * np.sqrt(2 * np.pi))
+    assert ax.lines[-1].get_ydata().max() == pytest.approx(peak)

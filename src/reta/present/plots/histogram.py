@@ -17,6 +17,7 @@ from reta.present.plots.sheet import HEIGHT, Sheet
 from reta.present.plots.style import LINE, POINT, Scale, dress, window_of
 
 MOST_BINS = 1000
+_BLOCK = 32_768
 
 
 def histogram(
@@ -32,7 +33,7 @@ def histogram(
     name = getattr(values, "name", None)
     low, high = numbers.min(), numbers.max()
     edges = bin_edges(low, high, len(numbers), None if bins is None else _count(bins))
-    counts = bin_counts(numbers, edges)
+    counts, mean, spread = _tally(numbers, edges)
 
     sheet = Sheet.of(ax, height=height)
     ax, width = sheet.axes[0], edges[1] - edges[0]
@@ -52,7 +53,6 @@ def histogram(
         ax.plot((edges[:-1] + width / 2)[faint], 0 * counts[faint], "|", color=POINT, clip_on=False)
         sheet.notes.append(_("Marks on the axis stand for bars too low to see."))
     if _varies(low, high):
-        mean, spread = numbers.mean(), (numbers / width).std(ddof=1) * width
         low, high = min(edges[0], mean - 3 * spread), max(edges[-1], mean + 3 * spread)
         x = np.union1d(np.linspace(low, high, 100), mean + spread * np.linspace(-3, 3, 121))
         density = np.exp(-(((x - mean) / spread) ** 2) / 2) / (spread * math.sqrt(2 * math.pi))
@@ -65,9 +65,17 @@ def histogram(
     return ax
 
 
-def bin_counts(values: Floats, edges: Floats, weights: Floats | None = None) -> Floats:
-    """As in R, a bin holds its upper edge, so the values are counted in a mirror."""
-    return np.asarray(np.histogram(-values, -edges[::-1], weights=weights)[0][::-1], np.float64)
+def _tally(values: Floats, edges: Floats) -> tuple[Floats, float, float]:
+    """The counts, mean and standard deviation. As in R, a bin holds its upper edge."""
+    mean, width = float(values.mean()), edges[1] - edges[0]
+    upto, squares = np.zeros(len(edges) - 1), 0.0
+    for start in range(0, len(values), _BLOCK):  # a block at a time stays in the cache
+        block = np.sort(values[start : start + _BLOCK])
+        upto += block.searchsorted(edges[1:], "right")
+        block -= mean
+        block /= width
+        squares += np.einsum("i,i", block, block)
+    return np.diff(upto, prepend=0), mean, width * math.sqrt(squares / max(len(values) - 1, 1))
 
 
 def _varies(low: float, high: float) -> bool:
@@ -101,6 +109,6 @@ def _numbers(values: Any) -> Floats:
         values = values.to_series()
     stored = store("values", snapshot("values", values))
     numbers = cut(stored, 0, len(stored))
-    if isinstance(numbers, Factor) or not np.isfinite(numbers).any():
+    if isinstance(numbers, Factor) or not (finite := np.isfinite(numbers)).any():
         raise DataError(_("A histogram needs numbers, such as m.residuals(), and there are none."))
-    return numbers[np.isfinite(numbers)]
+    return numbers if finite.all() else numbers[finite]

@@ -18,6 +18,7 @@ from reta.present.plots.style import NORMAL, SMALL, fitted_to, room
 
 WIDTH = 6.3  # inches: the text of a page
 HEIGHT = 3.9  # of a lone panel, before its heading and key
+_PAD = 0.07  # inches around each panel
 _SPACING = 1.3 / 72  # inches of height for each point of a line's size
 
 Key = dict[str, Artist]
@@ -30,7 +31,6 @@ class Sheet:
     heading: list[str] = field(default_factory=list)  # pieces that share a line if they fit
     key: Key = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    pad: float = 0.07  # inches around each panel
 
     @classmethod
     def of(cls, ax: Any, panels: int = 1, height: float = HEIGHT) -> "Sheet":
@@ -41,7 +41,7 @@ class Sheet:
         figure = new_figure(WIDTH, height if panels == 1 else (2.9, 5.5, 7.2, 8)[rows - 1])
         # Margins like those the layout will find, so that text is wrapped to the right width.
         margins = figure.add_gridspec(rows, columns)
-        figure.subplots_adjust(0.1, 0.12, 0.99, 0.97, 0.28, 0.25)
+        figure.subplotpars.update(0.1, 0.12, 0.99, 0.97, 0.28, 0.25)
         spare = rows * columns - panels  # cells that the first panel takes as well
         cells = [margins[: spare + 1], *(margins[i + spare] for i in range(1, panels))]
         return cls([figure.add_subplot(cell) for cell in cells], is_own=True)
@@ -103,7 +103,7 @@ class Sheet:
         total = height + bottom + top
         figure.set_size_inches(width, total)
         area = 0, bottom / total, 1, height / total
-        figure.set_layout_engine("constrained", rect=area, w_pad=self.pad, h_pad=self.pad)
+        figure.set_layout_engine("constrained", rect=area, w_pad=_PAD, h_pad=_PAD)
 
 
 def _given(ax: Any, panels: int) -> list[Axes]:
