@@ -1,4 +1,5 @@
 import io
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -181,3 +182,15 @@ def test_a_paragraph_that_introduces_something_is_tied_to_it():
     assert is_tied(section, text, d.Callout("x")) and is_tied(section, text, part)
     assert is_tied(text, d.Paragraph("As follows:"), text)
     assert not any(is_tied(part, text, *after) for after in ([], [text], [part], [section]))
+
+
+def test_a_figure_that_code_draws_keeps_its_description(tmp_path):
+    figure = d.Figure(print, 'Preço "a" {{< b >}} `c`\ncontra x.')
+    document = d.Document([d.Live("m.plot()", [figure]), d.Live("m.anova()")])
+    words = ["Preço", "a", "b", "c", "contra", "x."]
+    notebook = nbformat.read(d.save(document, tmp_path / "a.ipynb"), as_version=4)
+    assert [cell.metadata.get("alt", "").split() for cell in notebook.cells] == [words, []]
+    (alt,) = re.findall(
+        '#[|] fig-alt: "(.*)"', d.save(document, tmp_path / "a.qmd").read_text("utf-8")
+    )
+    assert alt.split() == words

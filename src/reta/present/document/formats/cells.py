@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from reta.present.document import blocks as b
-from reta.present.document.characters import printable
+from reta.present.document.characters import one_line, printable
 
 
-def cells(blocks: Sequence[b.Block]) -> Iterator[str | list[b.Block]]:
+class Runnable(NamedTuple):
+    code: str
+    alt: str  # describes the figure that the code draws, if any
+
+
+def cells(blocks: Sequence[b.Block]) -> Iterator[Runnable | list[b.Block]]:
     """The code of each Live block, and the runs of blocks between, cut again at each heading."""
     prose: list[b.Block] = []
     for block in blocks:
@@ -15,11 +21,17 @@ def cells(blocks: Sequence[b.Block]) -> Iterator[str | list[b.Block]]:
             yield prose
             prose = []
         if isinstance(block, b.Live):
-            yield _inert(block.code)
+            yield Runnable(_inert(block.code), _alt(block))
         else:
             prose.append(block)
     if prose:
         yield prose
+
+
+def _alt(block: b.Live) -> str:
+    """Quarto and nbconvert paste this into Markdown and HTML, so it has no mark of either."""
+    said = " ".join(each.alt for each in b.static(block.blocks) if isinstance(each, b.Figure))
+    return re.sub(r"""[\\`'"<>&{}$]+""", " ", one_line(said))
 
 
 def metadata(text: str) -> str:

@@ -5,20 +5,19 @@ from collections.abc import Callable
 from typing import Any
 
 from reta.present.document.formats import markdown
-from reta.present.document.formats.cells import cells, metadata
+from reta.present.document.formats.cells import Runnable, cells, metadata
 from reta.present.document.shown import Document
 
 
 def render(document: Document, attach: Callable[[bytes], str]) -> str:
     opening = markdown.opening(metadata(document.title), document.author)
-    sources = [("markdown", opening)] + [
-        ("code", cell)
-        if isinstance(cell, str)
-        else ("markdown", markdown.blocks(cell, markdown.embedded))
+    sources: list[str | Runnable] = [opening]
+    sources += [
+        cell if isinstance(cell, Runnable) else markdown.blocks(cell, markdown.embedded)
         for cell in cells(document.blocks)
     ]
     notebook = {
-        "cells": [_cell(index, kind, text) for index, (kind, text) in enumerate(sources) if text],
+        "cells": [_cell(index, source) for index, source in enumerate(sources) if source],
         "metadata": {
             "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
             "language_info": {"name": "python"},
@@ -29,7 +28,10 @@ def render(document: Document, attach: Callable[[bytes], str]) -> str:
     return json.dumps(notebook, ensure_ascii=False, indent=1, sort_keys=True) + "\n"
 
 
-def _cell(index: int, kind: str, source: str) -> dict[str, Any]:
-    lines = source.splitlines(keepends=True)
-    cell = {"cell_type": kind, "id": f"cell-{index}", "metadata": {}, "source": lines}
-    return {**cell, "execution_count": None, "outputs": []} if kind == "code" else cell
+def _cell(index: int, source: str | Runnable) -> dict[str, Any]:
+    text = source if isinstance(source, str) else source.code
+    cell = {"id": f"cell-{index}", "source": text.splitlines(keepends=True)}
+    if isinstance(source, str):
+        return {**cell, "cell_type": "markdown", "metadata": {}}
+    about = {"alt": source.alt} if source.alt else {}  # where nbconvert looks for it
+    return {**cell, "cell_type": "code", "metadata": about, "execution_count": None, "outputs": []}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from reta.present.document import blocks as b
 from reta.present.document.formats import markdown
-from reta.present.document.formats.cells import cells, metadata
+from reta.present.document.formats.cells import Runnable, cells, metadata
 from reta.present.document.shown import Document
 
 _CALLOUTS = {"ok": "tip", "warning": "warning", "neutral": "note"}
@@ -14,8 +14,9 @@ _CALLOUTS = {"ok": "tip", "warning": "warning", "neutral": "note"}
 def render(document: Document, attach: Callable[[bytes], str]) -> str:
     parts = [_front_matter(document)]
     for cell in cells(document.blocks):
-        if isinstance(cell, str):
-            parts.append(markdown.fenced(cell, "{python}"))
+        if isinstance(cell, Runnable):
+            option = cell.alt and f"#| fig-alt: {json.dumps(cell.alt, ensure_ascii=False)}\n"
+            parts.append(markdown.fenced(option + cell.code, "{python}"))
         else:
             parts += (_block(block, lambda image: attach(image.png)) for block in cell)
     return "\n\n".join(filter(None, parts)) + "\n"
