@@ -94,10 +94,20 @@ def test_changing_a_frame_or_list_in_place_changes_nothing():
         assert model.augment()["y"][10] != 99
 
 
-def test_weights_whose_index_is_in_another_order_are_refused():
+def test_a_series_whose_index_is_in_another_order_is_refused():
     data = table(40).to_pandas().dropna()
     with pytest.raises(reta.DataError, match="index in another order"):
         reta.lm("y ~ x", data, weights=data["n"].sort_values())
+    with pytest.raises(reta.DataError, match="x has the data's index"):
+        reta.lm("y ~ x", {"y": data["y"], "x": data["x"].sort_values()})
+    with pytest.raises(reta.DataError, match="cluster has the data's index"):
+        reta.lm("y ~ x", data).summary(cluster=data["n"].sort_values())
+
+
+def test_a_categorical_of_booleans_is_logical():
+    data = table(40).to_pandas().dropna()
+    data["high"] = (data["x"] > data["x"].median()).astype("category")
+    assert list(reta.lm("y ~ high", data).coef) == ["(Intercept)", "highTRUE"]
 
 
 def test_fits_in_several_threads_agree_and_leave_blas_as_it_was():

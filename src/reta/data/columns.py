@@ -17,17 +17,16 @@ class Factor:
     """Categories as positions in `levels`, with -1 for missing.
 
     `levels` may differ from batch to batch and hold unused ones. `order` says how to sort their
-    union, and `reference` names a level to put first after that.
+    union.
     """
 
     codes: Ints
     levels: tuple[str, ...]
     order: Literal["text", "number", "declared"] = "text"
     role: Literal["text", "logical", "factor", "ordered"] = "text"
-    reference: str | None = None
 
     def __getitem__(self, rows: slice | Ints) -> "Factor":
-        return Factor(self.codes[rows], self.levels, self.order, self.role, self.reference)
+        return Factor(self.codes[rows], self.levels, self.order, self.role)
 
     def __len__(self) -> int:
         return len(self.codes)

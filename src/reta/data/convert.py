@@ -59,6 +59,8 @@ def _from_pandas(name: str, series: Any) -> pl.Series:
 
 
 def _categories(name: str, codes: pl.Series, categories: list[Any]) -> pl.Series:
+    if categories and all(isinstance(category, bool) for category in categories):
+        return pl.Series(name, categories).gather(codes)
     labels = [f"{c:.15g}" if isinstance(c, float) else str(c) for c in categories]
     return pl.Series(name, labels, pl.Enum(list(dict.fromkeys(labels)))).gather(codes)
 

@@ -24,6 +24,7 @@ class MemorySource(Source):
     """Large numeric columns stay the caller's, so each batch is checked against its first digest.
 
     `private` says that no one else can reach the columns, as when reta read the file itself.
+    `index` is that of the pandas data they came from.
     """
 
     nrows: int
@@ -34,10 +35,11 @@ class MemorySource(Source):
         nrows: int,
         reading: "Reading | None" = None,
         private: bool = False,
+        index: Any = None,
     ) -> None:
         self.names = tuple(table.columns if isinstance(table, pl.DataFrame) else table)
         self.nrows = nrows
-        self.reading = reading
+        self.reading, self.index = reading, index
         self._table = table
         self._shared = not private and nrows > COPIED_ROWS
         self._stored: dict[str, Stored] = {}
@@ -45,7 +47,7 @@ class MemorySource(Source):
 
     def with_column(self, name: str, values: Any) -> "MemorySource":
         table = {other: self._table[other] for other in self.names} | {name: values}
-        wider = MemorySource(table, self.nrows, self.reading, not self._shared)
+        wider = MemorySource(table, self.nrows, self.reading, not self._shared, self.index)
         wider._stored = {key: value for key, value in self._stored.items() if key != name}
         wider._digests = {key: value for key, value in self._digests.items() if key != name}
         return wider

@@ -54,7 +54,7 @@ def source_of(data: Any, options: Mapping[str, Any] | None = None, wanted: Wante
         return _of_lazy(data)
     pandas, dask = sys.modules.get("pandas"), sys.modules.get("dask.dataframe")
     if pandas and isinstance(data, pandas.DataFrame):
-        return MemorySource(_PandasColumns(data), len(data))
+        return MemorySource(_PandasColumns(data), len(data), index=data.index)
     if dask and isinstance(data, dask.DataFrame):
         from reta.data.dask_frame import DaskSource
 
@@ -106,7 +106,27 @@ def _of_columns(columns: list[tuple[Any, Any]]) -> MemorySource:
             message = _("{name} has {count} values, but {first} has {rows}. They must be as many.")
             count = len(table[name])
             raise DataError(message.format(name=name, count=count, first=names[0], rows=rows))
-    return MemorySource(table, rows)
+    index = next((values.index for _name, values in columns if _has_index(values)), None)
+    for name, values in columns:
+        _check_order(name, values, index)
+    return MemorySource(table, rows, index=index)
+
+
+def _has_index(values: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(values, pandas.Series)
+
+
+def _check_order(name: str, values: Any, index: Any) -> None:
+    """Columns are matched by position, which a pandas user would not expect of shuffled labels."""
+    if index is None or not _has_index(values) or values.index.equals(index):
+        return
+    if len(values) == len(index) and values.index.isin(index).all():
+        message = _(
+            "{option} has the data's index in another order. Reindex it to match by label, or"
+            " pass its .to_numpy() to match by position."
+        )
+        raise DataError(message.format(option=name))
 
 
 class _PandasColumns(Mapping[str, Any]):
@@ -202,6 +222,7 @@ def with_column(source: Source, name: str, values: Any, option: str) -> MemorySo
     if not isinstance(values, Sized):
         message = _('{option} must be text, such as "1 / x" or "x > 0", or an array.')
         raise DataError(message.format(option=option))
+    _check_order(option, values, source.index)
     values = snapshot(option, values)
     if len(values) != source.nrows:
         message = _("{option} has {count} values, but the data has {rows} rows.")
