@@ -64,7 +64,7 @@ on_table("contrasts", "y ~ g + factor(k) + ok", contrasts={"g": "sum", "k": "hel
 on_table("all contrasts", "y ~ g * x", contrasts="sum")
 on_table("splines", "y ~ ns(x, 3) + splines::bs(z, df = 4)")
 on_table("gaps in learners", "y ~ poly(z, 2) + I((x - mean(z))^2) + scale(x)")
-on_table("relevel", "y ~ relevel(g, 'Média') + relevel(factor(k), ref = 6)")
+on_table("relevel", "y ~ relevel(g, 'Média') + relevel(factor(k), ref = 2)")
 on_table("text in functions", "y ~ ifelse(x > 5, g, 'Zero') + as.numeric(factor(g))")
 on_table("text in order", "y ~ g + cut(x, 3)", subset="g > 'alta'")
 on_table("dates", "y ~ poly(day, 2)", subset="day >= '2024-02-01' & k != '4'")

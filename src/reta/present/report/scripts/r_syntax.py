@@ -10,7 +10,7 @@ import polars as pl
 from reta.data.names import quoted
 from reta.formula import syntax
 from reta.formula.syntax import Call, Chain, Constant, Expr, Name, Number, Parens, Text, Unary
-from reta.formula.values import days, label
+from reta.formula.values import days
 from reta.present.report.scripts.lines import enclosed
 
 MOST_RUNS = 60  # of line numbers, in code that is still worth reading
@@ -120,8 +120,7 @@ class Translator:
     def _call(self, call: Call) -> Expr:
         function, arguments = function_of(call), list(call.arguments)
         keywords = list(call.keywords)
-        if function == "relevel":  # R wants a factor, and takes a number as a position
-            arguments = [Text(label(a.value)) if isinstance(a, Number) else a for a in arguments]
+        if function == "relevel":  # R wants a factor
             arguments = [self._as_factor(a) if syntax.columns_of(a) else a for a in arguments]
         elif function == "ifelse":  # R would pick a factor's codes
             arguments = [self._unfactored(each, "as.character") for each in arguments]
