@@ -245,6 +245,8 @@ def test_levels_made_from_numbers_take_the_decimal_comma(doses):
 
 
 def test_the_equation_says_how_to_put_numbers_into_it(crabs):
+    assert "natural logarithm" in said(reta.lm("BD ~ log(CL)", crabs))
+    assert "natural logarithm" not in said(reta.lm("BD ~ log10(CL)", crabs))
     assert "days since 1 January 1970" in said(reta.lm("BD ~ dia", crabs))
     assert "not plain powers" in said(reta.lm("BD ~ poly(CL, 2)", crabs))
     assert "not plain powers" not in said(reta.lm("BD ~ poly(CL, 2, raw = TRUE)", crabs))

@@ -68,6 +68,8 @@ def notation(fit: Fit) -> list[str]:
     design, said = fit.design, []
     if any(coding.is_indicator for part in design.parts for coding in part.codings):
         said.append(_("A condition in square brackets is 1 where it holds and 0 elsewhere."))
+    if re.search(r"\blog\(", str(fit.formula)):  # a calculator's log key is to base 10
+        said.append(_("Unless a base is given, log is the natural logarithm, ln."))
     if any(_is_basis(variable, kind) for variable, kind in design.variables.items()):
         message = _(
             "A subscript picks one of the columns that poly() or a spline builds from the data."

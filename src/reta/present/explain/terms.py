@@ -89,8 +89,8 @@ def _no_reading(voice: Voice, term: int) -> str:
     kin = [str(k) for v in variables for k in voice.meaning.kin(v) if k not in variables]
     if kin:
         message = _(
-            "This term has no simple reading, because it cannot change while the model holds fixed"
-            " {others}. See the fitted relation with plot_fit()."
+            "This term has no simple reading, because it cannot change while the model holds"
+            " {others} fixed. See the fitted relation with plot_fit()."
         )
         return message.format(others=listing(dict.fromkeys(kin)))
     return _("This term has no simple reading. See the fitted relation with plot_fit().")
