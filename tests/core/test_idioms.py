@@ -90,6 +90,13 @@ def test_tables_write_the_dot_out(right, shown):
         assert f"y ~ {shown}\n" in str(table)
 
 
+def test_a_long_formula_breaks_where_r_breaks_it():
+    terms = " + ".join(f"I(x > {k})" for k in range(1, 8))
+    first = "y ~ I(x > 1) + I(x > 2) + I(x > 3) + I(x > 4) + I(x > 5) + I(x > "
+    table = reta.lm(f"y ~ {terms}", {"x": range(16), "y": np.sin(range(16))}).drop1()
+    assert f"{first}\n    6) + I(x > 7)\n" in str(table)
+
+
 def test_codes_with_a_word_among_them_can_be_categories(tmp_path):
     cylinders = [3, 4, 5, 6, 8] * 8 + ["rotary"]
     path = tmp_path / "cars.csv"

@@ -26,15 +26,22 @@ def nls(x, y, form="exponential", **options):
 
 
 @every_way
-@pytest.mark.parametrize("x", ["x", "I(x * x)", "I(x + 3)", "sqrt(x)"])
-def test_bands_and_points_are_the_predictions(form, method, x):
+@pytest.mark.parametrize(
+    ("x", "of"),
+    [
+        ("x", np.asarray),
+        ("I(x * x)", np.square),
+        ("I(x + 3)", lambda x: x + 3),
+        ("sqrt(x)", np.sqrt),
+    ],
+)
+def test_bands_are_the_predictions(form, method, x, of):
     data = growing()
     m = reta.curve(f"y ~ {x}", data, form, method=method)
     curve = m._curve
-    ((xs, ys, fitted),) = curve.linear.map(curve.points, curve.columns)
+    xs = of(np.asarray(data["x"], float))
     band = curve.bands(xs, 0.9)
-    assert_allclose(ys, data["y"])
-    assert_allclose([fitted, band.fit], [m.fitted()] * 2, rtol=1e-11)
+    assert_allclose(band.fit, m.fitted(), rtol=1e-11)
     assert curve.x_range == (xs.min(), xs.max())
     for interval in ("confidence", "prediction"):
         for new in (data, None):

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from reta.data.collation import folded
-from reta.data.columns import Batch
 from reta.data.opening import source_of, with_column
 from reta.data.source import Source
 from reta.design.coding import contrast_kind
 from reta.formula.calls import check_functions
-from reta.formula.evaluate import evaluate, learn
+from reta.formula.evaluate import constant, learn
 from reta.formula.parser import parse_formula
 from reta.formula.syntax import DOT, Expr, Name, columns_of
 from reta.formula.terms import Formula, expression, formula_of, updated
@@ -87,7 +86,7 @@ def row_option(option: str, value: Any, source: Source, data: Any) -> tuple[Expr
 
 def _numbered_rows(subset: Expr, source: Source) -> tuple[Expr | None, Source]:
     """R's `1:30` keeps those rows, and `-c(6, 16)` all the others."""
-    value = evaluate(subset, Batch(0, 0, {}), learn([subset], source))
+    value = constant(subset, learn([subset], source))
     rows = value if isinstance(value, tuple) else (value,)
     if not all(isinstance(row, float) for row in rows) or source.nrows is None:
         return subset, source  # a condition, or refused as not being one

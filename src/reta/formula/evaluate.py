@@ -53,6 +53,11 @@ def evaluate(expr: Expr, batch: Batch, learned: Knowledge) -> Value:
         raise misused(expr, problem) from None
 
 
+def constant(expr: Expr, learned: Knowledge) -> Value:
+    """The value of an expression that is the same in every row."""
+    return evaluate(expr, _NO_ROWS, learned)
+
+
 def misused(expr: Expr, problem: Misuse) -> FormulaError:
     message = _("{term} cannot be computed. {reason}")
     return FormulaError(message.format(term=expr, reason=problem))
@@ -65,8 +70,8 @@ def _evaluate(expr: Expr, batch: Batch, learned: Knowledge) -> Value:
                 message = _("A fixed value is needed here, such as 2 or c(1, 2), not a column.")
                 raise Misuse(message)
             return batch.columns[name]
-        case Number(constant) | Text(constant):
-            return constant
+        case Number(literal) | Text(literal):
+            return literal
         case Constant(name):
             return _CONSTANTS[name]
         case Parens(inner):

@@ -35,13 +35,14 @@ def observed_ranges(fit: Fit) -> Ranges:
         numeric = [v for v in fit.formula.predictors if v not in fit.design.factors]
         head = fit.source.head(fit.design.columns).columns
         names = [name for name in columns_of(*numeric) if not isinstance(head[name], Factor)]
-        ends = fit.reduce(partial(_ends, names), _wider, names) if names else ()
+        ends = fit.reduce(partial(_ends, names), wider, names) if names else ()
         fit.memo["ranges"] = {name: (-a, b) for name, (a, b) in zip(names, ends, strict=True)}
     ranges: Ranges = fit.memo["ranges"]
     return ranges
 
 
-def _wider(a: Floats, b: Floats) -> Floats:
+def wider(a: Floats, b: Floats) -> Floats:
+    """Merge ranges that are held as (−least, greatest)."""
     return np.fmax(a, b)
 
 

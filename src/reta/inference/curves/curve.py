@@ -11,9 +11,9 @@ of nonlinear least squares (Bates and Watts 1988, section 2.3).
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -26,7 +26,7 @@ from reta.design.block import Block
 from reta.design.frame import columns_in, numeric
 from reta.fit import Fit
 from reta.formula.evaluate import Knowledge, evaluate
-from reta.formula.syntax import Expr, columns_of
+from reta.formula.syntax import Expr
 from reta.formula.terms import Formula
 from reta.inference import goodness
 from reta.inference.coefficients import Estimates, covariance, estimates
@@ -238,16 +238,6 @@ class CurveFit:
             columns = np.array([np.ones(len(x)), np.log(x) if self.form == "power" else x])
         return solution.coef @ columns, ((solution.root.T @ columns) ** 2).sum(0)
 
-    @property
-    def columns(self) -> tuple[str, ...]:
-        """What to pass as `also` to a pass over `linear` that calls `points`."""
-        return columns_of(self.x, self.y)
-
-    @property
-    def points(self) -> Callable[[Rows], tuple[Floats, Floats, Floats]]:
-        """A task for `linear.map`: x, y and the fitted y of a block, on their original scales."""
-        return partial(_points, self.x, self.y, self.linear.design.learned, self.method == "log")
-
     def fitted(self) -> Floats:
         fitted = self.linear.gather(lambda rows: rows.fitted)
         return np.exp(fitted, out=fitted) if self.method == "log" else fitted
@@ -265,10 +255,3 @@ def values_of(expr: Expr, block: Block, learned: Knowledge) -> Floats:
     """`expr` on a block that carries its columns."""
     value = evaluate(expr, Batch(0, len(block), block.columns), learned)
     return numeric(expr, columns_in(expr, value, len(block))[0])
-
-
-def _points(
-    x: Expr, y: Expr, learned: Knowledge, is_log: bool, rows: Rows
-) -> tuple[Floats, Floats, Floats]:
-    fitted = np.exp(rows.fitted) if is_log else rows.fitted
-    return values_of(x, rows.block, learned), values_of(y, rows.block, learned), fitted

@@ -10,14 +10,12 @@ import numpy as np
 from reta.data.columns import Batch, Floats
 from reta.design.parts import Monomial, Numeric
 from reta.fit import Fit
-from reta.formula.evaluate import evaluate
+from reta.formula.evaluate import constant, evaluate
 from reta.formula.learners import SUMMARIES
 from reta.formula.syntax import Call, Chain, Expr, Name, Number, Unary, columns_of, unwrapped
 from reta.formula.values import Matrix, as_number
 from reta.inference.prediction import observed_ranges
 from reta.solve.rows import Rows
-
-_NO_ROWS = Batch(0, 0, {})
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ def logarithm(fit: Fit, variable: Expr) -> tuple[Expr, float] | None:
         case Call("log1p", (inner,), _):
             return Chain((inner, Number(1.0)), ("+",)), 1.0
         case Call("log", (inner, base), (None | "x", _)) if not columns_of(base):
-            value = as_number(evaluate(base, _NO_ROWS, fit.design.learned))
+            value = as_number(constant(base, fit.design.learned))
             return unwrapped(inner), math.log(value)
     return None
 
@@ -98,7 +96,7 @@ def is_quadratic(fit: Fit, variables: list[Expr]) -> bool:
 def _degree(expr: Expr) -> float:
     """The degree of `expr` as a polynomial in the data, and infinity if it is not one."""
     match unwrapped(expr):
-        case constant if not columns_of(constant):
+        case fixed if not columns_of(fixed):
             return 0
         case Call() as call if call.name in SUMMARIES:
             return 0

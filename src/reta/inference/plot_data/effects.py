@@ -25,6 +25,7 @@ from reta.inference.plot_data.cloud import (
     row_numbers,
 )
 from reta.inference.plot_data.focus import Focus, Surface
+from reta.inference.prediction import wider
 from reta.inference.submodel import norm
 from reta.solve.rows import Rows
 
@@ -157,7 +158,7 @@ def clouds(surface: Surface, views: Sequence[View], window: tuple[Limits, Limits
     lines: list[list[Trace] | None] = [None] * len(views)
     if any(is_partial(surface, view) for view in views):
         task = partial(_ends, views)
-        ends = task(sample.rows) if sample.is_whole else fit.reduce(task, _wider, also)
+        ends = task(sample.rows) if sample.is_whole else fit.reduce(task, wider, also)
         lines = [
             [trace(surface, view, group, (-low, high)) for group in range(len(view.settings))]
             for view, (low, high) in zip(views, ends, strict=True)
@@ -170,10 +171,6 @@ def clouds(surface: Surface, views: Sequence[View], window: tuple[Limits, Limits
 def _ends(views: Sequence[View], rows: Rows) -> Floats:
     values = [view.x(rows.block) for view in views]
     return np.array([[np.fmax.reduce(v, initial=-np.inf) for v in (-x, x)] for x in values])
-
-
-def _wider(first: Floats, second: Floats) -> Floats:
-    return np.fmax(first, second)
 
 
 def _clouds(

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from reta.present.rtext.numbers import format_numbers
 
 WIDTH = 80
-_PIECE = r'(?s)(?:`(?:\\.|[^`])*`|"(?:\\.|[^"])*"|.)+?(?:(?<= [-+*&|] )|(?<=, )|\Z)'
+_PIECE = r'(?s)(?:`(?:\\.|[^`])*`|"(?:\\.|[^"])*"|.)+?(?:(?<= [-+*&|<>] )|(?<=[<>=!]= )|(?<=, )|\Z)'
 _ESCAPES = dict(zip("\\\a\b\f\n\r\t\v", (f"\\{c}" for c in "\\abfnrtv"), strict=True))
 
 
