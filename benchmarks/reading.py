@@ -29,6 +29,8 @@ def cases(frame):
     yield "a column of text", frame.with_columns(x0=towns), brazilian
     yield "empty cells", frame.select(gaps), {}
     yield "a column of R$, left as text by polars", frame.with_columns(x0=money), brazilian
+    wide = np.random.default_rng(0).normal(size=(frame.height // 500, 5000)).round(6)
+    yield "5,000 columns", pl.DataFrame(wide), {}
 
 
 def best_times(*works):

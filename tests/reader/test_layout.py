@@ -116,6 +116,8 @@ def test_the_same_table_however_it_was_saved(read, way):
             "UF;Ano\nUF;2019;;2020\nUF;H;M;H\nAC;1;2;3\nBA;5;6;7\n",
             {"UF": ["AC", "BA"], "2019 H": [1, 5], "M": [2, 6], "2020 H": [3, 7]},
         ),
+        ("n,cores\n1,a;b\n2,a;c\n3,b;c\n", {"n": [1, 2, 3], "cores": ["a;b", "a;c", "b;c"]}),
+        ("Pesos, em kg\n\npeso\n1,5\n2,5\n", {"peso": [1.5, 2.5]}),
         ("0,1\n0.5,1.5\n2.5,3.5\n", {"0": [0.5, 2.5], "1": [1.5, 3.5]}),
         ("1,2\n3,4\n", {"V1": [1, 3], "V2": [2, 4]}),
         ("1,5 2,5\n3,5 4\n", {"V1": [1.5, 3.5], "V2": [2.5, 4]}),
@@ -167,6 +169,11 @@ def test_a_last_row_of_bare_sums_is_left_out_only_below_an_empty_line(read):
 def test_a_long_table_loses_its_opening_brasil_only_if_that_outweighs_the_rest(read, people, rows):
     towns = "".join(f"MU;Lugar {n};10\n" for n in range(9000))
     assert read(f"nível;nome;n\nBR;Brasil;{people}\n{towns}").frame.height == rows
+
+
+def test_a_total_above_subtotals_is_pointed_out(read):
+    table = read("lugar;n\nBrasil;10\nNorte;3\nAC;1\nAM;2\nSul;7\nPR;4\nRS;3\n")
+    assert table.frame.height == 7 and "subtotals" in table.reading.notes()[0]
 
 
 def test_several_lines_may_leave_out_their_empty_ends(read):

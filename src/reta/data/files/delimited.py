@@ -1,63 +1,35 @@
 """Split delimited text into cells: with polars where it is regular, else with `csv`."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import starmap
 from mmap import ACCESS_READ, mmap
 
 import numpy as np
 import polars as pl
 
 from reta.data.files.blocks import EDGE_BYTES, Block, blocks, count, decoded
+from reta.data.files.dialect import Dialect, find_dialect, records_of, row_of
 from reta.data.files.footer import Footer, split_footer
 from reta.data.files.grid import Piece, Request
-from reta.data.files.layout import HEAD_ROWS, Layout, find_layout
+from reta.data.files.layout import HEAD_ROWS, Layout
 from reta.data.files.options import ReadOptions
 from reta.data.files.origin import Origin
 from reta.data.files.regular import split_regular
-from reta.data.files.remarks import remark, shortened
+from reta.data.files.remarks import Cell, remark
 from reta.data.files.rows import Row
 from reta.data.files.separator import separator
-from reta.data.files.spelling import BLANKS
 from reta.data.files.totals import below_opening_total
-from reta.messages import ReadError, _
-
-_NO_SEPARATOR = "\x1f"
-# A field between blanks. A unit in brackets belongs to the name before it.
-_WORD = r'"(?:[^"\\]|""|\\"?)*"|[^ \t\r(][^ \t\r]*(?: \([^\d\s()]+\))?|[^ \t\r]+'
-# A field of aligned columns, which may hold single spaces.
-_WORDS = r"[^ \t\r]+(?: [^ \t\r]+)*"
-
-
-@dataclass(frozen=True)
-class _Dialect:
-    sep: str | None
-    field: str | None = None  # what a field looks like, where blanks separate them
-
-    @property
-    def mark(self) -> str:
-        """What stands between the fields of a `marked` block."""
-        return _NO_SEPARATOR if self.sep in (" ", None) else self.sep
-
-    def marked(self, block: Block, name: str) -> Block:
-        if not self.field:
-            return block
-        lines = pl.Series([decoded(block, name)]).str.split("\n").explode(empty_as_null=False)
-        fields = lines.str.extract_all(self.field).list.join(self.mark)
-        # R writes a quote inside a field as \".
-        text = fields.str.join("\n").str.replace_all(r'\\"', '""')
-        return replace(block, data=text.item().encode())
+from reta.messages import ReadError
 
 
 @dataclass(frozen=True)
 class TextGrid:
     origin: Origin
     layout: Layout
-    dialect: _Dialect
+    dialect: Dialect
     encoding: str | None
     quotes_numbers: bool
     pads: bool  # whether a line may leave out the empty fields at its end
@@ -79,19 +51,25 @@ class TextGrid:
             for attempt in (*typed, dict.fromkeys(request)):
                 if piece := split_regular(block.data, block.line, layout, mark, self.pads, attempt):
                     return replace(piece, done=block.done, encoding=block.encoding)
-        rows, footer = list(_rows(block, mark, name)), None
+        records, footer = list(records_of(block, mark, name)), None
         if block.last:
-            rows, footer = split_footer(rows, layout, name)
-        rows = [row for row in rows if self._is_record(row)]
-        columns = list(zip_longest(*(row.cells for row in rows), fillvalue=""))
-        empty = [""] * len(rows)
-        cells = [
-            pl.Series(name, columns[at] if at < len(columns) else empty, pl.String)
+            rows, footer = split_footer(list(starmap(row_of, records)), layout, name)
+            records = [(row.line, row.cells) for row in rows]
+        end = layout.width
+        records = [
+            (line, cells)
+            for line, cells in records
+            # A full line that is no comment needs no closer look.
+            if (len(cells) == end and cells[-1].strip() and "#" not in cells[0])
+            or self._is_record(row_of(line, cells))
+        ]
+        texts = [
+            pl.Series(name, [row[at] if at < len(row) else "" for _line, row in records], pl.String)
             for name, at in ((name, layout.columns[name]) for name in request)
         ]
-        lines = np.array([row.line for row in rows], np.int64)
-        short = [row.line for row in rows if layout.is_short(row)]
-        return Piece(pl.DataFrame(cells), lines, block.done, block.encoding, footer, short)
+        lines = np.array([line for line, _cells in records], np.int64)
+        short = [line for line, cells in records if len(cells) <= layout.last]
+        return Piece(pl.DataFrame(texts), lines, block.done, block.encoding, footer, short)
 
     def at_once(self, request: Request) -> Piece | None:
         path, layout = self.origin.path, self.layout
@@ -111,7 +89,7 @@ class TextGrid:
         lines = data[-max(EDGE_BYTES, 200 * self.layout.fields) :].splitlines(keepends=True)
         block = Block(b"".join(lines[1:][-8:]), self.layout.start + 1, True, 1.0, self.encoding)
         try:
-            rows = list(_rows(block, self.dialect.mark, self.origin.name))
+            rows = list(starmap(row_of, records_of(block, self.dialect.mark, self.origin.name)))
         except ReadError:
             return False
         kept, footer = split_footer(rows, self.layout, self.origin.name)
@@ -128,14 +106,14 @@ class TextGrid:
         else:
             key = "lone text" if row.kinds == ["word"] else "short line"
         text = (self.sep or "").join(row.cells)
-        cell = row.quote(self.origin.name)._replace(value=text)
+        cell = Cell(self.origin.name, row.line, text)
         raise ReadError(str(remark(key, cell, found=len(row.cells), expected=layout.width)))
 
 
 def text_grid(origin: Origin, options: ReadOptions) -> TextGrid:
     head = _head(origin, options)
     text = decoded(head, origin.name)
-    dialect, layout, rows = _table(head, options.sep or separator(text), origin.name, options)
+    dialect, layout, rows = find_dialect(head, options.sep or separator(text), origin.name, options)
     layout = below_opening_total(rows, layout, origin.name)
     quotes_numbers = bool(re.search(r'"-?\d{1,3}\.\d{3}"', text))
     # Between blanks nothing shows which field is missing. Nor does it if no line has them all.
@@ -143,38 +121,6 @@ def text_grid(origin: Origin, options: ReadOptions) -> TextGrid:
         r.line >= layout.start and not layout.is_short(r) for r in rows
     )
     return TextGrid(origin, layout, dialect, head.encoding, quotes_numbers, pads)
-
-
-def _table(
-    head: Block, sep: str | None, name: str, options: ReadOptions
-) -> tuple[_Dialect, Layout, list[Row]]:
-    """Blanks may part the columns or stand inside a value: take the way that fits most rows."""
-    spaced = [_Dialect(" ", _WORD), _Dialect(" ", _WORDS)]
-    ways = spaced if sep == " " else [_Dialect(sep)]
-    if not options.sep and sep in ("\t", " "):
-        ways = [*ways, _Dialect(None)] if sep == " " else [*ways, *spaced]
-    tables, errors = [], []
-    for dialect in ways:
-        try:
-            rows = _first_rows(dialect.marked(head, name), dialect.mark, name)
-            layout = find_layout(rows, name, options, dialect.sep or _NO_SEPARATOR)
-        except ReadError as error:
-            errors.append(error)
-            continue
-        if len(ways) == 1:
-            return dialect, layout, rows
-        if dialect.sep is None and "number" in layout.kinds.values():
-            continue  # 100 200 is two numbers, and not one with a space between its thousands
-        body = [row for row in rows if row.line >= layout.start and not row.is_aside(dialect.sep)]
-        even = [row for row in body if row.extent <= layout.width and not layout.is_short(row)]
-        sound = sum(bool(layout.kinds) and not row.strays(layout.kinds) for row in even)
-        score = (sound + layout.header, 0) if sound else (0, len(even))
-        tables.append((score, (dialect, layout, rows)))
-        if sound == len(body) and layout.header:
-            break
-    if not tables:
-        raise errors[0]
-    return max(tables, key=lambda table: table[0])[1]
 
 
 def _head(origin: Origin, options: ReadOptions) -> Block:
@@ -188,46 +134,3 @@ def _head(origin: Origin, options: ReadOptions) -> Block:
     if head.last:
         return head
     return replace(head, data=b"\n".join(head.data.split(b"\n", 5 * HEAD_ROWS)[:-1]))
-
-
-def _first_rows(head: Block, mark: str, name: str) -> list[Row]:
-    rows = (row for row in _rows(head, mark, name, cut=not head.last) if row.filled)
-    kept, cells = [], 0
-    for row in islice(rows, 5 * HEAD_ROWS):
-        kept.append(row)
-        cells += 0 if row.is_comment else max(len(row.cells), 25)
-        if cells > 25 * HEAD_ROWS and len(kept) > 30:
-            break
-    return kept
-
-
-def _rows(block: Block, mark: str, name: str, cut: bool = False) -> Iterator[Row]:
-    """The records of a block. If it was `cut` at any line, the last may be incomplete."""
-    source = io.StringIO(decoded(block, name), newline="").readlines()
-    # A quote in a comment opens nothing.
-    source = [
-        line.replace('"', "'") if re.match(r"#[# \x1f]", line) and line.count('"') % 2 else line
-        for line in source
-    ]
-    # A quote left open swallows this last line too, which shows it.
-    reader = csv.reader([*source, "\n"], delimiter=mark, skipinitialspace=True)
-    closed_well = rf'(?:[^"]|"")*+" *(?:[{re.escape(mark)}\r\n]|$)'
-    start = 0
-    try:
-        for cells in reader:
-            if start < len(source) < reader.line_num and not cut:
-                raise csv.Error
-            if start < len(source) >= reader.line_num:
-                swallowed = "".join(source[start + 1 : reader.line_num])
-                if swallowed and not re.match(closed_well, swallowed):
-                    raise csv.Error
-                trimmed = [cell.strip(BLANKS) for cell in cells]
-                yield Row(block.line + start, trimmed, source[start].startswith('"'))
-            start = reader.line_num
-    except csv.Error:
-        message = _(
-            "Line {line} of {file} opens a quote that is never closed, or has a field too long to"
-            " read: {text}."
-        )
-        text = shortened(source[start])
-        raise ReadError(message.format(line=block.line + start, file=name, text=text)) from None

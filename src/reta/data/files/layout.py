@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import dropwhile
 
 from reta.data.files import header as headers
@@ -27,9 +28,13 @@ class Layout:
     duplicates: tuple[str, ...]
     notes: tuple[Remark, ...]
 
+    @cached_property
+    def last(self) -> int:
+        """The position of the last column."""
+        return max(self.columns.values())
+
     def is_short(self, row: Row) -> bool:
-        """Whether a line ends before the last column."""
-        return len(row.cells) <= next(reversed(self.columns.values()))
+        return len(row.cells) <= self.last
 
 
 def find_layout(rows: list[Row], file: str, options: ReadOptions, sep: str | None) -> Layout:

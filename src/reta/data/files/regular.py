@@ -36,7 +36,7 @@ def split_regular(
     if data.find(f'{sep} "'.encode(), 0, _GLANCE) >= 0 or data[:2] == b"x^":
         return None
     dec, schema = _schema(data, layout, request)
-    last, spare = max(layout.columns.values()), range(layout.width, layout.fields)
+    last, spare = layout.last, range(layout.width, layout.fields)
     wanted = sorted({last, *spare, *(layout.columns[name] for name in request)})
     try:
         frame = pl.read_csv(

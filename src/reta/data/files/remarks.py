@@ -65,6 +65,10 @@ def _sentences() -> dict[str, str]:
             "The first column of {file} is empty in most rows, which were read as missing. If each"
             " label stands for the rows below it, as in merged cells, repeat it in those rows."
         ),
+        "nested totals": _(
+            'Line {line} of {file} ("{value}") looks like a total, and other rows like its'
+            " subtotals. All were kept as data: leave them out with subset."
+        ),
         "like a total": _(
             'Line {line} of {file} ("{value}") equals the sum of the rows above, but was kept as'
             " data. If it is a total, delete it."

@@ -7,13 +7,8 @@ from collections import Counter
 from reta.data.files.spelling import COMMENT
 
 _MARKS = "\t;|,"  # in order of preference: the later a mark, the likelier it is to be in a value
-_QUOTED = re.compile(r'(?<![^\s;|,])"(?:[^"]|"")*"')
-_NUMBER = r"[-+−]?(?:R\$ ?)?\d[\d.,]*+%?"
-_NUMBER_FIELD = re.compile(rf"(?:^|[{_MARKS}]) ?{_NUMBER} ?(?:$|[{_MARKS}])|^\d[\d.]*,|,-?[\d.]+,")
-_VALUE = re.compile(r"[-+−]?\d[-+\d.,/:eE]*%?")
-_COMMA_NUMBER = re.compile(
-    r"(?<!\S)[-+−]?(?:[\d.]+,\d+(?:[eE][-+]?\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)%?(?!\S)"
-)
+_QUOTED = r'(?<![^\s;|,])"(?:[^"]|"")*"'
+_COMMA_NUMBER = r"(?<!\S)[-+−]?(?:[\d.]+,\d+(?:[eE][-+]?\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)%?(?!\S)"
 
 
 def separator(text: str) -> str | None:
@@ -22,50 +17,43 @@ def separator(text: str) -> str | None:
         return told[1] if told[1].isascii() else None
     sniffer = csv.Sniffer()
     sniffer.preferred = [*_MARKS, " "]
-    # Only the marks are left, or an apostrophe in a name would pass for a quote.
-    sample = re.sub(rf"[^{_MARKS} \n]+", "x", "\n".join(_header_and_row(text)))
     try:
-        return sniffer.sniff(sample, _MARKS + " ").delimiter
+        return sniffer.sniff(_typical_row(text), _MARKS + " ").delimiter
     except csv.Error:
         return None
 
 
-def _header_and_row(text: str) -> list[str]:
-    """A typical row of the table, below its header if the two are cut alike."""
-    text = re.sub(rf"\A(?:(?:{COMMENT}.*)?\n)+", "", text)
-    text = _QUOTED.sub(lambda field: "0" if re.match(r'"-?\d[^ ]*"', field[0]) else "x", text)
+def _typical_row(text: str) -> str:
+    """A row of the commonest shape, with an x for each value and any marks inside it."""
+    text = re.sub(rf"(?m)^{COMMENT}.*", "", text)
+    text = re.sub(_QUOTED, lambda field: "0" if re.match(r'"-?\d[^ ]*"', field[0]) else "x", text)
     lines = [re.sub(" +", " ", line).strip(" \r") for line in text.split("\n", 150)[:150]]
-    lines = [line for line in lines if line.strip(_MARKS + " ") and not re.match(COMMENT, line)]
-    numeric = [at for at, line in enumerate(lines) if _has_numbers(line)]
-    rows = numeric or range(len(lines))
-    if not rows:
-        return []
-    shapes = {at: _shape(lines[at]) for at in rows}
-    votes = Counter(shapes.values())
-    # Each field has a vote, so that a few rows outweigh a long preamble.
-    middle = rows[len(rows) // 2]
-    at = max(rows, key=lambda at: (votes[shapes[at]] * min(shapes[at][1], 3), -abs(at - middle)))
-    row = lines[at]
-    above = [line for line in lines[:at] if not (numeric and _has_numbers(line))]
-    for header in reversed(above[-3:]):
-        if any(header.count(mark) == row.count(mark) > 0 for mark in _MARKS):
-            return [header, row]
-    if " " in row or (above and not any("," in line for line in above)):
-        row = _COMMA_NUMBER.sub("0", row)
-    return [re.sub(r"\$ ", "$", row)]
+    if not (lines := [line for line in lines if line.strip(_MARKS + " ")]):
+        return ""
+    # Lines vote with their fields and their share of digits, so a few rows outweigh a preamble.
+    shares = [1 + 100 * len(re.findall(r"\d", line)) // len(line) for line in lines]
+    shapes, votes = list(map(_shape, lines)), Counter[tuple[str, int]]()
+    for shape, share in zip(shapes, shares, strict=True):
+        votes[shape] += share * min(shape[1], 3)
+    at = max(range(len(lines)), key=lambda at: (votes[shapes[at]], shares[at]))
+    # A mark that only values hold, as in red;blue, is missing from some line up to the header.
+    row, marks, top = lines[at], set(_MARKS), at
+    while top and (kept := marks & _shared_marks(lines[top - 1], row)):
+        marks, top = kept, top - 1
+    # Commas are decimal marks if the header has none, or the values have blanks between them.
+    is_spaced = " " in row or (top and "," not in lines[top - 1])
+    if is_spaced and re.search(_COMMA_NUMBER, lines[top]):
+        row = re.sub(_COMMA_NUMBER, "0", re.sub(r"R?\$ ", "", row))
+    return re.sub(f"[^ {''.join(marks)}]+", "x", row)
+
+
+def _shared_marks(line: str, row: str) -> set[str]:
+    is_prose = ", " in line and ", " not in row
+    commas = "," * (line.count(",") == row.count(",") and not is_prose)
+    return set(line) & set(row) & set(_MARKS[:-1] + commas)
 
 
 def _shape(line: str) -> tuple[str, int]:
     """The likeliest mark of a line, and how many fields that makes."""
-    mark = next((mark for mark in _MARKS[:-1] if mark in line), ",")
+    mark = next((mark for mark in _MARKS if mark in line), " ")
     return mark, line.count(mark) + 1
-
-
-def _has_numbers(line: str) -> bool:
-    """Whether a line looks like data: a number stands as a field, or among only a few words."""
-    if _NUMBER_FIELD.search(line) or _COMMA_NUMBER.search(line):
-        return True
-    words = line.split(" ")
-    values = sum(bool(_VALUE.fullmatch(word)) for word in words)
-    prose = sum(len(word) > 2 for word in words if not _VALUE.fullmatch(word))
-    return values > 0 and prose <= max(values, 3)

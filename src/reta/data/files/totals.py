@@ -1,6 +1,7 @@
 """Rows that sum up the others: totals, means and other statistics."""
 
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -13,7 +14,7 @@ from reta.data.files.spelling import STORED
 # Labels in lower case, without the punctuation at their end.
 _TOTAL = r"(?:sub-?|grand )?tota(?:l|is|ls)(?: geral| gerais| d[aeo]s? .*)?"
 # These may be real levels, so the arithmetic has to agree.
-_SUM = r"soma|sum|somatório|brasil|all|geral|todos|tota(?:l|is).*|[σ∑]|"
+_SUM = r"soma|sum|somatório|brasil|all|geral|todos|tota(?:l|is).*|[σ∑]|"  # or no label at all
 _MEAN = r"m[ée]dias?(?: .*)?|mean|average"
 # These are left out only in the company of a total or a mean, or below an empty line.
 _STATISTIC = (
@@ -47,11 +48,17 @@ def without_totals(
     size = next((n for n in range(closing, 0, -1) if _close(rows, n, layout, whole)), 0)
     data = rows[: len(rows) - size]
     notes = [remark("total", row.quote(file)) for row in rows[len(data) :]]
-    if whole and closing and not size and _agreement(data[-1], data[:-1], layout) == 1:
-        is_unlabelled = not _label(data[-1]) and len(layout.kinds) > 1 and len(data) > 4
-        notes += [remark("like a total", data[-1].quote(file))] * is_unlabelled
-    if whole and _opens(data) and _agreement(data[0], data[1:], layout) > 0.5:
+    is_bare = whole and len(data) > 4 and not size and not _label(data[-1])
+    if is_bare and len(_numbers(data[-1], layout)) > 1 and all(_agree(data[-1], data[:-1], layout)):
+        notes.append(remark("like a total", data[-1].quote(file)))
+    if whole and _opens(data) and _mostly(_agree(data[0], data[1:], layout)):
         notes.insert(0, remark("total", data.pop(0).quote(file)))
+    elif (
+        whole
+        and _opens(data)
+        and any(_mostly(_agree(data[0], data[1:], layout, n)) for n in (2, 3))
+    ):
+        notes.insert(0, remark("nested totals", data[0].quote(file)))
     return data, size, notes
 
 
@@ -60,8 +67,7 @@ def below_opening_total(head: list[Row], layout: Layout, file: str) -> Layout:
     rows = [row for row in head if row.line >= layout.start]
     if len(rows) < _MANY_ROWS or not _opens(rows):
         return layout
-    places = _numbers(rows[0], layout)
-    if 2 * sum(_outweighs(rows[0], rows[1:_MANY_ROWS], at) for at in places) <= len(places):
+    if not _mostly(_outweighs(rows[0], rows[1:_MANY_ROWS], at) for at in _numbers(rows[0], layout)):
         return layout
     note = remark("total", rows[0].quote(file))
     return replace(layout, start=rows[1].line, notes=(*layout.notes, note))
@@ -87,60 +93,69 @@ def _opens(rows: list[Row]) -> bool:
     return bool(label) and _says(_SUM, label) and not _is_level(rows[0], rows[1:])
 
 
-def _is_level(row: Row, others: list[Row]) -> bool:
-    """Whether other rows have its label, or its lack of one."""
-    label = _label(row)
-    at = row.cells.index(label) if label in row.cells else None
-    return at is not None and any(other.cell(at) == label for other in others if other is not row)
+def _is_level(row: Row, rows: list[Row]) -> bool:
+    """Whether another row has its label."""
+    if not (label := _label(row)):
+        return False
+    at = row.cells.index(label)
+    return any(other.cell(at) == label for other in rows if other is not row)
 
 
 def _close(rows: list[Row], size: int, layout: Layout, whole: bool) -> bool:
     """Whether the last `size` rows sum up those above them."""
-    data, closing = rows[:-size], rows[-size:]
-    if any(_is_level(row, rows) for row in closing):
-        return False
+    data, closing, first = rows[:-size], rows[-size:], min(layout.columns.values())
     is_apart = first_gap(rows) == len(data)
 
     def is_proved(row: Row) -> bool:
-        label = _label(row)
-        share = _agreement(row, data, layout) if whole else 0
-        if not label:  # only numbers could as well be an observation far from the rest
-            has_gap = not row.cell(min(layout.columns.values()))
-            return (is_apart or has_gap) and share > 0.5 and row.tally(layout.kinds)[0] > 1
-        at = row.cells.index(label)
-        leads = row.kinds.index("word") == at
-        return (is_total(label) and leads) or at in layout.kinds or is_apart or share > 0.5
+        if label := _label(row):
+            at = row.cells.index(label)
+            if (
+                (is_total(label) and row.kinds.index("word") == at)
+                or at in layout.kinds
+                or is_apart
+            ):
+                return True
+        else:  # bare numbers could as well be an observation far from the rest
+            lacks_label = not row.cell(first) and all(other.cell(first) for other in data)
+            if not (is_apart or lacks_label) or len(_numbers(row, layout)) < 2:
+                return False
+        return whole and _mostly(_agree(row, data, layout))
 
     proofs = [row for row in closing if is_apart or not _says(_STATISTIC, _label(row))]
-    return bool(proofs) and all(map(is_proved, proofs))
+    is_summary = bool(proofs) and all(map(is_proved, proofs))
+    return is_summary and not any(_is_level(row, rows) for row in closing)
+
+
+def _mostly(answers: Iterable[bool]) -> bool:
+    return sum(1 if answer else -1 for answer in answers) > 0
 
 
 def _numbers(row: Row, layout: Layout) -> list[int]:
     return [at for at in layout.kinds if row.kinds[at : at + 1] == ["number"]]
 
 
-def _agreement(row: Row, others: list[Row], layout: Layout) -> float:
-    """The share of the numbers in `row` that are the sum, or the mean, of their column."""
-    places, is_mean = _numbers(row, layout), _says(_MEAN, _label(row))
-    if len(others) < 3 or not places:
-        return 0
+def _agree(row: Row, others: list[Row], layout: Layout, tiers: int = 1) -> Iterator[bool]:
+    """Whether each number in `row` is the mean of its column, or the sum of each of its `tiers`."""
+    is_mean = _says(_MEAN, _label(row))
 
     def agrees(at: int, dec: str) -> bool:
         values = _values(others, at, dec)
-        expected = sum(values) / (len(values) if is_mean and values else 1)
+        expected = sum(values) / (len(values) if is_mean and values else tiers)
         # A mean is shown rounded. With no decimals, in a narrow column, it could be any value.
         decimals = len(row.cell(at).partition(dec)[2])
         is_telling = decimals or max(values, default=0) - min(values, default=0) > 50
         rounding = 0.51 * 10.0**-decimals if is_telling else 0
         tolerance = rounding + 1e-9 * abs(expected) if is_mean else 2e-3 * abs(expected)
         is_close = any(v and abs(v - expected) <= tolerance for v in _values([row], at, dec))
-        return is_close and sum(map(bool, values)) > 1
+        return is_close and len(others) > 2 and sum(map(bool, values)) > 1
 
-    return sum(agrees(at, ".") or agrees(at, ",") for at in places) / len(places)
+    return (agrees(at, ".") or agrees(at, ",") for at in _numbers(row, layout))
 
 
 def _outweighs(row: Row, others: list[Row], at: int) -> bool:
-    return any(sum(_values([row], at, d)) > sum(_values(others, at, d)) > 0 for d in ".,")
+    """By either decimal mark that can read its cell."""
+    readings = [(v, sum(_values(others, at, dec))) for dec in ".," for v in _values([row], at, dec)]
+    return all(value > rest > 0 for value, rest in readings)
 
 
 def _values(rows: list[Row], at: int, dec: str) -> list[float]:
