@@ -40,12 +40,6 @@ def test_an_interval_of_dates_begins_at_its_break():
     assert np.asarray(model.coef) == pytest.approx([5, -1.75])
 
 
-def test_a_number_that_is_no_position_may_name_the_baseline():
-    by_name = reta.lm("y ~ relevel(factor(code), 6)", DATA)
-    by_position = reta.lm("y ~ relevel(factor(code), 2)", DATA)
-    assert by_name.coef[0] == by_position.coef[0] == pytest.approx(3.5)
-
-
 @pytest.mark.parametrize(
     "term",
     ["relevel(g, 'b')", "factor(g, labels = 1:3)", "as.numeric(factor(g))", "interaction(g)"],

@@ -120,7 +120,12 @@ def _text(is_date: bool, x: Value) -> Factor:
 def relevel(x: Argument, ref: Value) -> Learned:
     """As in R, a number is a level's position, and text is its name."""
     levels, first = x.levels().in_order(keep_unused=True), constants(ref)[0]
-    if isinstance(first, float) and first in range(1, len(levels) + 1):
+    if isinstance(first, float):
+        if first not in range(1, len(levels) + 1):
+            message = _(
+                'A number is a position, from 1 to {count}. To name a level, write ref = "{level}".'
+            )
+            raise Misuse(message.format(count=len(levels), level=label(first)))
         first = levels[int(first) - 1]
     if label(first) not in levels:
         message = _('There is no level "{level}" to put first. The levels are {levels}.')
