@@ -118,6 +118,8 @@ def test_the_same_table_however_it_was_saved(read, way):
         ),
         ("n,cores\n1,a;b\n2,a;c\n3,b;c\n", {"n": [1, 2, 3], "cores": ["a;b", "a;c", "b;c"]}),
         ("Pesos, em kg\n\npeso\n1,5\n2,5\n", {"peso": [1.5, 2.5]}),
+        ("g t n\nA (u) 5\nB (v) 6\n", {"g": [*"AB"], "t": ["(u)", "(v)"], "n": [5, 6]}),
+        ("i;t;n\n1;leve;5\n2;Total;6\n", {"i": [1, 2], "t": ["leve", "Total"], "n": [5, 6]}),
         ("0,1\n0.5,1.5\n2.5,3.5\n", {"0": [0.5, 2.5], "1": [1.5, 3.5]}),
         ("1,2\n3,4\n", {"V1": [1, 3], "V2": [2, 4]}),
         ("1,5 2,5\n3,5 4\n", {"V1": [1.5, 3.5], "V2": [2.5, 4]}),
@@ -152,6 +154,16 @@ def test_a_first_or_last_row_with_no_number_is_data(read, row):
     label = row.split(";")[0]
     assert read(f"{CLEAN}{row}\n").frame["g"].to_list() == [*"ABCD", label]
     assert read(f"g;x;y\n{row}\n{ROWS}").frame["g"].to_list() == [label, *"ABCD"]
+
+
+@pytest.mark.parametrize("rows", ["N;7;1\n", "Média;7;1\n", "E;1a;2\n", "E;falta;1\nF;falta;2\n"])
+def test_an_empty_line_above_the_last_rows_does_not_lose_them(read, rows):
+    assert read(f"{CLEAN}\n{rows}").frame.height == 4 + rows.count("\n")
+
+
+def test_workings_below_an_empty_line_are_left_out(read):
+    table = read("x;y\n1;2\n2;4\n3;5\n4;9\n\nSxx;5\nSxy;11\n")
+    assert table.frame.height == 4 and "Sxx" in table.reading.notes()[0]
 
 
 def test_a_level_that_only_the_last_rows_have_is_data(read):

@@ -93,6 +93,7 @@ def test_times_are_kept_and_zones_go_to_utc(column):
         (["1.234", "5"], {"sep": "\t"}, ['dec="."']),
         (["1.200", "850"], {"sep": ","}, ['thousands="."']),
         (["1,200", "850"], {}, ['thousands=","']),
+        (["R$ 1.234", "R$ 2.500"], {"sep": ","}, ['thousands="."']),
         (["250.000", "320.000"], {"sep": ","}, ['thousands="."']),
         ([f"{n},5 kg" for n in range(5)], {}, ["unit"]),
         (["1,234", "5"], {"sep": ","}, ['dec=","', 'thousands=","']),

@@ -18,8 +18,8 @@ from reta.data.files.spelling import BLANKS
 from reta.messages import ReadError, _
 
 _NO_SEPARATOR = "\x1f"
-# A field between blanks. A unit in brackets belongs to the name before it.
-_WORD = r'"(?:[^"\\]|""|\\"?)*"|[^ \t\r(][^ \t\r]*(?: \([^\d\s()]+\))?|[^ \t\r]+'
+_WORD = r'"(?:[^"\\]|""|\\"?)*"|[^ \t\r]+'
+_WORD_AND_UNIT = _WORD + r"(?: \([^\d\s()]+\))?"
 # A field of aligned columns, which may hold single spaces.
 _WORDS = r"[^ \t\r]+(?: [^ \t\r]+)*"
 
@@ -48,7 +48,7 @@ def find_dialect(
     head: Block, sep: str | None, name: str, options: ReadOptions
 ) -> tuple[Dialect, Layout, list[Row]]:
     """Blanks may part the columns or stand inside a value: take the way that fits most rows."""
-    spaced = [Dialect(" ", _WORD), Dialect(" ", _WORDS)]
+    spaced = [Dialect(" ", field) for field in (_WORD, _WORD_AND_UNIT, _WORDS)]
     ways = spaced if sep == " " else [Dialect(sep)]
     if not options.sep and sep in ("\t", " "):
         ways = [*ways, Dialect(None)] if sep == " " else [*ways, *spaced]

@@ -41,8 +41,7 @@ def split_footer(rows: list[Row], layout: Layout, file: str) -> tuple[list[Row],
             end = at
         elif _is_data(rows[at], layout):
             break
-    # Results worked out below an empty line have their labels among the numbers.
-    if (gap := first_gap(rows[:end])) and all(row.strays(layout.kinds) for row in rows[gap:end]):
+    if (gap := first_gap(rows[:end])) and _are_results(rows[gap:end], layout):
         end = gap
     below = rows[end:]
     data, closing, notes = without_totals(rows[:end], layout, file, whole)
@@ -50,6 +49,12 @@ def split_footer(rows: list[Row], layout: Layout, file: str) -> tuple[list[Row],
         notes.append(remark("footer", below[0].quote(file)))
     lines = tuple(" ".join(row.filled) for row in below)
     return data, Footer(lines, tuple(notes), closing + len(below))
+
+
+def _are_results(rows: list[Row], layout: Layout) -> bool:
+    """Whether they are workings below the table, each with its own label among the numbers."""
+    labels = {row.filled[0] for row in rows if row.filled[0] in row.strays(layout.kinds)}
+    return sum(label[0].isalpha() for label in labels) == len(rows) > 1
 
 
 def _heading(row: Row) -> re.Match[str] | None:

@@ -190,12 +190,22 @@ def _customary_mark(census: Census, customs: Customs) -> str | None:
     if customs.marks:
         return next(iter(customs.marks)) if len(customs.marks) == 1 else None
     # Semicolons exist to make room for decimal commas, and bare points between commas or blanks
-    # are what programs write. But 1.200 beside 850, or nothing but 250.000, looks like thousands.
-    hundreds = any(len(value.lstrip("-")) == 3 for value in census.distinct(Form.WHOLE))
-    rounded = all(value.endswith("000") for value in census.distinct(_OPEN[mark]))
-    usual = customs.sep == ";" if mark == "," else customs.sep in (",", " ")
-    in_quotes = mark == "." and customs.quotes_numbers
-    return mark if usual and not (hundreds or rounded or in_quotes) else None
+    # are what programs write.
+    if mark == ",":
+        is_usual = customs.sep == ";"
+    else:
+        is_usual = customs.sep in (",", " ") and not customs.quotes_numbers
+    return mark if is_usual and not _looks_grouped(census, mark) else None
+
+
+def _looks_grouped(census: Census, mark: str) -> bool:
+    """1.200 beside 850, nothing but 250.000, or R$ 1.200."""
+    values = census.distinct(_OPEN[mark])
+    return (
+        any(len(value.lstrip("-")) == 3 for value in census.distinct(Form.WHOLE))
+        or all(value.endswith("000") for value in values)
+        or any("$" in value and ("R$" in value) == (mark == ".") for value in values)
+    )
 
 
 def _dates(name: str, census: Census, customs: Customs) -> Rule:

@@ -51,14 +51,11 @@ def without_totals(
     is_bare = whole and len(data) > 4 and not size and not _label(data[-1])
     if is_bare and len(_numbers(data[-1], layout)) > 1 and all(_agree(data[-1], data[:-1], layout)):
         notes.append(remark("like a total", data[-1].quote(file)))
-    if whole and _opens(data) and _mostly(_agree(data[0], data[1:], layout)):
-        notes.insert(0, remark("total", data.pop(0).quote(file)))
-    elif (
-        whole
-        and _opens(data)
-        and any(_mostly(_agree(data[0], data[1:], layout, n)) for n in (2, 3))
-    ):
-        notes.insert(0, remark("nested totals", data[0].quote(file)))
+    if whole and _opens(data):
+        if _mostly(_agree(data[0], data[1:], layout)):
+            notes.insert(0, remark("total", data.pop(0).quote(file)))
+        elif any(_mostly(_agree(data[0], data[1:], layout, tiers)) for tiers in (2, 3)):
+            notes.insert(0, remark("nested totals", data[0].quote(file)))
     return data, size, notes
 
 
@@ -108,12 +105,10 @@ def _close(rows: list[Row], size: int, layout: Layout, whole: bool) -> bool:
 
     def is_proved(row: Row) -> bool:
         if label := _label(row):
-            at = row.cells.index(label)
-            if (
-                (is_total(label) and row.kinds.index("word") == at)
-                or at in layout.kinds
-                or is_apart
-            ):
+            # Alone, N or Média may be one more group.
+            is_clear = size > 1 or not whole or (len(label) > 2 and _says(_STATISTIC, label))
+            is_named = is_total(label) and label == row.filled[0]
+            if is_named or label in row.strays(layout.kinds) or (is_apart and is_clear):
                 return True
         else:  # bare numbers could as well be an observation far from the rest
             lacks_label = not row.cell(first) and all(other.cell(first) for other in data)
