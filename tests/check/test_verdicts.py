@@ -263,3 +263,14 @@ def test_a_model_of_factors_is_judged_on_additivity():
     check = reta.lm("y ~ factor(a) + factor(b)", data).check()
     assert (check.verdicts[0].title, check.verdicts[0].status) == ("Additivity", "warning")
     assert "It mends additivity" in " ".join(str(check).split())
+
+
+def test_a_row_with_two_values_swapped_is_not_a_curve_or_a_missing_column():
+    rng = np.random.default_rng(3)
+    height, other = rng.normal(170, 9, 200), rng.normal(size=200)
+    weight = height - 105 + 5 * rng.gamma(3, size=200) / 3**0.5
+    height[11], weight[11], other[11] = 57, 166, 30
+    check = reta.lm("weight ~ height", {"weight": weight, "height": height, "z": other}).check()
+    assert "only because of row 12" in verdict(check, "linearity")[1]
+    assert "omitted" not in warned(check)
+    assert not any("^2" in formula or "z" in formula for formula in check.suggestions)

@@ -249,3 +249,9 @@ def test_a_long_histogram_counts_every_block_and_has_the_normal_curve():
     assert [bar.get_height() for bar in ax.patches] == np.diff(upto, prepend=0).tolist()
     peak = len(values) * (edges[1] - edges[0]) / (values.std(ddof=1) * np.sqrt(2 * np.pi))
     assert ax.lines[-1].get_ydata().max() == pytest.approx(peak)
+
+
+def test_a_column_of_zeros_and_ones_splits_a_panel_but_is_not_split(table):
+    data = table.with_columns(d=pl.Series(np.arange(60) < 4).cast(pl.Int8))
+    figure = reta.lm("y ~ x * d", data).plot_fit(interval=None)
+    assert [len(ax.lines) for ax in figure.axes] == [2, 1]

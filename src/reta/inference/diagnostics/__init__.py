@@ -4,7 +4,7 @@
 `bench` of rows in memory, where other formulas are fitted to see what the model lacks.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from reta.inference.sampling import sample_rows
 
 TESTS = ("shapiro_wilk", "breusch_pagan", "durbin_watson", "reset", "outlier")
 _FEW_OUTLIERS = 3
+_GROSS_SHARE = 0.5  # of the residual sum of squares, in one row
 _ROWS_A_COLUMN = 5
 
 
@@ -67,7 +68,7 @@ def diagnose(fit: Fit) -> Diagnosis | None:
     bench = bench_of(fit, sample, scanned.lowest)
     assessment, omitted = assessed(bench, sample), search(bench, additions(bench))
     overlap = collinearity(fit, bench)
-    excused = _excused(bench, scanned, assessment)
+    excused, omitted = _without_outliers(bench, scanned, assessment, omitted)
     ordered = order(fit, bench, scanned.serial, [*omitted.faults, *assessment.shape.faults])
     is_correlated = ordered.grade == "fault" and len(bench.index) == fit.nobs
     return Diagnosis(
@@ -84,14 +85,25 @@ def diagnose(fit: Fit) -> Diagnosis | None:
     )
 
 
-def _excused(bench: Bench, scanned: Scan, assessment: Assessment) -> list[str]:
-    """One wild row fails several tests at once, and should be reported as one problem."""
+def _without_outliers(
+    bench: Bench, scanned: Scan, assessment: Assessment, omitted: Search
+) -> tuple[list[str], Search]:
+    """One wild row fails several tests at once, and should be reported as one problem.
+
+    Gives the faults that go away without it, and `omitted` less the columns that fit only it.
+    """
     outliers = scanned.outliers
-    if not assessment.faults or outliers.grade != "fault" or outliers.count > _FEW_OUTLIERS:
-        return []
-    if bench.refit_cost > 1:
-        return []
-    remaining = assessed(bench.only(~np.isin(bench.index, outliers.rows))).faults
+    if outliers.grade != "fault" or outliers.count > _FEW_OUTLIERS or bench.refit_cost > 1:
+        return [], omitted
+    if not (assessment.faults or omitted.faults):
+        return [], omitted
+    rest = bench.only(~np.isin(bench.index, outliers.rows))
+    remaining = assessed(rest).faults
+    is_gross = outliers.count == 1 and outliers.share > _GROSS_SHARE
+    if is_gross and omitted.faults:
+        real = {gain.candidate.about for gain in search(rest, additions(rest)).faults}
+        gains = [g for g in omitted.gains if g.grade != "fault" or g.candidate.about in real]
+        omitted = replace(omitted, gains=gains)
     # While other faults remain, the far rows may as well be the end of a true curve.
-    kept = [*remaining, "linearity"] if remaining else []
-    return [key for key in assessment.faults if key not in kept]
+    kept = [*remaining, "linearity"] if remaining and not is_gross else remaining
+    return [key for key in assessment.faults if key not in kept], omitted

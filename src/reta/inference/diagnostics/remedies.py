@@ -17,6 +17,7 @@ from reta.inference.goodness import information, log_likelihood
 
 _EACH = 2  # remedies of one sort
 _MOST_DROPS = 6
+_NEARLY = 0.9
 _LARGE_GAIN = 0.5  # in twice the log-likelihood of a row: as if the error were a fifth smaller
 _PER_FAULT = 6  # on the scale of Schwarz's criterion, where it is strong evidence
 
@@ -46,6 +47,7 @@ def remedies(bench: Bench, found: Findings) -> tuple[list[Remedy], int]:
     before = found.assessment
     tried = len(before.shape.gains) + len(found.omitted.gains)
     shapes = [] if "linearity" in found.excused else before.shape.faults[:_EACH]
+    shapes += [log for gain in shapes for log in _logs_near(gain, before.shape)]
     columns = _columns(found.omitted.faults)
     if bench.refit_cost > 1:
         return [_unjudged(bench, gain) for gain in [*columns, *shapes]], tried
@@ -57,6 +59,16 @@ def remedies(bench: Bench, found: Findings) -> tuple[list[Remedy], int]:
     drops = sorted(_drops(bench, found.overlap), key=lambda drop: -drop[1])
     ranked += filter(None, (_remedy(bench, found, each) for each, p in drops[:1] if p > USUAL))
     return ranked, tried + len(changes) + len(drops)
+
+
+def _logs_near(best: Gain, shape: Search) -> list[Gain]:
+    """A logarithm reads as a percentage, so it is offered beside a curve that is little better."""
+    return [
+        gain
+        for gain in shape.gains
+        if gain is not best and gain.candidate.added == (f"log({best.candidate.about[0]})",)
+        if gain.grade == "fault" and gain.share > _NEARLY * best.share
+    ]
 
 
 def _remedy(

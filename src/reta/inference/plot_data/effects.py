@@ -112,7 +112,7 @@ def effect_views(surface: Surface) -> list[View]:
             for other in sorted(found, key=lambda each: not each.levels)
             if {*columns_of(other.expr)} & found[focus][1]
             and len(other.levels) <= MOST_GROUPS
-            and (other.levels or not focus.levels)
+            and (other.levels or not (focus.levels or _few_values(surface, focus)))
         ][:1]
         views.append(View(focus, tuple(partners), tuple(_stops(surface, p) for p in partners)))
     return views or [View(None)]
@@ -123,7 +123,14 @@ def _stops(surface: Surface, focus: Focus) -> tuple[float, ...]:
     if focus.levels:
         return tuple(map(float, range(len(focus.levels))))
     values = focus.of(surface.sample.rows.block)
-    return tuple(np.unique(np.nanquantile(values, [0.1, 0.5, 0.9], method="nearest")).tolist())
+    spread = np.unique(np.nanquantile(values, [0.1, 0.5, 0.9], method="nearest"))
+    return _few_values(surface, focus) or tuple(spread.tolist())
+
+
+def _few_values(surface: Surface, focus: Focus) -> tuple[float, ...]:
+    """The values of a number that only tells two groups apart, and otherwise none."""
+    values = np.unique(focus.of(surface.sample.rows.block))
+    return tuple(values.tolist()) if len(values) == 2 else ()
 
 
 def is_partial(surface: Surface, view: View) -> bool:
