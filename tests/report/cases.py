@@ -22,6 +22,7 @@ TABLE = pl.DataFrame(
         "w": np.resize([1.0, 2, 0, 0.5, 3], N),
         "big": RANDOM.integers(60_000, 90_000, N),
         "ok": RANDOM.random(N) > 0.5,
+        "month": [dt.date(2024, 1 + at % 3, 1) for at in range(N)],
         "day": [dt.date(2024, 1, 1) + dt.timedelta(7 * at) for at in range(N)],
     }
 )
@@ -64,6 +65,10 @@ on_table("contrasts", "y ~ g + factor(k) + ok", contrasts={"g": "sum", "k": "hel
 on_table("all contrasts", "y ~ g * x", contrasts="sum")
 on_table("splines", "y ~ ns(x, 3) + splines::bs(z, df = 4)")
 on_table("gaps in learners", "y ~ poly(z, 2) + I((x - mean(z))^2) + scale(x)")
+on_table("summaries of gaps", "y ~ I(z > quantile(z, 0.3)) + I(x / var(z, na.rm = FALSE))")
+on_table("dates as levels", "y ~ relevel(factor(month), '2024-02-01')")
+on_table("cut dates", "y ~ cut(day, as.Date(c('2024-01-01', '2024-04-01', '2025-01-01')))")
+on_table("interaction", "y ~ interaction(g, ok)")
 on_table("relevel", "y ~ relevel(g, 'Média') + relevel(factor(k), ref = 2)")
 on_table("text in functions", "y ~ ifelse(x > 5, g, 'Zero') + as.numeric(factor(g))")
 on_table("text in order", "y ~ g + cut(x, 3)", subset="g > 'alta'")

@@ -44,8 +44,8 @@ def request_of(
     if "offset" in (reading or ()):
         raise FormulaError(_("Put the offset in the formula, as in y ~ x + offset(z)."))
     source = source_of(data, reading, partial(_is_mentioned, left or DOT, right, weights, subset))
-    by_weight, source = row_option("weights", weights, source, data)
-    by_subset, source = row_option("subset", subset, source, data)
+    by_weight, source = row_option("weights", weights, source)
+    by_subset, source = row_option("subset", subset, source)
     if by_subset is not None and not columns_of(by_subset):
         by_subset, source = _numbered_rows(by_subset, source)
     chosen: tuple[tuple[Expr | None, str], ...] = ()
@@ -69,18 +69,12 @@ def _sides(formula: object) -> tuple[Expr | None, Expr]:
     return left, right
 
 
-def row_option(option: str, value: Any, source: Source, data: Any) -> tuple[Expr | None, Source]:
+def row_option(option: str, value: Any, source: Source) -> tuple[Expr | None, Source]:
     """A column, an expression or an array, as an expression and the source that it refers to."""
     if value is None:
         return None, source
     if isinstance(value, str):
         return expression(value, source.names), source
-    if _is_shuffled(getattr(value, "index", None), getattr(data, "index", None)):
-        message = _(
-            "{option} has the data's index in another order. Reindex it to match by label, or"
-            " pass its .to_numpy() to match by position."
-        )
-        raise DataError(message.format(option=option))
     return Name(f"({option})"), with_column(source, f"({option})", value, option)
 
 
@@ -98,14 +92,7 @@ def _numbered_rows(subset: Expr, source: Source) -> tuple[Expr | None, Source]:
             " negative to leave those rows out."
         )
         raise DataError(message.format(count=source.nrows))
-    return row_option("subset", chosen == (numbers[0] > 0), source, None)
-
-
-def _is_shuffled(index: Any, other: Any) -> bool:
-    """Whether two pandas indexes have the same labels in different orders."""
-    if not (hasattr(index, "isin") and hasattr(other, "isin")) or index.equals(other):
-        return False
-    return len(index) == len(other) and bool(index.isin(other).all())
+    return row_option("subset", chosen == (numbers[0] > 0), source)
 
 
 def changed_request(

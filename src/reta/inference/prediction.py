@@ -175,7 +175,7 @@ def asked(new: Any, weights: Any, options: Mapping[str, Any]) -> tuple[Source, E
             raise ModelError(message.format(option=unused[0]))
         return None
     weights = str(weights) if isinstance(weights, Real) else weights
-    by_weight, source = row_option("weights", weights, new_data(new, reading), new)
+    by_weight, source = row_option("weights", weights, new_data(new, reading))
     return source, by_weight
 
 

@@ -15,6 +15,7 @@ from reta.design.request import HIDDEN
 from reta.fit import Fit
 from reta.formula.argument import Argument
 from reta.formula.evaluate import evaluate
+from reta.formula.learners import SUMMARIES
 from reta.formula.parser import parse_formula
 from reta.formula.syntax import Call, Chain, Expr, Name, columns_of, unwrapped, walk
 from reta.formula.terms import resolve
@@ -77,7 +78,7 @@ def _expressions(fits: Sequence[Fit]) -> list[Expr]:
 
 
 def _calls(fits: Sequence[Fit], *functions: str) -> list[Call]:
-    return [e for e in _expressions(fits) if isinstance(e, Call) and r.function_of(e) in functions]
+    return [e for e in _expressions(fits) if isinstance(e, Call) and e.name in functions]
 
 
 def _multiplied(fits: Sequence[Fit]) -> tuple[str, ...]:
@@ -89,7 +90,7 @@ def _multiplied(fits: Sequence[Fit]) -> tuple[str, ...]:
 
 def _incomplete(dataset: Dataset, fits: Sequence[Fit]) -> frozenset[str]:
     """Of the columns that a function sums up, those with a missing value."""
-    names = columns_of(*_calls(fits, "poly", *r.SUMMARIES))
+    names = columns_of(*_calls(fits, "poly", *SUMMARIES))
     if not names:
         return frozenset()
     gaps = dataset.source.map(names, lambda b: [n for n in names if is_missing(b.columns[n]).any()])
@@ -148,7 +149,7 @@ def setup(
 def _is_sorted_by_r(fit: Fit, table: Table) -> bool:
     """Whether R is left to order levels that a locale could order in another way."""
     for variable, factor in fit.design.factors.items():
-        functions = {r.function_of(node) for node in walk(variable) if isinstance(node, Call)}
+        functions = {node.name for node in walk(variable) if isinstance(node, Call)}
         texts = [
             n for n in columns_of(variable) if fit.source.dtype(n) in (pl.String, pl.Categorical)
         ]

@@ -9,6 +9,7 @@ import polars as pl
 
 from reta.data.names import quoted
 from reta.formula import syntax
+from reta.formula.learners import SUMMARIES
 from reta.formula.syntax import Call, Chain, Constant, Expr, Name, Number, Parens, Text, Unary
 from reta.formula.values import days
 from reta.present.report.scripts.lines import enclosed
@@ -16,8 +17,7 @@ from reta.present.report.scripts.lines import enclosed
 MOST_RUNS = 60  # of line numbers, in code that is still worth reading
 _BARE = re.compile(r"[A-Za-z0-9._À-ÖØ-öø-ſ]+")
 _COMPARISONS = {"==", "!=", "<", ">", "<=", ">=", "%in%"}
-SUMMARIES = {"mean", "sd", "median", "min", "max"}
-_FACTORS = {"factor", "as.factor", "relevel", "cut"}
+_FACTORS = {"factor", "as.factor", "relevel", "cut", "interaction"}
 
 
 def text(value: str) -> str:
@@ -69,10 +69,6 @@ def positions(numbers: Iterable[int]) -> str:
     return found[0] if len(found) == 1 else enclosed("c(", found)
 
 
-def function_of(call: Call) -> str:
-    return call.function.rpartition("::")[2]
-
-
 @dataclass(frozen=True)
 class Translator:
     """In the R table, dates are days since 1970, and only the `factors` are not plain text."""
@@ -109,16 +105,16 @@ class Translator:
         return expr
 
     def _is_number(self, expr: Expr) -> bool:
-        if isinstance(expr, Call) and function_of(expr) in ("as.Date", "as.numeric"):
+        if isinstance(expr, Call) and expr.name in ("as.Date", "as.numeric"):
             return True
-        if any(isinstance(n, Call) and function_of(n) in _FACTORS for n in syntax.walk(expr)):
+        if any(isinstance(n, Call) and n.name in _FACTORS for n in syntax.walk(expr)):
             return False
         kinds = [self.types[column] for column in syntax.columns_of(expr)]
         spells = any(isinstance(node, Text) for node in syntax.walk(expr))
         return bool(kinds) and not spells and all(k.is_numeric() or k == pl.Date for k in kinds)
 
     def _call(self, call: Call) -> Expr:
-        function, arguments = function_of(call), list(call.arguments)
+        function, arguments = call.name, list(call.arguments)
         keywords = list(call.keywords)
         if function == "relevel":  # R wants a factor
             arguments = [self._as_factor(a) if syntax.columns_of(a) else a for a in arguments]
@@ -126,12 +122,27 @@ class Translator:
             arguments = [self._unfactored(each, "as.character") for each in arguments]
         elif function == "as.numeric":
             arguments = [self._unfactored(each, None) for each in arguments]
+        if function == "cut" and self._is_date(arguments[0]) and "right" not in keywords:
+            arguments, keywords = [*arguments, Constant("FALSE")], [*keywords, "right"]
+        elif function != "cut" and function in {*_FACTORS, "ordered", "as.character"}:
+            arguments = [
+                Constant(f"as.Date({self(a)})") if self._is_date(a) else a for a in arguments
+            ]
         has_gaps = self.incomplete.intersection(syntax.columns_of(call))
         if function in SUMMARIES and has_gaps:
-            arguments = [*filter(syntax.columns_of, arguments), Constant("TRUE")]
-            keywords = [None, "na.rm"]
+            given = {
+                key or i: a for i, (key, a) in enumerate(zip(keywords, arguments, strict=True))
+            }
+            given["na.rm"] = Constant("TRUE")
+            arguments, keywords = (
+                [*given.values()],
+                [k if isinstance(k, str) else None for k in given],
+            )
         changed = Call(function, tuple(map(self._changed, arguments)), tuple(keywords))
         return Call("as.numeric", (changed,), (None,)) if function == "as.Date" else changed
+
+    def _is_date(self, expr: Expr) -> bool:
+        return isinstance(expr, Name) and self.types.get(expr.name) == pl.Date
 
     def _unfactored(self, expr: Expr, if_declared: str | None) -> Expr:
         """Text that became a factor only to fix its order is text again."""
@@ -141,7 +152,7 @@ class Translator:
         return Call(function, (expr,), (None,)) if function else expr
 
     def _as_factor(self, expr: Expr) -> Expr:
-        is_one = isinstance(expr, Call) and function_of(expr) in _FACTORS
+        is_one = isinstance(expr, Call) and expr.name in _FACTORS
         if is_one or (isinstance(expr, Name) and expr.name in self.factors):
             return expr
         return Call("factor", (expr,), (None,))
@@ -149,7 +160,7 @@ class Translator:
 
 def _as_number(expr: Expr) -> Expr:
     """Beside a number, text is a number in quotes or a date."""
-    if isinstance(expr, Call) and function_of(expr) == "c":
+    if isinstance(expr, Call) and expr.name == "c":
         return Call("c", tuple(map(_as_number, expr.arguments)), expr.keywords)
     if not isinstance(expr, Text):
         return expr
