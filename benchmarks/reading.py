@@ -22,12 +22,14 @@ def cases(frame):
     """Each file's name, its table, and the options that write and read it."""
     brazilian = {"separator": ";", "decimal_comma": True}
     towns = pl.Series(["São Paulo", "Belém", "Recife"]).gather(np.arange(frame.height) % 3)
-    gaps = pl.when(pl.int_range(pl.len()) % 50 > 0).then(pl.all())
+    row = pl.int_range(pl.len()) % 50
+    gaps = [pl.when(row != at).then(name) for at, name in enumerate(frame.columns)]
     money = "R$ " + pl.col("x0").cast(pl.String).str.replace(".", ",", literal=True)
     yield "decimal points", frame, {}
     yield "decimal commas", frame, brazilian
     yield "a column of text", frame.with_columns(x0=towns), brazilian
     yield "empty cells", frame.select(gaps), {}
+    yield "empty rows, which polars keeps", frame.select(pl.when(row > 0).then(pl.all())), {}
     yield "a column of R$, left as text by polars", frame.with_columns(x0=money), brazilian
     wide = np.random.default_rng(0).normal(size=(frame.height // 500, 5000)).round(6)
     yield "5,000 columns", pl.DataFrame(wide), {}

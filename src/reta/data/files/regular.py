@@ -15,6 +15,7 @@ from reta.data.files.layout import Layout
 from reta.data.files.spelling import COMMENT
 
 Text = bytes | mmap
+Ints = NDArray[np.int64]
 _GLANCE = 1 << 16
 
 
@@ -62,17 +63,23 @@ def split_regular(
     at = data.find(b"#", start) if schema["0"] == pl.String else -1
     if at >= 0 and re.compile(f"(?m)^{COMMENT}".encode()).search(data, at):
         return None
-    lines, short = np.arange(line, line + frame.height), []
+    body, lines, short = memoryview(data)[start:], np.arange(frame.height), []
     if not _is_even(data, start, frame, sep, layout.fields, str(last)):
-        fields, blank, lines = _records(memoryview(data)[start:], sep)
+        fields, ends, lines = _records(body, sep)
+        blank = _are_blank(body, ends, sep)
         is_odd = (fields > layout.fields) | (fields <= (min(last, 1) if pads else last))
         if len(fields) != frame.height or np.any(is_odd & ~blank):
             return None
-        short, lines = (line + lines[(fields <= last) & ~blank]).tolist(), line + lines[~blank]
-        frame = frame.filter(pl.Series(~blank)) if blank.any() else frame
+        short = (line + lines[(fields <= last) & ~blank]).tolist()
+    elif _may_have_empty_rows(frame):
+        blank = _are_blank(body, _line_ends(body), sep)
+    else:
+        blank = np.zeros(0, np.bool_)
+    if blank.any():
+        frame, lines = frame.filter(pl.Series(~blank)), lines[~blank]
     columns = dict(zip(wanted, frame, strict=True))
     cells = pl.DataFrame([columns[layout.columns[name]].alias(name) for name in request])
-    return Piece(cells, lines, short=short)
+    return Piece(cells, line + lines, short=short)
 
 
 def _schema(data: Text, layout: Layout, request: Request) -> tuple[str, dict[str, pl.DataType]]:
@@ -89,14 +96,12 @@ def _schema(data: Text, layout: Layout, request: Request) -> tuple[str, dict[str
 
 
 def _is_even(data: Text, start: int, frame: pl.DataFrame, sep: str, fields: int, last: str) -> bool:
-    """A cheap proof that each row is one line with the usual fields, not all empty.
+    """A cheap proof that each row is one line with the usual fields.
 
     polars pads short lines and, when it skips columns, trims long ones. But no line is short if
     the last column has no gaps, none is long if all columns were read, and given either of these
     a count of the separators settles the other.
     """
-    if _may_have_empty_rows(frame):
-        return False
     none_short, none_long = not frame[last].has_nulls(), frame.width == fields
     texts = [column for column in frame if column.dtype == pl.String]
     body = memoryview(data)[start:]
@@ -123,21 +128,28 @@ def _may_have_empty_rows(frame: pl.DataFrame) -> bool:
     return True
 
 
-def _records(
-    data: memoryview, sep: str
-) -> tuple[NDArray[np.int64], NDArray[np.bool_], NDArray[np.int64]]:
-    """Of each record: its number of fields, whether all are empty, and its first line from 0."""
-    codes = np.frombuffer(data, np.uint8)
-    feeds, seps, quotes = (positions(data, character) for character in ("\n", sep, '"'))
-    if codes[-1] != ord("\n"):
-        feeds = np.append(feeds, len(codes))
+def _line_ends(data: memoryview) -> Ints:
+    feeds = positions(data, "\n")
+    return feeds if data[-1] == ord("\n") else np.append(feeds, len(data))
+
+
+def _records(data: memoryview, sep: str) -> tuple[Ints, Ints, Ints]:
+    """Of each record: its number of fields, where it ends, and its first line from 0."""
+    feeds, seps, quotes = _line_ends(data), positions(data, sep), positions(data, '"')
     closing = np.arange(len(feeds))
     if len(quotes):
         closing = closing[np.searchsorted(quotes, feeds) % 2 == 0]
         seps = seps[np.searchsorted(quotes, seps) % 2 == 0]
     ends = feeds[closing]
-    between = np.diff(np.searchsorted(seps, ends), prepend=0)
-    padding = np.searchsorted(quotes, ends) + np.searchsorted(positions(data, " "), ends)
-    marks = between + np.diff(padding, prepend=0) + (codes[ends - 1] == ord("\r"))
-    blank = np.diff(ends, prepend=-1) - 1 <= marks
-    return between + 1, blank, np.concatenate(([0], closing[:-1] + 1))
+    fields = np.diff(np.searchsorted(seps, ends), prepend=0) + 1
+    return fields, ends, np.concatenate(([0], closing[:-1] + 1))
+
+
+def _are_blank(data: memoryview, ends: Ints, sep: str) -> NDArray[np.bool_]:
+    """Whether each record has no value. All advance a byte at a time, until they meet one."""
+    codes, filler = np.frombuffer(data, np.uint8), list(f'{sep} "\r'.encode())
+    at, going = np.concatenate(([0], ends + 1))[:-1], np.arange(len(ends))
+    while len(going := going[at[going] < ends[going]]):
+        going = going[np.isin(codes[at[going]], filler)]
+        at[going] += 1
+    return np.asarray(at == ends)

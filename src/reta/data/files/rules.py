@@ -163,7 +163,8 @@ def _number_rule(
     whole = fits and integers == census.count(*_NUMBERS)
     dec = dec if thousands or not whole else None
     examples = [census.first[form].value for form in _NUMBERS if form in census.first]
-    bare = bool(whole or dec) and all(re.fullmatch(r"[-+.,\deE]+", value) for value in examples)
+    is_settled = bool(whole or dec) or any(value.startswith(STORED) for value in examples)
+    bare = is_settled and all(re.fullmatch(rf"{STORED}?[-+.,\deE]+", value) for value in examples)
     gaps = census.distinct(Form.MISSING, Form.DASH) - {"NA"}
     proven = dec and _proven_mark(census)
     return Rule(

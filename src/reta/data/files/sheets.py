@@ -131,11 +131,11 @@ def _cells(book: "ExcelReader", name: str) -> pl.DataFrame:
         .otherwise(text.str.strip_chars(BLANKS).str.strip_suffix(" 00:00:00"))
         .fill_null("")
     )
-    return pl.DataFrame(
-        [
-            pl.DataFrame({"text": a, "number": b, "truth": c})
-            .select(cell.alias(a.name))
-            .to_series()
-            for a, b, c in zip(load("string"), load("float"), load("boolean"), strict=True)
-        ]
-    )
+    texts = load("string")
+    if not texts.width:
+        return texts
+    # The columns go through one query end to end, so that width costs nothing.
+    ways = {"text": texts, "number": load("float"), "truth": load("boolean")}
+    stacked = pl.DataFrame({way: pl.concat(frame.get_columns()) for way, frame in ways.items()})
+    cells, height = stacked.rechunk().select(cell).to_series(), texts.height
+    return pl.DataFrame({str(at): cells.slice(at * height, height) for at in range(texts.width)})

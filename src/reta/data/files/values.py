@@ -81,7 +81,7 @@ def _plain(cells: pl.Series, rule: Rule) -> pl.Series:
     if rule.bare:
         if rule.dec == "," and not rule.whole:
             cells = cells.str.replace(".", "!", literal=True).str.replace(",", ".", literal=True)
-        return cells.cast(dtype_of(rule), strict=False)
+        return cells.str.strip_prefix(STORED).cast(dtype_of(rule), strict=False)
     return pl.Series(cells.name, dtype=dtype_of(rule)).extend_constant(None, len(cells))
 
 
