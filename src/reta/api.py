@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from reta.curve_model import Curve
-    from reta.present.compare import Comparison
-    from reta.present.correlation import Correlation, CorrelationMatrix
-    from reta.present.description import Description
     from reta.present.result import Named
+    from reta.present.results.compare import Comparison
+    from reta.present.results.correlation import Correlation, CorrelationMatrix
+    from reta.present.results.description import Description
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -70,7 +70,7 @@ def example(name: str) -> pl.DataFrame:
 
 def describe(data: Any, *, lang: str | None = None, **reading: Any) -> Description:
     """Each column's type, missing values and range or levels, and how a file was read."""
-    from reta.present.description import Description
+    from reta.present.results.description import Description
 
     with language(lang):
         return Description(source_of(data, reading))
@@ -89,7 +89,7 @@ def cor(
 
     With more variables, as in `"~ a + b + c"`, or with the data alone, it is a matrix.
     """
-    from reta.present.correlation import correlation
+    from reta.present.results.correlation import correlation
 
     if data is None:
         formula, data = None, formula
@@ -104,7 +104,7 @@ def compare(
     lags: int | None = None,
 ) -> Comparison:
     """Models side by side, as a paper prints them. The errors are chosen as in `summary`."""
-    from reta.present.compare import comparison
+    from reta.present.results.compare import comparison
 
     return comparison(fits_of(models), names, vcov, cluster, lags)
 

@@ -20,13 +20,13 @@ from reta.inference.prediction import asked
 from reta.messages import ModelError, _, language, warn
 from reta.model import Limits, Model
 from reta.present import notes, rtext
-from reta.present.anova import Anova
 from reta.present.curves import wording
 from reta.present.curves.comparison import FormComparison
 from reta.present.curves.summary import CurveSummary
 from reta.present.document import Document, Shown
 from reta.present.result import Named, Result
-from reta.present.summary import Intervals
+from reta.present.results.anova import Anova
+from reta.present.results.summary import Intervals
 
 if TYPE_CHECKING:
     from pathlib import Path

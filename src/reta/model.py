@@ -17,10 +17,10 @@ from reta.inference import coefficients, goodness
 from reta.inference.hypotheses.sequential import sequential
 from reta.messages import ModelError, _, language, warn
 from reta.present import notes, rtext
-from reta.present.anova import Anova
 from reta.present.document import Document, Shown
 from reta.present.result import Named, Result
-from reta.present.summary import Errors, Intervals, Summary
+from reta.present.results.anova import Anova
+from reta.present.results.summary import Errors, Intervals, Summary
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -28,9 +28,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from reta.present.boxcox import BoxCox
     from reta.present.check import Check
     from reta.present.output import PathLike
+    from reta.present.results.boxcox import BoxCox
 
 Limits = tuple[float, float] | None
 
@@ -191,7 +191,7 @@ class Model(Shown):
     def _errors(self, vcov: str | None, cluster: Any, lags: int | None) -> Errors | None:
         if vcov is None and cluster is None and lags is None:
             return None
-        from reta.present.errors import errors_of
+        from reta.present.results.errors import errors_of
 
         return errors_of(self._fit, vcov, cluster, lags)
 
@@ -223,18 +223,18 @@ class Model(Shown):
         if others and not is_sequential:
             raise ModelError(_("type is for the terms of one model, not for comparing models."))
         if others:
-            from reta.present.nested import nested_anova
+            from reta.present.results.nested import nested_anova
 
             return nested_anova(fits_of([self, *others]))
         if is_sequential:
             return Anova(self._fit.formula.response_name, sequential(self._fit))
-        from reta.present.marginal import marginal_anova
+        from reta.present.results.marginal import marginal_anova
 
         return marginal_anova(self._fit, type)
 
     def drop1(self) -> Result:
         """The F test and AIC of dropping each term that no other term contains."""
-        from reta.present.marginal import drop1
+        from reta.present.results.marginal import drop1
 
         return drop1(self._fit)
 
@@ -246,25 +246,25 @@ class Model(Shown):
         lags: int | None = None,
     ) -> Result:
         """The joint F test of linear hypotheses on the coefficients, such as `"a = b"`."""
-        from reta.present.hypothesis import hypothesis_test
+        from reta.present.results.hypothesis import hypothesis_test
 
         return hypothesis_test(self._fit, hypotheses, vcov, cluster, lags)
 
     def lack_of_fit(self) -> Result:
         """The test of the model's shape against the pure error among repeated rows."""
-        from reta.present.lack_of_fit import lack_of_fit
+        from reta.present.results.lack_of_fit import lack_of_fit
 
         return lack_of_fit(self._fit)
 
     def vif(self) -> Result:
         """Variance inflation by term, generalised for a term of several columns."""
-        from reta.present.vif import vif
+        from reta.present.results.vif import vif
 
         return vif(self._fit)
 
     def boxcox(self, lambdas: Sequence[float] | None = None, level: float = 0.95) -> BoxCox:
         """The profile likelihood of a power of the response."""
-        from reta.present.boxcox import boxcox
+        from reta.present.results.boxcox import boxcox
 
         return boxcox(self._fit, lambdas, level)
 
@@ -286,7 +286,7 @@ class Model(Shown):
         `direction` is "both", "backward" or "forward". `scope` is the largest model, as in
         `"~ a + b * c"`, and `keep` the terms that must stay.
         """
-        from reta.present.stepwise import step
+        from reta.present.results.stepwise import step
 
         return Model(*step(self._fit, direction, criterion, scope, keep))
 

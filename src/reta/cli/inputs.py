@@ -41,7 +41,7 @@ class Inputs:
         if values.pop("nls", False):
             curve["method"] = "nls"
         if address := values.pop("scheduler", None):
-            from reta.data.remote import remote_source
+            from reta.data.workers.remote import remote_source
 
             data, reading = stack.enter_context(remote_source(address, data, reading)), {}
         return cls(data, reading, given("weights", "subset", "contrasts"), curve, [file])

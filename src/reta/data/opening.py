@@ -56,7 +56,7 @@ def source_of(data: Any, options: Mapping[str, Any] | None = None, wanted: Wante
     if pandas and isinstance(data, pandas.DataFrame):
         return MemorySource(_PandasColumns(data), len(data), index=data.index)
     if dask and isinstance(data, dask.DataFrame):
-        from reta.data.dask_frame import DaskSource
+        from reta.data.workers.dask_frame import DaskSource
 
         return DaskSource(data)
     if hasattr(data, "column_names") and hasattr(data, "columns"):  # an Arrow table or batch

@@ -24,7 +24,7 @@ from reta.present.report.scripts.datasets import Dataset, datasets_of
 from reta.present.report.subject import Subject
 
 if TYPE_CHECKING:
-    from reta.present.compare import Comparison
+    from reta.present.results.compare import Comparison
 
 __all__ = ["comparison_report", "curve_report", "model_report"]
 

@@ -10,9 +10,7 @@ from reta.formula.syntax import columns_of
 from reta.formula.terms import expression
 from reta.inference.goodness import information
 from reta.messages import ModelError, _, localized
-from reta.present.compare import Comparison
 from reta.present.document import Block, Bullets, Code, Heading, Live, Paragraph, Text, fill, tables
-from reta.present.nested import NestedAnova, nested_anova
 from reta.present.report import conclusion as of_one
 from reta.present.report import sections
 from reta.present.report.data import origin, rows_used
@@ -20,6 +18,8 @@ from reta.present.report.scripts.datasets import Dataset
 from reta.present.report.scripts.lines import enclosed
 from reta.present.report.scripts.python import keywords
 from reta.present.report.subject import Subject
+from reta.present.results.compare import Comparison
+from reta.present.results.nested import NestedAnova, nested_anova
 
 _CLOSE = 2.0  # a smaller gap in AIC is no evidence (Burnham and Anderson 2002, section 2.6)
 Section = Callable[[Subject], list[Block]]

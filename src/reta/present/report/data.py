@@ -13,9 +13,9 @@ from reta.fit import Fit
 from reta.formula.syntax import Name
 from reta.messages import _, listing, ngettext
 from reta.present.check.verdict import sentences
-from reta.present.description import Description
 from reta.present.document import Block, Bullets, Code, Paragraph, Table, Text, fill, tables
 from reta.present.report.omissions import Tally, omissions
+from reta.present.results.description import Description
 
 
 def origin(fit: Fit, columns: Sequence[str]) -> list[Block]:

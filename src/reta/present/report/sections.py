@@ -7,7 +7,6 @@ from reta.inference.curves.ranking import ranking
 from reta.inference.hypotheses.sequential import sequential
 from reta.messages import ModelError, _
 from reta.present import by_hand, explain
-from reta.present.anova import Anova
 from reta.present.check.verdict import sentences
 from reta.present.curves import by_hand as curve_by_hand
 from reta.present.curves.comparison import FormComparison
@@ -17,7 +16,8 @@ from reta.present.report import figures
 from reta.present.report.scripts.lines import enclosed
 from reta.present.report.scripts.python import keywords
 from reta.present.report.subject import Subject
-from reta.present.summary import Summary
+from reta.present.results.anova import Anova
+from reta.present.results.summary import Summary
 
 _MOST_COEFFICIENTS = 60
 _KEPT_OF_A_TERM = 10

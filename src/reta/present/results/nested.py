@@ -10,8 +10,8 @@ from reta.inference.hypotheses.nested import NestedTests, nested_tests
 from reta.messages import _
 from reta.present import rtext
 from reta.present.document import Code, Document, Paragraph, fill
-from reta.present.f_tables import BETWEEN_MODELS, frame, printed, shown
 from reta.present.result import Result
+from reta.present.results.f_tables import BETWEEN_MODELS, frame, printed, shown
 
 
 class NestedAnova(Result):

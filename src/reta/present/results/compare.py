@@ -14,11 +14,11 @@ from reta.inference.goodness import goodness, information
 from reta.inference.hypotheses.nested import pairing
 from reta.messages import ModelError, _, language, number, warn
 from reta.present.document import Document, Table, Text, fixed
-from reta.present.errors import errors_of
 from reta.present.output import PathLike
 from reta.present.result import Result
+from reta.present.results.errors import errors_of
+from reta.present.results.summary import Errors
 from reta.present.rtext import stars
-from reta.present.summary import Errors
 
 
 class Comparison(Result):

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from reta.data.cluster import Cluster, each_batch
 from reta.data.columns import Batch
 from reta.data.convert import to_series
 from reta.data.memory import MemorySource
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source
+from reta.data.workers.cluster import Cluster, each_batch
 
 T = TypeVar("T")
 

@@ -10,8 +10,8 @@ from reta.inference.hypotheses.sequential import TermTests
 from reta.messages import ModelError, _
 from reta.present import rtext
 from reta.present.document import Code, Document, fill
-from reta.present.f_tables import F_TEST, frame, printed, shown, term_frame
 from reta.present.result import Result
+from reta.present.results.f_tables import F_TEST, frame, printed, shown, term_frame
 
 DELETION = {"df": "Df", "sum_sq": "Sum of Sq", "rss": "RSS", "aic": "AIC"}
 

@@ -14,9 +14,9 @@ from reta.inference.hypotheses.restrictions import WaldTest, restrictions_of, wa
 from reta.messages import ModelError, _, warn
 from reta.present import rtext
 from reta.present.document import Bullets, Code, Document, Paragraph, fill
-from reta.present.errors import sandwich_of
-from reta.present.f_tables import BETWEEN_MODELS, frame, printed, shown
 from reta.present.result import Result
+from reta.present.results.errors import sandwich_of
+from reta.present.results.f_tables import BETWEEN_MODELS, frame, printed, shown
 
 
 class Hypothesis(Result):

@@ -9,8 +9,8 @@ from reta.inference.hypotheses.pure_error import pure_error
 from reta.inference.hypotheses.sequential import TermTests
 from reta.messages import _
 from reta.present.document import Code, Document, fill
-from reta.present.f_tables import F_TEST, printed, shown, term_frame
 from reta.present.result import Result
+from reta.present.results.f_tables import F_TEST, printed, shown, term_frame
 
 
 class LackOfFit(Result):

@@ -8,8 +8,8 @@ import polars as pl
 from reta.inference.hypotheses.sequential import TermTests
 from reta.messages import _
 from reta.present import rtext
-from reta.present.anova import anova_header
 from reta.present.document import Table, Text, table_of
+from reta.present.results.anova import anova_header
 
 BETWEEN_MODELS = {
     "df_residual": "Res.Df",

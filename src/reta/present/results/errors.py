@@ -13,7 +13,7 @@ from reta.inference.distributions import f_p_value
 from reta.inference.robust.clusters import clustered
 from reta.inference.robust.sandwich import Sandwich, newey_west, usual_lags, white
 from reta.messages import DataError, ModelError, _, listing, ngettext, warn
-from reta.present.summary import Errors
+from reta.present.results.summary import Errors
 
 _WHITE = ("HC0", "HC1", "HC2", "HC3")
 _SPELLINGS = {"NEWEYWEST": "NW", "HAC": "NW", "CL": "CLUSTER", "CLUSTERED": "CLUSTER"}

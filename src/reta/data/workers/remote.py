@@ -47,7 +47,7 @@ class RemoteFiles(StreamSource):
     """Each file is a partition. Results with a value for every row are still computed here."""
 
     def __init__(self, stream: FileStream) -> None:
-        from reta.data.cluster import Cluster
+        from reta.data.workers.cluster import Cluster
 
         super().__init__(stream)
         reading = stream.reading
@@ -61,7 +61,7 @@ class RemoteFiles(StreamSource):
         merge: Callable[[T, T], T],
         rows: int = BATCH_ROWS,
     ) -> T:
-        from reta.data.cluster import each_batch
+        from reta.data.workers.cluster import each_batch
 
         result = self._cluster.reduce(columns, partial(each_batch, task, rows), merge)
         self.nrows = self._cluster.nrows

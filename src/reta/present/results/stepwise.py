@@ -13,10 +13,10 @@ from reta.inference.selection import Move, Search, Stage
 from reta.messages import ModelError, _, warn
 from reta.present import rtext
 from reta.present.document import Code, Document, Paragraph, fill
-from reta.present.f_tables import frame, printed, shown
-from reta.present.marginal import DELETION
 from reta.present.notes import fit_notes
 from reta.present.result import Result
+from reta.present.results.f_tables import frame, printed, shown
+from reta.present.results.marginal import DELETION
 
 
 class Steps(Result):
