@@ -145,6 +145,9 @@ def cut_all(stored: Mapping[str, Stored], start: int, stop: int) -> dict[str, Co
         frame = pl.DataFrame(gapped).slice(start, stop - start)
         if set(frame.dtypes) != {pl.Float64}:
             frame = pl.DataFrame([part.cast(pl.Float64) for part in frame])
-        filled: Any = frame.fill_null(np.nan) if frame.height > 32_768 else frame.to_numpy().T
+        if frame.height > 32_768:  # quicker for each value, but slower for each column
+            filled: Any = frame.select_seq(pl.all().fill_null(np.nan))
+        else:
+            filled = frame.to_numpy().T
         columns |= {n: cut(part, 0, frame.height) for n, part in zip(gapped, filled, strict=True)}
     return columns

@@ -12,7 +12,7 @@ from reta.design.block import Block
 from reta.design.design import Design
 
 T = TypeVar("T")
-_BLOCK_VALUES = 2**17
+_BLOCK_VALUES = 2**18
 _BATCH_VALUES = 2**21
 
 

@@ -51,6 +51,10 @@ class Basis:
         """Whether the dense rows are just the columns of X, left to right."""
         return self.dense_columns == list(range(self.width))
 
+    @property
+    def derives_only_response(self) -> bool:
+        return self.derived is not None and len(self.derived.columns) == 1
+
     @cached_property
     def links(self) -> tuple[Ints, Ints, Floats]:
         """Each shifted column that is not derived, its parent column, and the shift."""

@@ -62,6 +62,22 @@ def reduce_block(basis: Basis, block: Block) -> tuple[Counts, Tables]:
         )
 
 
+def response_sums(basis: Basis, block: Block) -> Floats:
+    """The working response against each column of X, itself and the shifted response.
+
+    These are all that change from one pass to the next when only the response is derived.
+    """
+    with np.errstate(all="ignore"):
+        working, sums = working_of(basis, block), np.empty(basis.width + 2)
+        response = working.dense[-1]
+        values = response if working.weights is None else response * working.weights
+        sums[dense_places(basis)] = working.dense.dot(values)
+        for one in working.coded:
+            by_cell = np.bincount(one.cell, one.scaled(values), one.part.cells)
+            sums[list(one.part.columns)] = one.part.to_columns(by_cell.astype(np.float64))[:, 0]
+        return sums
+
+
 def _counts(block: Block, weights: Floats | None) -> Counts:
     """`weights` are in the basis's units, as is every count but the logarithms."""
     size = len(block)

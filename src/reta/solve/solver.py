@@ -1,6 +1,7 @@
 """Solve in as few passes as the data allows: one, unless digits would be lost."""
 
 import math
+import operator
 from functools import partial
 
 import numpy as np
@@ -70,8 +71,13 @@ def _solve(sample: Sample) -> Solution:
             break
         last = shortfall, state
         basis = attempt.refined(weak, exact)
-        del attempt, gram
-        counts, gram = _cross_products(sample, basis)
+        del attempt
+        if basis.derives_only_response and not exact:
+            sums = sample.reduce(partial(products.response_sums, basis), operator.add)
+            gram[basis.width] = gram[:, basis.width] = sums
+        else:
+            del gram
+            counts, gram = _cross_products(sample, basis)
         attempt = Attempt(basis, gram, counts, shares)
     return Solution.of(attempt)
 
