@@ -15,6 +15,7 @@ EPSILON = 2.0**-53
 _UNRESOLVED = 1e-10  # a pivot below this share of its sum of squares says little
 _PERFECT = 2.0**-51  # residuals below this share of the response are its own rounding
 _MANY = 256
+_LONG_SUMS = 5  # repeated values round one way along a long sum, which counts never do
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,14 +64,20 @@ class Attempt:
 
     def _rounded_squares(self) -> Floats:
         """A product is rounded before it is shifted, so its error goes with its raw size."""
-        squares = self.squares[:-2]
+        squares = self.squares[:-2].copy()
+        if not self.basis.short_sums:
+            squares[self._numeric] *= _LONG_SUMS
         products = [c for part in self.basis.parts if len(part.monomial) > 1 for c in part.columns]
         if products and self.basis.derived is not None:
             products = np.setdiff1d(products, self.basis.derived.columns).tolist()
         if products:
-            squares = squares.copy()
-            squares[products] = np.sqrt(squares[products]) * self.raw_norms[products]
+            raw = np.sqrt(self.squares[products]) * self.raw_norms[products]
+            squares[products] = np.maximum(squares[products], raw)
         return squares
+
+    @property
+    def _numeric(self) -> list[int]:
+        return [c for part in self.basis.parts if part.monomial for c in part.columns]
 
     def has_suspect(self, share: float) -> bool:
         """Whether a column held to less than `share` of its norm may have less than that left."""
@@ -106,7 +113,7 @@ class Attempt:
         certain = bound <= self.limits[skipped] ** 2
         # Among dummies, a column that is not aliased differs from the others by whole rows.
         numeric = np.zeros(len(squares), np.bool_)
-        numeric[[c for part in self.basis.parts if part.monomial for c in part.columns]] = True
+        numeric[self._numeric] = True
         only_dummies = ~numeric[skipped] & (sizes[numeric].sum(0) <= 1e-14 * squares[skipped])
         certain |= only_dummies & (bound <= 1e-5 * self.counts.lightest)
         skipped[skipped] = certain
