@@ -9,6 +9,8 @@ from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
+
 Item = TypeVar("Item")
 T = TypeVar("T")
 
@@ -23,12 +25,22 @@ def _controller() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _reuse_freed_memory() -> None:
+    """Or glibc hands each block's arrays back to the system, which can double a pass's time.
+
+    It keeps up to twice the largest allocation under 32 MB that was ever freed: see mallopt(3).
+    This one is never touched, so it costs nothing.
+    """
+    np.empty(31 * 2**20, np.uint8)
+
+
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """Hold BLAS to one thread, because its pool would fight ours and polars'.
 
     The setting belongs to the process, so the first thread in sets it and the last out restores it.
     """
+    _reuse_freed_memory()
     with _lock:
         _holders.append(_holders[0] if _holders else _controller().limit(limits=1))
     try:

@@ -63,14 +63,14 @@ def split_regular(
     at = data.find(b"#", start) if schema["0"] == pl.String else -1
     if at >= 0 and re.compile(f"(?m)^{COMMENT}".encode()).search(data, at):
         return None
-    body, lines, short = memoryview(data)[start:], np.arange(frame.height), []
+    body, lines, short = memoryview(data)[start:], np.arange(line, line + frame.height), []
     if not _is_even(data, start, frame, sep, layout.fields, str(last)):
         fields, ends, lines = _records(body, sep)
-        blank = _are_blank(body, ends, sep)
+        lines, blank = line + lines, _are_blank(body, ends, sep)
         is_odd = (fields > layout.fields) | (fields <= (min(last, 1) if pads else last))
         if len(fields) != frame.height or np.any(is_odd & ~blank):
             return None
-        short = (line + lines[(fields <= last) & ~blank]).tolist()
+        short = lines[(fields <= last) & ~blank].tolist()
     elif _may_have_empty_rows(frame):
         blank = _are_blank(body, _line_ends(body), sep)
     else:
@@ -79,7 +79,7 @@ def split_regular(
         frame, lines = frame.filter(pl.Series(~blank)), lines[~blank]
     columns = dict(zip(wanted, frame, strict=True))
     cells = pl.DataFrame([columns[layout.columns[name]].alias(name) for name in request])
-    return Piece(cells, line + lines, short=short)
+    return Piece(cells, lines, short=short)
 
 
 def _schema(data: Text, layout: Layout, request: Request) -> tuple[str, dict[str, pl.DataType]]:
