@@ -84,9 +84,9 @@ class _Predictor:
     weights: Expr
     learned: Knowledge  # by the weights
 
-    def __call__(self, batch: Batch) -> tuple[dict[str, Floats], Doubts]:
+    def __call__(self, batch: Batch) -> tuple[pl.DataFrame, Doubts]:
         columns = {name: self._as_fitted(name, batch) for name in self.spelled}
-        names = ["fit"] if self.critical is None else ["fit", "lwr", "upr", "se_fit"]
+        names = ["fit"] if self.critical is None else ["fit", "se_fit"]
         results = {name: np.full(batch.size, np.nan) for name in names}
         doubts = Doubts()
         for block in blocks_of(self.design, (), replace(batch, columns=columns)):
@@ -97,22 +97,24 @@ class _Predictor:
             else:
                 places = at - batch.start
             fit = rows.predicted()
+            se_fit = None if self.critical is None else self.sigma * np.sqrt(rows.unscaled_variance)
             if not (estimable := rows.estimable()).all():
                 fit[~estimable] = np.nan
+                se_fit = None if se_fit is None else np.where(estimable, se_fit, np.nan)
                 lost = block.index[~estimable] + 1
                 doubts.add(Doubts(lost[:8].tolist(), len(lost)))
             results["fit"][places] = fit
-            if self.critical is not None:
-                variance = np.where(estimable, rows.unscaled_variance, np.nan)
-                results["se_fit"][places] = self.sigma * np.sqrt(variance)
+            if se_fit is not None:
+                results["se_fit"][places] = se_fit
         if self.critical is not None:
             spread = results["se_fit"]
             if self.is_prediction:
                 spread = _hypot(spread, self.sigma, self._weights(batch))
-            np.subtract(results["fit"], self.critical * spread, out=results["lwr"])
-            np.add(results["fit"], self.critical * spread, out=results["upr"])
+            fit, half = results["fit"], self.critical * spread
+            results = {"fit": fit, "lwr": fit - half, "upr": np.add(fit, half, out=half)} | results
         doubts.add(self._outside(batch.start, columns))
-        return results, doubts
+        has_gaps = bool(np.isnan(results.get("upr", results["fit"])).any())
+        return pl.DataFrame(results, nan_to_null=has_gaps), doubts
 
     def _as_fitted(self, name: str, batch: Batch) -> Column:
         """A new column as the kind the model saw: codes may come as numbers, and dates as text."""
@@ -149,7 +151,11 @@ class _Predictor:
 
 def _hypot(se_fit: Floats, sigma: float, weights: Floats | float) -> Floats:
     """√(se² + σ²/w), in units of σ so that nothing overflows."""
-    return sigma * np.sqrt((se_fit / sigma) ** 2 + 1 / weights) if sigma else se_fit
+    if not sigma:
+        return se_fit
+    total = np.square(se_fit / sigma)
+    total += 1 / weights
+    return np.multiply(np.sqrt(total, out=total), sigma, out=total)
 
 
 def _as_number(name: str, text: str) -> float:
@@ -217,9 +223,9 @@ def predictions(
     )
     columns = [*spelled.values(), *columns_of(weights)]
     doubts = Doubts()
-    for results, found in new.map(list(dict.fromkeys(columns)) or new.names[:1], task):
+    for frame, found in new.map(list(dict.fromkeys(columns)) or new.names[:1], task):
         doubts.add(found)
-        yield pl.DataFrame(results, nan_to_null=True)
+        yield frame
     if not quiet:
         _warn_of(doubts, ranges)
 
