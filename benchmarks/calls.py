@@ -10,6 +10,7 @@ from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
+import polars as pl
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
@@ -246,7 +247,8 @@ def main():
     }
     race("1M × 10: predict, intervals", lambda: m.predict(frame, "prediction")["upr"][0], peers)
 
-    frame = numbers(100_000, 40).with_columns(y=numbers(100_000, 10)["y"])
+    useful = sum(pl.col(f"x{i}") for i in range(1, 11)) / 3
+    frame = numbers(100_000, 40).with_columns(y=useful + numbers(100_000, 1, seed=9)["y"])
     r.load(frame)
     step = r.timed("sigma(step(lm(y ~ ., d), trace = 0))", once=True)
     race("100k × 40: step + fit", lambda: reta.lm("y ~ .", frame).step().sigma, {"R": step})

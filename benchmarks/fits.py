@@ -95,7 +95,8 @@ def main():
     narrow = frame.with_columns(pl.col("x1", "x2").cast(pl.Float32), pl.col("x3").cast(pl.Int32))
     case("5M × 4, float32 and integers", narrow)
     case("5M × 4, dict", frame, given={column.name: column.to_numpy() for column in frame})
-    mixed = with_factors(numbers(1_000_000, 2), g=5).cast({"g": pl.Categorical})
+    mixed = with_factors(numbers(1_000_000, 2), g=5)
+    mixed = mixed.cast({"g": pl.Enum(mixed["g"].unique().sort())})
     case("1M, categorical interaction", mixed, "y ~ x1 * g + x2")
     for rows in (156, 100_000):
         frame = numbers(rows, 1 if rows < 200 else 5)

@@ -126,5 +126,7 @@ def main():
         for i in range(20):
             numbers(5_000_000, 10, seed=i).write_parquet(Path(folder, f"{i:02}.parquet"))
             if i + 1 in (2, 6, 20):
-                os.sync()  # or writing the files would compete with reading them
+                os.sync()
+                for file in Path(folder).glob("*.parquet"):
+                    file.read_bytes()  # into the system's cache, so that the disk is not timed
                 watch(f"{5 * (i + 1)}M × 10, Parquet", partial(on_disk, f"{folder}/*.parquet"))
