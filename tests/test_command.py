@@ -142,3 +142,14 @@ def test_standard_input_and_a_windows_console():
     assert "preço" in text
     assert "beta" in text
     assert "\\u" not in text
+
+
+def test_an_interruption_in_mid_output_leaves_no_file(command, tmp_path, monkeypatch):
+    def interrupted(frame, file, **options):
+        file.write(b"part of the output")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("reta.present.document.write_csv", interrupted)
+    ended = command("predict", "example:notas", "notas ~ faltas", "-o", tmp_path / "out.csv")
+    assert (ended.code, ended.err.strip()) == (1, "Aborted!")
+    assert list(tmp_path.iterdir()) == []

@@ -23,7 +23,7 @@ def table(rows):
             "n": rng.integers(0, 9, rows),
             "g": rng.choice(["b", "Água", "a"], rows),
             "flag": rng.random(rows) < 0.5,
-            "day": np.datetime64("2020-01-01") + rng.integers(0, 900, rows),
+            "day": np.datetime64("2020-01-01") + rng.integers(0, 900, rows).astype("m8[D]"),
         }
     )
     index = pl.int_range(rows)

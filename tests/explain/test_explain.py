@@ -25,7 +25,7 @@ def crabs():
     return frame.with_columns(
         dia=pl.Series([date(2020, 1, 1) + timedelta(days=9 * i) for i in range(frame.height)]),
         grande=pl.col("FL") > 15,
-        porte=pl.col("FL").cut([13, 18], labels=["a", "b", "c"]).cast(pl.String),
+        porte=sum(pl.col("FL") > edge for edge in (13, 18)).replace_strict(dict(enumerate("abc"))),
         micra=pl.col("CL") * 1000,
         dobro=pl.col("CL") * 2,
     )
