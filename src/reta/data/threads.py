@@ -25,11 +25,12 @@ def _controller() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+@cache
 def _reuse_freed_memory() -> None:
     """Or glibc hands each block's arrays back to the system, which can double a pass's time.
 
     It keeps up to twice the largest allocation under 32 MB that was ever freed: see mallopt(3).
-    This one is never touched, so it costs nothing.
+    This one is never touched, and is needed only once.
     """
     np.empty(31 * 2**20, np.uint8)
 

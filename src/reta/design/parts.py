@@ -5,7 +5,7 @@ Keeping x³ as a power of x, rather than as rounded numbers, is what lets the so
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import TypeAlias
@@ -83,6 +83,11 @@ class Part:
         for other in others:
             first = (other[:, None] * first).reshape(len(other) * len(first), -1)
         return np.asarray(first)
+
+
+def numeric_columns(parts: Iterable[Part]) -> list[int]:
+    """Those that are more than coded levels."""
+    return [column for part in parts if part.monomial for column in part.columns]
 
 
 def factors_of(expr: Expr) -> list[Expr]:

@@ -60,10 +60,13 @@ def request_of(
     return Request(formula_of(formula, source.names, HIDDEN), by_weight, by_subset, chosen), source
 
 
+def not_a_formula() -> FormulaError:
+    return FormulaError(_('The formula comes first, in quotes, and then the data: "y ~ x", data.'))
+
+
 def _sides(formula: object) -> tuple[Expr | None, Expr]:
     if not isinstance(formula, str):
-        message = _('The formula comes first, in quotes, and then the data: "y ~ x", data.')
-        raise FormulaError(message)
+        raise not_a_formula()
     left, right = parse_formula(formula)
     check_functions(left or DOT, right)
     return left, right

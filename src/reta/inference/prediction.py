@@ -96,22 +96,19 @@ class _Predictor:
                 places = slice(at.start - batch.start, at.stop - batch.start)
             else:
                 places = at - batch.start
-            fit = rows.predicted()
-            se_fit = None if self.critical is None else self.sigma * np.sqrt(rows.unscaled_variance)
+            results["fit"][places] = rows.predicted()
+            if self.critical is not None:
+                results["se_fit"][places] = self.sigma * np.sqrt(rows.unscaled_variance)
             if not (estimable := rows.estimable()).all():
-                fit[~estimable] = np.nan
-                se_fit = None if se_fit is None else np.where(estimable, se_fit, np.nan)
-                lost = block.index[~estimable] + 1
-                doubts.add(Doubts(lost[:8].tolist(), len(lost)))
-            results["fit"][places] = fit
-            if se_fit is not None:
-                results["se_fit"][places] = se_fit
+                lost = block.index[~estimable]
+                for values in results.values():
+                    values[lost - batch.start] = np.nan
+                doubts.add(Doubts((lost[:8] + 1).tolist(), len(lost)))
         if self.critical is not None:
-            spread = results["se_fit"]
-            if self.is_prediction:
-                spread = _hypot(spread, self.sigma, self._weights(batch))
-            fit, half = results["fit"], self.critical * spread
-            results = {"fit": fit, "lwr": fit - half, "upr": np.add(fit, half, out=half)} | results
+            weights = self._weights(batch) if self.is_prediction else None
+            results = _interval(
+                results["fit"], results["se_fit"], self.critical, self.sigma, weights
+            )
         doubts.add(self._outside(batch.start, columns))
         has_gaps = bool(np.isnan(results.get("upr", results["fit"])).any())
         return pl.DataFrame(results, nan_to_null=has_gaps), doubts
@@ -149,13 +146,17 @@ class _Predictor:
         return doubts
 
 
-def _hypot(se_fit: Floats, sigma: float, weights: Floats | float) -> Floats:
-    """√(se² + σ²/w), in units of σ so that nothing overflows."""
-    if not sigma:
-        return se_fit
-    total = np.square(se_fit / sigma)
-    total += 1 / weights
-    return np.multiply(np.sqrt(total, out=total), sigma, out=total)
+def _interval(
+    fit: Floats, se_fit: Floats, critical: float, sigma: float, weights: Floats | float | None
+) -> dict[str, Floats]:
+    """For the mean, or with `weights` for a new row, whose spread is √(se² + σ²/w)."""
+    spread = se_fit
+    if weights is not None and sigma:
+        spread = np.square(se_fit / sigma)  # in units of σ, so that nothing overflows
+        spread += 1 / weights
+        np.multiply(np.sqrt(spread, out=spread), sigma, out=spread)
+    half = critical * spread
+    return {"fit": fit, "lwr": fit - half, "upr": np.add(fit, half, out=half), "se_fit": se_fit}
 
 
 def _as_number(name: str, text: str) -> float:
@@ -283,13 +284,10 @@ def own_predictions(fit: Fit, interval: str | None, level: float) -> pl.DataFram
     def task(rows: Rows) -> pl.DataFrame:
         if critical is None:
             return pl.DataFrame({"fit": rows.fitted})
-        spread = se_fit = sigma * np.sqrt(rows.unscaled_variance)
-        if kind == "prediction":
-            with np.errstate(divide="ignore"):
-                weights = rows.block.weights
-                spread = _hypot(se_fit, sigma, 1.0 if weights is None else weights)
-        ends = {"lwr": rows.fitted - critical * spread, "upr": rows.fitted + critical * spread}
-        return pl.DataFrame({"fit": rows.fitted, **ends, "se_fit": se_fit})
+        se_fit, weights = sigma * np.sqrt(rows.unscaled_variance), rows.block.weights
+        own = None if kind == "confidence" else 1.0 if weights is None else weights
+        with np.errstate(divide="ignore"):
+            return pl.DataFrame(_interval(rows.fitted, se_fit, critical, sigma, own))
 
     return pl.concat(fit.map(task))
 

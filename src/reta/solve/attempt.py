@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reta.data.columns import Floats, Ints, Mask
+from reta.design.parts import numeric_columns
 from reta.solve.basis import Basis, Derived
 from reta.solve.cholesky import cholesky
 from reta.solve.products import Counts
@@ -66,7 +67,7 @@ class Attempt:
         """A product is rounded before it is shifted, so its error goes with its raw size."""
         squares = self.squares[:-2].copy()
         if not self.basis.short_sums:
-            squares[self._numeric] *= _LONG_SUMS
+            squares[numeric_columns(self.basis.parts)] *= _LONG_SUMS
         products = [c for part in self.basis.parts if len(part.monomial) > 1 for c in part.columns]
         if products and self.basis.derived is not None:
             products = np.setdiff1d(products, self.basis.derived.columns).tolist()
@@ -74,10 +75,6 @@ class Attempt:
             raw = np.sqrt(self.squares[products]) * self.raw_norms[products]
             squares[products] = np.maximum(squares[products], raw)
         return squares
-
-    @property
-    def _numeric(self) -> list[int]:
-        return [c for part in self.basis.parts if part.monomial for c in part.columns]
 
     def has_suspect(self, share: float) -> bool:
         """Whether a column held to less than `share` of its norm may have less than that left."""
@@ -113,7 +110,7 @@ class Attempt:
         certain = bound <= self.limits[skipped] ** 2
         # Among dummies, a column that is not aliased differs from the others by whole rows.
         numeric = np.zeros(len(squares), np.bool_)
-        numeric[self._numeric] = True
+        numeric[numeric_columns(self.basis.parts)] = True
         only_dummies = ~numeric[skipped] & (sizes[numeric].sum(0) <= 1e-14 * squares[skipped])
         certain |= only_dummies & (bound <= 1e-5 * self.counts.lightest)
         skipped[skipped] = certain

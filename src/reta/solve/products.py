@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reta.data.columns import Floats
+from reta.data.columns import Floats, Ints
 from reta.design.block import Block
 from reta.design.parts import Part
 from reta.solve import exact
@@ -68,14 +68,31 @@ def response_sums(basis: Basis, block: Block) -> Floats:
     These are all that change from one pass to the next when only the response is derived.
     """
     with np.errstate(all="ignore"):
-        working, sums = working_of(basis, block), np.empty(basis.width + 2)
+        working = working_of(basis, block)
         response = working.dense[-1]
         values = response if working.weights is None else response * working.weights
-        sums[dense_places(basis)] = working.dense.dot(values)
-        for one in working.coded:
-            by_cell = np.bincount(one.cell, one.scaled(values), one.part.cells)
-            sums[list(one.part.columns)] = one.part.to_columns(by_cell.astype(np.float64))[:, 0]
-        return sums
+        return column_sums(working, dense_places(basis), basis.width, values)[:, 0]
+
+
+def column_sums(
+    working: Working,
+    places: Ints,
+    width: int,
+    values: Floats,
+    groups: Ints | None = None,
+    count: int = 1,
+) -> Floats:
+    """Σ column·values, in the order of `assemble`, with a column for each of `count` groups."""
+    sums = np.zeros((width + 2, count))
+    for coded in working.coded:
+        cell = coded.cell if groups is None else coded.cell * count + groups
+        table = np.bincount(cell, coded.scaled(values), coded.part.cells * count)
+        sums[list(coded.part.columns)] = coded.part.to_columns(table.astype(np.float64))
+    if groups is None:
+        sums[places, 0] = working.dense.dot(values)
+    else:
+        sums[places] = [np.bincount(groups, row * values, count) for row in working.dense]
+    return sums
 
 
 def _counts(block: Block, weights: Floats | None) -> Counts:

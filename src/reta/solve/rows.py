@@ -150,19 +150,10 @@ class Rows:
 
         These add across blocks, and the total times `working_inverse` is Σ Q·values.
         """
-        working, evaluator = self.working, self.evaluator
+        working, places, width = self.working, self.evaluator.places, self.solution.basis.width
         if working.weights is not None:
             values = values * np.sqrt(working.weights)
-        sums = np.zeros((self.solution.basis.width + 2, count))
-        for coded in working.coded:
-            cell = coded.cell if groups is None else coded.cell * count + groups
-            table = np.bincount(cell, coded.scaled(values), coded.part.cells * count)
-            sums[list(coded.part.columns)] = coded.part.to_columns(table.astype(np.float64))
-        if groups is None:
-            sums[evaluator.places, 0] = working.dense @ values
-        else:
-            sums[evaluator.places] = [np.bincount(groups, r * values, count) for r in working.dense]
-        return sums[:-2].T
+        return products.column_sums(working, places, width, values, groups, count)[:-2].T
 
     def estimable(self) -> Mask:
         """Whether each row's fitted value is the same whichever columns are taken as aliased."""

@@ -122,9 +122,10 @@ def _stops(surface: Surface, focus: Focus) -> tuple[float, ...]:
     """Every level, or a low, a middling and a high value."""
     if focus.levels:
         return tuple(map(float, range(len(focus.levels))))
+    if both := _few_values(surface, focus):
+        return both
     values = focus.of(surface.sample.rows.block)
-    spread = np.unique(np.nanquantile(values, [0.1, 0.5, 0.9], method="nearest"))
-    return _few_values(surface, focus) or tuple(spread.tolist())
+    return tuple(np.unique(np.nanquantile(values, [0.1, 0.5, 0.9], method="nearest")).tolist())
 
 
 def _few_values(surface: Surface, focus: Focus) -> tuple[float, ...]:

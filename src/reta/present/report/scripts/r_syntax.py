@@ -130,14 +130,9 @@ class Translator:
             ]
         has_gaps = self.incomplete.intersection(syntax.columns_of(call))
         if function in SUMMARIES and has_gaps:
-            given = {
-                key or i: a for i, (key, a) in enumerate(zip(keywords, arguments, strict=True))
-            }
-            given["na.rm"] = Constant("TRUE")
-            arguments, keywords = (
-                [*given.values()],
-                [k if isinstance(k, str) else None for k in given],
-            )
+            if "na.rm" not in keywords:
+                arguments, keywords = [*arguments, Constant("TRUE")], [*keywords, "na.rm"]
+            arguments[keywords.index("na.rm")] = Constant("TRUE")
         changed = Call(function, tuple(map(self._changed, arguments)), tuple(keywords))
         return Call("as.numeric", (changed,), (None,)) if function == "as.Date" else changed
 
