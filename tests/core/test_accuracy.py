@@ -208,3 +208,15 @@ def test_a_dose_that_is_zero_or_next_to_it_in_one_group(groups, control, monkeyp
         slope = exact_fit([np.ones(4), dose[g == 1]], y[g == 1])[0][1] if control else np.nan
         np.testing.assert_allclose(model.coef["dose"] + model.coef["g01:dose"], slope, 1e-11)
         assert len(passes) <= 4
+
+
+def test_close_columns_of_a_few_values_repeated_over_many_rows():
+    """Their rounding drifts one way along the sums, so the first pass is worse than it looks."""
+    rng, rows = np.random.default_rng(0), 80_000
+    x = rng.choice([-1.1, 0.3, 0.9], rows)
+    z, y = (x + rng.choice([-size, size], rows) for size in (0.014, 0.03))
+    distinct, counts = np.unique([x, z, y], axis=1, return_counts=True)
+    coef = exact_fit([np.ones(len(counts)), *distinct[:2]], distinct[2], counts)[0]
+    model = reta.lm("y ~ x + z", {"x": x, "z": z, "y": y})
+    error = np.abs(np.asarray(model.coef) - coef) / np.maximum(np.abs(coef), np.asarray(model.se))
+    assert error.max() <= 1e-11
