@@ -20,7 +20,7 @@ import reta
 from benchmarks import r
 from benchmarks.tables import formula_of, numbers, predictors, with_factors
 from benchmarks.timing import heading, race, shown
-from reta.data import files
+from reta.reader import files
 
 BIGLM = """
 input <- file("FILE", "r"); names <- strsplit(readLines(input, 1), ",")[[1]]; k <- NULL;

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from reta.data import files
+from reta.reader import files
 
 REPEATS = 7
 

@@ -31,7 +31,7 @@ def shared():
 @pytest.fixture
 def command(capsysbinary, monkeypatch):
     """Run the `reta` command in this process."""
-    from reta.cli import main
+    from reta.cli.entry import main
 
     monkeypatch.setenv("LANGUAGE", "en")  # the command sets it, and this puts it back
 

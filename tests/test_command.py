@@ -149,7 +149,7 @@ def test_an_interruption_in_mid_output_leaves_no_file(command, tmp_path, monkeyp
         file.write(b"part of the output")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("reta.present.document.write_csv", interrupted)
+    monkeypatch.setattr("reta.document.write_csv", interrupted)
     ended = command("predict", "example:notas", "notas ~ faltas", "-o", tmp_path / "out.csv")
     assert (ended.code, ended.err.strip()) == (1, "Aborted!")
     assert list(tmp_path.iterdir()) == []

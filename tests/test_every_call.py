@@ -18,7 +18,7 @@ from batching import streamed
 
 import reta
 from reta.messages import language
-from reta.present.plots import offscreen
+from reta.plots import offscreen
 
 FULL = bool(os.environ.get("RETA_FULL_GRID"))
 

@@ -1,4 +1,4 @@
-from reta.cli import main
+from reta.cli.entry import main
 
 if __name__ == "__main__":
     main()

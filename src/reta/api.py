@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from numpy.typing import ArrayLike
 
+    from reta.comparison import Comparison
     from reta.curve_model import Curve
-    from reta.present.result import Named
-    from reta.present.results.compare import Comparison
-    from reta.present.results.correlation import Correlation, CorrelationMatrix
-    from reta.present.results.description import Description
+    from reta.tables.correlation import Correlation, CorrelationMatrix
+    from reta.tables.description import Description
+    from reta.tables.result import Named
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -48,7 +48,8 @@ def read(
     lines before the header, `na` adds words that mean missing, `dash` is "zero" or "missing", and
     `dates` is "dmy" or "mdy".
     """
-    from reta.data.files import ReadOptions, read_table
+    from reta.reader.files import read_table
+    from reta.reader.options import ReadOptions
 
     options = ReadOptions(sep, dec, thousands, encoding, skip, header, sheet, na, dash, dates)
     table = read_table(path, options)
@@ -63,14 +64,14 @@ def example(name: str) -> pl.DataFrame:
     "notas": the grades and absences of 25 students, from a Brazilian lesson on regression.
     "crabs": 200 rock crabs in mm, from Campbell and Mahon (1974), Aust. J. Zool. 22, 417-425.
     """
-    from reta.data.examples import example_path
+    from reta.data.examples.bundled import example_path
 
     return read(example_path(name))
 
 
 def describe(data: Any, *, lang: str | None = None, **reading: Any) -> Description:
     """Each column's type, missing values and range or levels, and how a file was read."""
-    from reta.present.results.description import Description
+    from reta.tables.description import Description
 
     with language(lang):
         return Description(source_of(data, reading))
@@ -89,7 +90,7 @@ def cor(
 
     With more variables, as in `"~ a + b + c"`, or with the data alone, it is a matrix.
     """
-    from reta.present.results.correlation import correlation
+    from reta.tables.correlation import correlation
 
     if data is None:
         formula, data = None, formula
@@ -104,7 +105,7 @@ def compare(
     lags: int | None = None,
 ) -> Comparison:
     """Models side by side, as a paper prints them. The errors are chosen as in `summary`."""
-    from reta.present.results.compare import comparison
+    from reta.comparison import comparison
 
     return comparison(fits_of(models), names, vcov, cluster, lags)
 
@@ -124,7 +125,7 @@ def plot(
 
     Given a model instead, it is `model.plot()`, as in R.
     """
-    from reta.present.plots import scatter
+    from reta.plots import scatter
 
     if not isinstance(formula, str) and hasattr(formula, "plot_fit"):
         return formula.plot(xlim=xlim, ylim=ylim, lang=lang)
@@ -134,7 +135,7 @@ def plot(
 
 def abline(model: Model | Curve, ax: Axes | None = None, **style: Any) -> Axes:
     """Draw a model's line on a scatter plot. `style` goes to matplotlib."""
-    from reta.present.plots import add_curve, add_line
+    from reta.plots import add_curve, add_line
 
     if hasattr(model, "_curve"):
         return add_curve(model._curve, ax, style)
@@ -152,7 +153,7 @@ def hist(
     lang: str | None = None,
 ) -> Axes:
     """A histogram, as of `m.residuals()`, under the normal curve of the same mean and spread."""
-    from reta.present.plots import histogram
+    from reta.plots import histogram
 
     with language(lang):
         return histogram(values, bins, label, ax, xlim, ylim)
@@ -167,7 +168,7 @@ def pairs(
     **reading: Any,
 ) -> Figure:
     """A scatter plot of every two numeric columns, coloured `by` a factor."""
-    from reta.present.plots import pairs_plot
+    from reta.plots import pairs_plot
 
     with language(lang):
         return pairs_plot(source_of(data, reading), columns, by)

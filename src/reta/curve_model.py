@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from reta import notes
 from reta.data.columns import Floats
 from reta.data.source import Source
 from reta.design.request import request_of
+from reta.document import Document, Shown
+from reta.equation import curves as wording
 from reta.fit import Fit
 from reta.inference.curves.curve import CurveFit
 from reta.inference.curves.fitting import fit_curve, fit_line
@@ -19,14 +22,12 @@ from reta.inference.curves.ranking import ranking
 from reta.inference.prediction import asked
 from reta.messages import ModelError, _, language, warn
 from reta.model import Limits, Model
-from reta.present import notes, rtext
-from reta.present.curves import wording
-from reta.present.curves.comparison import FormComparison
-from reta.present.curves.summary import CurveSummary
-from reta.present.document import Document, Shown
-from reta.present.result import Named, Result
-from reta.present.results.anova import Anova
-from reta.present.results.summary import Intervals
+from reta.tables import rtext
+from reta.tables.anova import Anova
+from reta.tables.curve_summary import CurveSummary
+from reta.tables.forms import FormComparison
+from reta.tables.result import Named, Result
+from reta.tables.summary import Intervals
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -34,8 +35,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from reta.present.check import Check
-    from reta.present.output import PathLike
+    from reta.document.output import PathLike
+    from reta.prose.check.result import Check
 
 
 def curve(
@@ -230,14 +231,14 @@ class Curve(Shown):
 
     def check(self, lang: str | None = None) -> Check:
         """A verdict on each assumption, on the scale of the fit."""
-        from reta.present.curves.check import CurveCheck
+        from reta.prose.curves.check import CurveCheck
 
         with language(lang):
             return CurveCheck(self._curve)
 
     def by_hand(self, lang: str | None = None) -> Document:
         """The calculation step by step, with the data's own numbers."""
-        from reta.present.curves.by_hand import by_hand
+        from reta.prose.curves.by_hand import by_hand
 
         with language(lang):
             return by_hand(self._curve)
@@ -251,7 +252,7 @@ class Curve(Shown):
         level: float = 0.95,
     ) -> Document:
         """The equation and each parameter in words. `units` and `labels` are by column."""
-        from reta.present.curves.explain import explain
+        from reta.prose.curves.explain import explain
 
         with language(lang):
             return explain(self._curve, units or {}, labels or {}, level)
@@ -281,14 +282,14 @@ class Curve(Shown):
         lang: str | None = None,
     ) -> Figure:
         """The points and the curve. The options are those of `Model.plot_fit`."""
-        from reta.present.plots import curve_plot
+        from reta.plots import curve_plot
 
         with language(lang):
             return curve_plot(self._curve, interval, level, residuals, intercept, ax, xlim, ylim)
 
     def report(self, path: PathLike, lang: str | None = None, **options: Any) -> Path:
         """Write a whole report. The formats and options are those of `Model.report`."""
-        from reta.present.report import curve_report
+        from reta.report.writing import curve_report
 
         with language(lang):
             return curve_report(self._curve, path, **options)

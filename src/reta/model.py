@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from reta import notes
 from reta.data.columns import Floats
 from reta.data.source import Source
 from reta.design.request import changed_request, request_of
+from reta.document import Document, Shown
 from reta.fit import Fit, fit
 from reta.inference import coefficients, goodness
 from reta.inference.hypotheses.sequential import sequential
 from reta.messages import ModelError, _, language, warn
-from reta.present import notes, rtext
-from reta.present.document import Document, Shown
-from reta.present.result import Named, Result
-from reta.present.results.anova import Anova
-from reta.present.results.summary import Errors, Intervals, Summary
+from reta.tables import rtext
+from reta.tables.anova import Anova
+from reta.tables.result import Named, Result
+from reta.tables.summary import Errors, Intervals, Summary
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -28,9 +29,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from reta.present.check import Check
-    from reta.present.output import PathLike
-    from reta.present.results.boxcox import BoxCox
+    from reta.document.output import PathLike
+    from reta.prose.check.result import Check
+    from reta.tables.boxcox import BoxCox
 
 Limits = tuple[float, float] | None
 
@@ -191,7 +192,7 @@ class Model(Shown):
     def _errors(self, vcov: str | None, cluster: Any, lags: int | None) -> Errors | None:
         if vcov is None and cluster is None and lags is None:
             return None
-        from reta.present.results.errors import errors_of
+        from reta.tables.errors import errors_of
 
         return errors_of(self._fit, vcov, cluster, lags)
 
@@ -223,18 +224,18 @@ class Model(Shown):
         if others and not is_sequential:
             raise ModelError(_("type is for the terms of one model, not for comparing models."))
         if others:
-            from reta.present.results.nested import nested_anova
+            from reta.tables.nested import nested_anova
 
             return nested_anova(fits_of([self, *others]))
         if is_sequential:
             return Anova(self._fit.formula.response_name, sequential(self._fit))
-        from reta.present.results.marginal import marginal_anova
+        from reta.tables.marginal import marginal_anova
 
         return marginal_anova(self._fit, type)
 
     def drop1(self) -> Result:
         """The F test and AIC of dropping each term that no other term contains."""
-        from reta.present.results.marginal import drop1
+        from reta.tables.marginal import drop1
 
         return drop1(self._fit)
 
@@ -246,25 +247,25 @@ class Model(Shown):
         lags: int | None = None,
     ) -> Result:
         """The joint F test of linear hypotheses on the coefficients, such as `"a = b"`."""
-        from reta.present.results.hypothesis import hypothesis_test
+        from reta.tables.hypothesis import hypothesis_test
 
         return hypothesis_test(self._fit, hypotheses, vcov, cluster, lags)
 
     def lack_of_fit(self) -> Result:
         """The test of the model's shape against the pure error among repeated rows."""
-        from reta.present.results.lack_of_fit import lack_of_fit
+        from reta.tables.lack_of_fit import lack_of_fit
 
         return lack_of_fit(self._fit)
 
     def vif(self) -> Result:
         """Variance inflation by term, generalised for a term of several columns."""
-        from reta.present.results.vif import vif
+        from reta.tables.vif import vif
 
         return vif(self._fit)
 
     def boxcox(self, lambdas: Sequence[float] | None = None, level: float = 0.95) -> BoxCox:
         """The profile likelihood of a power of the response."""
-        from reta.present.results.boxcox import boxcox
+        from reta.tables.boxcox import boxcox
 
         return boxcox(self._fit, lambdas, level)
 
@@ -286,20 +287,20 @@ class Model(Shown):
         `direction` is "both", "backward" or "forward". `scope` is the largest model, as in
         `"~ a + b * c"`, and `keep` the terms that must stay.
         """
-        from reta.present.results.stepwise import step
+        from reta.tables.stepwise import step
 
         return Model(*step(self._fit, direction, criterion, scope, keep))
 
     def check(self, lang: str | None = None) -> Check:
         """A verdict on each assumption, with next steps that were tried on the data."""
-        from reta.present.check import check
+        from reta.prose.check.result import check
 
         with language(lang):
             return check(self._fit)
 
     def by_hand(self, lang: str | None = None) -> Document:
         """The calculation step by step, with the data's own numbers."""
-        from reta.present.by_hand import by_hand
+        from reta.prose.by_hand.steps import by_hand
 
         with language(lang):
             return by_hand(self._fit)
@@ -313,7 +314,7 @@ class Model(Shown):
         level: float = 0.95,
     ) -> Document:
         """The equation and each coefficient in words. `units` and `labels` are by column."""
-        from reta.present.explain import explain
+        from reta.prose.explain.explanation import explain
 
         with language(lang):
             return explain(self._fit, units or {}, labels or {}, level)
@@ -328,7 +329,7 @@ class Model(Shown):
         lang: str | None = None,
     ) -> Figure:
         """R's residual panels, numbered 1 to 6 as there."""
-        from reta.present.plots import residual_panels
+        from reta.plots import residual_panels
 
         with language(lang):
             return residual_panels(self._fit, which, ax, xlim, ylim)
@@ -350,7 +351,7 @@ class Model(Shown):
         `interval` is "confidence", "prediction", "both" or None. `residuals` draws each as a
         segment, and `intercept` extends the line to x = 0 and marks it there.
         """
-        from reta.present.plots import fit_plot
+        from reta.plots import fit_plot
 
         with language(lang):
             return fit_plot(self._fit, interval, level, residuals, intercept, ax, xlim, ylim)
@@ -360,7 +361,7 @@ class Model(Shown):
 
         The options are `title`, `author`, `sections`, `units`, `labels` and `force`.
         """
-        from reta.present.report import model_report
+        from reta.report.writing import model_report
 
         with language(lang):
             return model_report(self._fit, path, **options)

@@ -8,10 +8,10 @@ import polars as pl
 import pytest
 
 import reta
-from reta.present.document import Equation, Table
-from reta.present.document.formats.text import plain
-from reta.present.document.maths import row
-from reta.present.document.maths.text import linear
+from reta.document import Equation, Table
+from reta.document.formats.text import plain
+from reta.document.maths import row
+from reta.document.maths.text import linear
 
 RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 import reta
+from reta.document.formats.text import plain
 from reta.messages import language
-from reta.present.document.formats.text import plain
 
 pytestmark = pytest.mark.filterwarnings("ignore::reta.RetaWarning")
 

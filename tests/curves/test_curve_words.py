@@ -6,7 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import reta
-from reta.present.plots import offscreen
+from reta.plots import offscreen
 
 CRABS = reta.example("crabs")
 EVERY_WAY = [

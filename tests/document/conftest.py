@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from reta.present.document import save
+from reta.document import save
 
 OFFLINE = [
     "--disable-gpu",

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
+from reta import document as d
+from reta.document.maths import bar, hat, matrix, name, num, parens, row, sqrt, sym, total
 from reta.messages import language, number
-from reta.present import document as d
-from reta.present.document.maths import bar, hat, matrix, name, num, parens, row, sqrt, sym, total
 
 X = np.array([12, 14, 13, 8, 7, 9, 6, 5, 9, 2, 4, 3, 4, 4, 3, 2, 6, 7, 4, 2, 2, 6, 5, 3, 5.0])
 Y = np.round(7.5 - 0.29 * X + np.random.default_rng(5).normal(0, 1.6, len(X)), 1)

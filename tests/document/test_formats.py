@@ -13,13 +13,13 @@ from document.samples import oversized, report
 from nbclient import NotebookClient
 from PIL import Image
 
+from reta import document as d
+from reta.document import paper
+from reta.document.maths import bar, hat, latex, layout, matrix, name, num, sqrt, sym, text
+from reta.document.maths import total as sigma
+from reta.document.maths.tree import Matrix
+from reta.document.pictures import picture
 from reta.messages import current_language, language
-from reta.present import document as d
-from reta.present.document import paper
-from reta.present.document.maths import bar, hat, latex, layout, matrix, name, num, sqrt, sym, text
-from reta.present.document.maths import total as sigma
-from reta.present.document.maths.tree import Matrix
-from reta.present.document.pictures import picture
 
 ENDINGS = ["html", "pdf", "docx", "md", "tex", "qmd", "ipynb"]
 x, y = sym("x"), sym("y")
@@ -110,7 +110,7 @@ def test_word_has_real_headings_tables_equations_and_alt_text(tmp_path):
 def test_the_notebook_is_valid_and_runs_and_shows_a_document_once(tmp_path):
     shown = (
         "from matplotlib.figure import Figure\n"
-        "from reta.present import document as d\n"
+        "from reta import document as d\n"
         "calls = []\n"
         "def draw():\n"
         "    calls.append(1)\n"
@@ -167,7 +167,7 @@ def test_a_crowded_figure_stays_light_on_a_white_ground():
 
 def test_importing_documents_loads_no_heavy_library():
     code = (
-        "import sys, reta.present.document\n"
+        "import sys, reta.document\n"
         "print({'matplotlib', 'PIL', 'typst', 'docx'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from document.samples import AWKWARD, INTERCEPT, SLOPE, X, Y, awkward, oversized, report
 
-from reta.present import document as d
-from reta.present.document.characters import one_line
+from reta import document as d
+from reta.document.characters import one_line
 
 PHONE = {"width": 360, "height": 740}
 SIMPLE = d.Document([d.LineFinder(X, Y, "faltas", "notas", INTERCEPT, SLOPE)], lang="en")

@@ -19,9 +19,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from reta.present import document as d
-from reta.present.document.characters import one_line
-from reta.present.document.maths import name
+from reta import document as d
+from reta.document.characters import one_line
+from reta.document.maths import name
 
 TOKENS = [*"\\`*_{}[]()<>#+-.!|$&~^:=@\"'%; \n\t1aé", "```", "{{<", ">}}", "{python}", "---", "1."]
 texts = st.lists(st.sampled_from(TOKENS), min_size=1, max_size=8).map("".join)

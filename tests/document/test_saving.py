@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from document.samples import scatter
 
+from reta import document as d
+from reta.document import saving
+from reta.document.output import writing
 from reta.messages import RetaError
-from reta.present import document as d
-from reta.present.document import saving
-from reta.present.output import writing
 
 NOTE = d.Document([d.Paragraph("New.")])
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and free file names")

@@ -10,11 +10,11 @@ import polars as pl
 import pytest
 
 import reta
+from reta.document import Document
+from reta.document.formats.text import render
+from reta.equation.linear import plain_equation
 from reta.messages import language
-from reta.present.document import Document
-from reta.present.document.formats.text import render
-from reta.present.equation import plain_equation
-from reta.present.explain import conclusion, interpretation_blocks, strength_blocks
+from reta.prose.explain.explanation import conclusion, interpretation_blocks, strength_blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore::reta.RetaWarning")
 

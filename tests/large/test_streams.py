@@ -7,8 +7,9 @@ from batching import Pieces, streamed
 from large.awkward import FORMULAS, assert_same_fit, awkward
 
 import reta
-from reta.data import files, opening, quantiles
+from reta.data import opening, quantiles
 from reta.data.stream import StreamSource
+from reta.reader import files
 
 pytestmark = pytest.mark.filterwarnings("ignore::reta.RetaWarning")
 

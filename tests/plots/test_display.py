@@ -10,8 +10,8 @@ import pytest
 from matplotlib import pyplot
 
 import reta
-from reta.present.plots import offscreen
-from reta.present.plots.display import MOST_OPEN
+from reta.plots import offscreen
+from reta.plots.display import MOST_OPEN
 
 
 def svg_of(figure):

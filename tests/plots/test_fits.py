@@ -9,7 +9,7 @@ from matplotlib import pyplot
 from numpy.testing import assert_allclose
 
 import reta
-from reta.present.plots import add_curve
+from reta.plots import add_curve
 
 
 def lines(ax, style="-"):

@@ -1,8 +1,9 @@
 import polars as pl
 import pytest
 
-from reta.data import files
-from reta.data.files import ReadOptions, blocks, read_table
+from reta.reader import blocks, files
+from reta.reader.files import read_table
+from reta.reader.options import ReadOptions
 
 
 @pytest.fixture

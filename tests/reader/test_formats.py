@@ -16,8 +16,10 @@ import pyreadstat
 import pytest
 import xlsxwriter
 
-from reta.data.files import ReadOptions, origin, read_table
 from reta.messages import ReadError
+from reta.reader import origin
+from reta.reader.files import read_table
+from reta.reader.options import ReadOptions
 
 CSV = "região;x\nSul;1,5\nNorte;2\n".encode("cp1252")
 ROWS = [("Sul", 1.5), ("Norte", 2)]

@@ -7,9 +7,9 @@ import threading
 import polars as pl
 import pytest
 
-from reta.data import files
-from reta.data.files import FileStream, open_files, read_table, stored
 from reta.messages import ReadError
+from reta.reader import files, stored
+from reta.reader.files import FileStream, open_files, read_table
 
 N = 900
 

@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from reta.data import files
-from reta.data.files import ReadOptions, blocks, open_files, read_table
 from reta.messages import ReadError
+from reta.reader import blocks, files
+from reta.reader.files import open_files, read_table
+from reta.reader.options import ReadOptions
 
 
 def expected(shared):

@@ -7,8 +7,9 @@ from datetime import date, datetime
 import polars as pl
 import pytest
 
-from reta.data.files import ReadOptions, read_table
 from reta.messages import ReadError, language
+from reta.reader.files import read_table
+from reta.reader.options import ReadOptions
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from markdown_it import MarkdownIt
 
-from reta.present.plots import offscreen
+from reta.plots import offscreen
 
 # For each script: the coefficients, standard errors, sigma and rows of every model it leaves.
 HARNESS = """

@@ -10,8 +10,8 @@ from report.cases import TABLE
 from report.reading import page, rows, sections, text_of
 
 import reta
-from reta.data import files
 from reta.data.stream import StreamSource
+from reta.reader import files
 
 HEADINGS = {
     "en": [

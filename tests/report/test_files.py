@@ -11,9 +11,9 @@ from report.cases import TABLE, X
 from report.reading import ENDINGS, page, text_of, word_body
 
 import reta
-from reta.present import plots
-from reta.present.document import saving
-from reta.present.report import subject
+from reta import plots
+from reta.document import saving
+from reta.report import subject
 
 Y_NAME, X_NAME, GROUP = "<script>y()</script>", "=1+`x` $a$", '"g" #1_it\'s_'
 LEVELS = ["$\\bad{$", "<b>*b*</b>"]

@@ -1,5 +1,5 @@
 # Random numbers of awkward sizes, and what R prints for them: one JSON object a line, holding a
-# function of reta.present.rtext, its arguments and the text. answers.jsonl was made in R 4.5 by
+# function of reta.tables.rtext, its arguments and the text. answers.jsonl was made in R 4.5 by
 #
 #   LANG=C.UTF-8 Rscript answers.R answers.jsonl 18 1     # file, cases of each kind, seed
 

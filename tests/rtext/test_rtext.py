@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reta.present import rtext
+from reta.tables import rtext
 
 HERE = Path(__file__).parent
 

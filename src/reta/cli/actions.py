@@ -10,9 +10,9 @@ from typing import Any
 
 import reta
 from reta.cli.inputs import Inputs, located
+from reta.document import Shown
+from reta.document.output import writing
 from reta.messages import RetaError, _, listing, warn
-from reta.present.document import Shown
-from reta.present.output import writing
 
 _PICTURES = ("png", "svg", "pdf")
 _HELD_ROWS = 2_000_000
@@ -31,7 +31,7 @@ def _show(inputs: Inputs, result: Shown, output: str | None) -> None:
     if output is None:
         print(result)
         return
-    from reta.present.document import save
+    from reta.document import save
 
     _wrote(save(result.document(), output, protect=inputs.files))
 
@@ -88,8 +88,8 @@ def predict(
     output: str | None,
 ) -> None:
     from reta.data.opening import source_of
+    from reta.document import write_csv
     from reta.inference.prediction import beside
-    from reta.present.document import write_csv
 
     model = inputs.model(formula)
     if (new := new or new_option) is None:
@@ -129,7 +129,7 @@ def plot(inputs: Inputs, formula: str, output: str, kind: str, **drawing: Any) -
     if ending not in _PICTURES:
         message = _("Cannot tell which format {path} should have. The known endings are {endings}.")
         raise RetaError(message.format(path=output, endings=listing(f".{e}" for e in _PICTURES)))
-    from reta.present.plots import offscreen
+    from reta.plots import offscreen
 
     with offscreen():
         figure = _figure(inputs, formula, kind, **drawing)

@@ -13,7 +13,7 @@ from reta.messages import RetaError, _
 
 def located(file: str) -> str:
     if file.startswith("example:") and not Path(file).exists():
-        from reta.data.examples import example_path
+        from reta.data.examples.bundled import example_path
 
         return str(example_path(file.removeprefix("example:")))
     return file

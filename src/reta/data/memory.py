@@ -11,10 +11,10 @@ from xxhash import xxh3_64_intdigest
 from reta.data.columns import Batch, Column, Factor
 from reta.data.convert import Stored, cut, cut_all, store, to_series
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
-from reta.data.threads import ordered_map, single_threaded_blas
+from reta.threads import ordered_map, single_threaded_blas
 
 if TYPE_CHECKING:
-    from reta.data.files import Reading
+    from reta.reader.reading import Reading
 
 T = TypeVar("T")
 COPIED_ROWS = 8192  # up to here, a private copy of a column costs next to nothing

@@ -3,22 +3,7 @@
 from collections.abc import Sequence
 
 from reta.data.collation import folded
-from reta.messages import DataError, _, listing, nearest
-
-
-def quoted(name: str) -> str:
-    """`name` as it must be typed in a formula: in backticks unless R would take it bare."""
-    plain = name.replace(".", "a").replace("_", "a").isalnum()
-    starts_well = name[:1].isalpha() or (name[:1] == "." and not name[1:2].isdigit())
-    if plain and starts_well and name not in _RESERVED:
-        return name
-    return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
-
-
-_RESERVED = frozenset(
-    {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
-    | {"TRUE", "FALSE", "NULL", "Inf", "NaN", "NA"}
-)
+from reta.messages import DataError, _, listing, nearest, quoted
 
 
 def find_column(name: str, names: Sequence[str]) -> str:

@@ -16,7 +16,7 @@ from reta.data.source import Source
 from reta.messages import DataError, ReadError, _
 
 if TYPE_CHECKING:
-    from reta.data.files import Reading, Table
+    from reta.reader.reading import Reading, Table
 
 Wanted = Callable[[str], bool] | None
 _SMALL_FILE = 2**22  # bytes that are read whole, whichever columns are wanted
@@ -154,7 +154,8 @@ def _of_lazy(frame: pl.LazyFrame) -> Source:
 
 
 def _open(path: Any, options: Mapping[str, Any], wanted: Wanted) -> Source:
-    from reta.data.files import STREAM_BYTES, Table, open_files, read_table
+    from reta.reader.files import STREAM_BYTES, open_files, read_table
+    from reta.reader.reading import Table
 
     chosen = read_options(options)
     if not isinstance(path, str | os.PathLike):
@@ -176,8 +177,8 @@ def _open(path: Any, options: Mapping[str, Any], wanted: Wanted) -> Source:
 
 
 def read_options(options: Mapping[str, Any]) -> Any:
-    from reta.data.files import ReadOptions
     from reta.messages import listing
+    from reta.reader.options import ReadOptions
 
     known = list(ReadOptions.__dataclass_fields__)
     if unknown := [name for name in options if name not in known]:
@@ -199,7 +200,7 @@ class _FileColumns(Mapping[str, pl.Series]):
 
     def __getitem__(self, name: str) -> pl.Series:
         if name not in self._frame.columns:
-            from reta.data.files import read_table
+            from reta.reader.files import read_table
 
             if _stamp(self._file) != self._stamp:
                 message = _("{file} has changed since the model was fitted. Fit the model again.")

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, TypeVar
 import polars as pl
 
 from reta.data.columns import Batch
-from reta.data.threads import merge_pairwise
 from reta.messages import DataError, _
+from reta.threads import merge_pairwise
 
 if TYPE_CHECKING:
-    from reta.data.files import Reading
+    from reta.reader.reading import Reading
 
 T = TypeVar("T")
 BATCH_ROWS = 131_072

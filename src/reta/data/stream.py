@@ -11,11 +11,11 @@ from xxhash import xxh3_64
 from reta.data.columns import Batch
 from reta.data.memory import MemorySource
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
-from reta.data.threads import ordered_map
 from reta.messages import DataError, _
+from reta.threads import ordered_map
 
 if TYPE_CHECKING:
-    from reta.data.files import Reading
+    from reta.reader.reading import Reading
 
 T = TypeVar("T")
 

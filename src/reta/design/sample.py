@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from reta.data.columns import Batch
 from reta.data.source import HEAD_ROWS, Source
-from reta.data.threads import merge_pairwise
 from reta.design.block import Block
 from reta.design.design import Design
+from reta.threads import merge_pairwise
 
 T = TypeVar("T")
 _BLOCK_VALUES = 2**18

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from reta.data.columns import as_character
-from reta.data.names import quoted
+from reta.messages import quoted
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from reta.messages.problems import (
     RetaWarning,
     warn,
 )
-from reta.messages.wording import listing, localized, nearest, number
+from reta.messages.wording import listing, localized, nearest, number, quoted
 
 __all__ = [
     "DataError",
@@ -28,5 +28,6 @@ __all__ = [
     "ngettext",
     "number",
     "pgettext",
+    "quoted",
     "warn",
 ]

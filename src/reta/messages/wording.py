@@ -1,4 +1,4 @@
-"""Numbers and lists as they appear inside a sentence."""
+"""Numbers, names and lists as they appear inside a sentence."""
 
 import math
 from collections.abc import Iterable
@@ -38,3 +38,18 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
     folded = {choice.casefold(): choice for choice in choices}
     close = difflib.get_close_matches(word.casefold(), folded, n=1, cutoff=0.5)
     return folded[close[0]] if close else None
+
+
+def quoted(name: str) -> str:
+    """`name` as it must be typed in a formula: in backticks unless R would take it bare."""
+    plain = name.replace(".", "a").replace("_", "a").isalnum()
+    starts_well = name[:1].isalpha() or (name[:1] == "." and not name[1:2].isdigit())
+    if plain and starts_well and name not in _RESERVED:
+        return name
+    return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
+
+
+_RESERVED = frozenset(
+    {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
+    | {"TRUE", "FALSE", "NULL", "Inf", "NaN", "NA"}
+)

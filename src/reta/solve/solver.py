@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from reta.data.columns import Floats
-from reta.data.threads import single_threaded_blas
 from reta.design.refusals import no_rows
 from reta.design.sample import Sample
 from reta.messages import DataError, _
@@ -16,6 +15,7 @@ from reta.solve.attempt import FEW_VALUES, MANY_VALUES, Attempt
 from reta.solve.basis import Basis, shifted_basis
 from reta.solve.extents import AS_IN_R, alias_shares, exponents_of, extents_of
 from reta.solve.solution import Solution
+from reta.threads import single_threaded_blas
 
 _MOST_PASSES = 40
 _WIDE = 600  # columns, from which the factorisation is worth BLAS's threads

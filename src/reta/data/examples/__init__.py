@@ -1,13 +1,1 @@
 """The bundled data sets. docs/reference.md describes them and gives their credit."""
-
-from pathlib import Path
-
-from reta.messages import DataError, _, listing
-
-
-def example_path(name: str) -> Path:
-    paths = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.csv"))}
-    if name not in paths:
-        message = _("There is no example {name!r}. The examples are {names}.")
-        raise DataError(message.format(name=name, names=listing(paths)))
-    return paths[name]

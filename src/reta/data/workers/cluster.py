@@ -14,8 +14,8 @@ from reta.data.columns import Batch
 from reta.data.memory import MemorySource
 from reta.data.source import changed
 from reta.data.stream import fingerprints, progress
-from reta.data.threads import merge_pairwise, single_threaded_blas
 from reta.messages import DataError, current_language, language
+from reta.threads import merge_pairwise, single_threaded_blas
 
 T = TypeVar("T")
 _AT_ONCE = 8  # partitions whose row-by-row results are fetched together

@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 import polars as pl
 
 from reta.data.columns import Batch
-from reta.data.files import FileStream, ReadOptions, stream_files
 from reta.data.opening import read_options
 from reta.data.source import BATCH_ROWS
 from reta.data.stream import StreamSource
 from reta.messages import ReadError, RetaError, _
+from reta.reader.files import FileStream, stream_files
+from reta.reader.options import ReadOptions
 
 T = TypeVar("T")
 _CONNECT_SECONDS = 10

@@ -8,7 +8,6 @@ import numpy as np
 
 from reta.data.columns import Batch, Floats, Mask
 from reta.data.source import Source
-from reta.data.threads import ordered_map
 from reta.design.frame import frame_of, numeric
 from reta.formula.evaluate import Knowledge
 from reta.formula.syntax import Expr, columns_of
@@ -16,6 +15,7 @@ from reta.inference.correlation.spearman import ranks, spearman_p_value
 from reta.inference.distributions import checked_level, t_p_value
 from reta.messages import DataError, _
 from reta.solve.products import gram_of
+from reta.threads import ordered_map
 
 MOST_RANKED = 100_000_000
 _BATCH_VALUES = 2**18

@@ -11,12 +11,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reta.data.columns import Floats
-from reta.data.threads import single_threaded_blas
 from reta.formula.syntax import Expr
 from reta.inference.diagnostics.bench import Bench
 from reta.inference.diagnostics.candidates import Candidate, Offer
 from reta.inference.diagnostics.outcome import USUAL, Grade, adjusted, graded
 from reta.inference.distributions import f_p_value
+from reta.threads import single_threaded_blas
 
 # The share of the residual variance that a change must explain to be worth making.
 LARGE_CURVE = 0.03

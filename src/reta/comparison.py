@@ -1,0 +1,47 @@
+"""What `reta.compare` returns: models side by side, as a table or as a whole report."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from reta.document.output import PathLike
+from reta.fit import Fit
+from reta.messages import ModelError, _, language, warn
+from reta.tables.compare import ModelTable, incomparable
+from reta.tables.errors import errors_of
+
+
+class Comparison(ModelTable):
+    """Models side by side. `table` has their coefficients, and `measures` their measures of fit."""
+
+    def report(self, path: PathLike, lang: str | None = None, **options: Any) -> Path:
+        """Write the comparison in any format of `Model.report`, with the same options."""
+        from reta.report.writing import comparison_report
+
+        with language(lang):
+            return comparison_report(self, path, **options)
+
+
+def comparison(
+    fits: Sequence[Fit],
+    names: Sequence[str] | None,
+    vcov: str | None,
+    cluster: Any,
+    lags: int | None,
+) -> Comparison:
+    if not fits:
+        raise ModelError(_("Give the models to compare, as in reta.compare(m1, m2)."))
+    if names is None:
+        names = [f"({place})" for place in range(1, len(fits) + 1)]
+    is_one = isinstance(names, str) or not isinstance(names, Iterable)
+    names = [str(names)] if is_one else [str(name) for name in names]
+    if not len(names) == len(set(names)) == len(fits):
+        message = _("names must have a different name for each of the {count} models.")
+        raise ModelError(message.format(count=len(fits)))
+    options = {"vcov": vcov, "cluster": cluster, "lags": lags}
+    given = {name: value for name, value in options.items() if value is not None}
+    errors = [errors_of(fit, vcov, cluster, lags) if given else None for fit in fits]
+    found = Comparison(fits, names, errors, given)
+    if not found.is_comparable:
+        warn(incomparable())
+    return found

@@ -1,0 +1,1 @@
+"""One module for each way of writing a Document. Each escapes all the text it is given."""

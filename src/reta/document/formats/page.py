@@ -1,0 +1,73 @@
+"""A Document as one HTML file that works offline and is allowed to load nothing."""
+
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from hashlib import sha256
+
+from reta.document import blocks as b
+from reta.document import paper
+from reta.document.formats import finder, html
+from reta.document.formats.assets import asset
+from reta.document.formats.text import plain
+from reta.document.shown import Document
+from reta.messages import _
+
+
+def render(document: Document, attach: Callable[[bytes], str]) -> str:
+    blocks = list(b.unwrapped(document.blocks))
+    interactive = any(isinstance(block, b.LineFinder) for block in blocks)
+    sheets = ["blocks.css", "page.css", *["finder.css"] * interactive]
+    style = " ".join(map(html.style, sheets))
+    script = asset("finder.js") if interactive else ""
+    # Only these exact bytes may style the page or run in it.
+    policy = (
+        f"default-src 'none'; img-src data:; style-src {_allowed(style)}; "
+        f"script-src {_allowed(script)}; base-uri 'none'; form-action 'none'"
+    )
+    body = [_block(block, index) for index, block in enumerate(blocks)]
+    if (place := b.place_of_contents(blocks, document.contents_first)) is not None:
+        body.insert(place, _contents(b.sections(blocks)))
+    lines = [
+        "<!doctype html>",
+        f'<html lang="{document.locale}">',
+        '<head>\n<meta charset="utf-8">',
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{html.attribute(document.title or 'reta')}</title>",
+        '<link rel="icon" href="data:,">',
+        f"<style>{style}</style>",
+        '</head>\n<body>\n<main class="reta">',
+        (opening := html.opening(document, "h1")) and f"<header>{opening}</header>",
+        *body,
+        "</main>",
+        script and f"<script>{script}</script>",
+        "</body>\n</html>\n",
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _allowed(source: str) -> str:
+    digest = b64encode(sha256(source.encode("utf-8")).digest()).decode("ascii")
+    return f"'sha256-{digest}'" if source else "'none'"
+
+
+def _block(block: b.Static | b.LineFinder, index: int) -> str:
+    if isinstance(block, b.LineFinder):
+        return finder.markup(block)
+    markup = html.markup(block, depth=1)
+    if isinstance(block, b.Table):
+        parts = list(paper.fitted(block))
+        if any(part.scale < 1 for part in parts) or len(parts) > 1:
+            # On screen a wide table scrolls; on paper it is cut into parts that fit.
+            printed = "".join(html.markup(part.table, depth=1) for part in parts)
+            return f'<div class="on-screen">{markup}</div><div class="on-paper">{printed}</div>'
+    return markup.replace(">", f' id="s{index}">', 1) if isinstance(block, b.Heading) else markup
+
+
+def _contents(sections: Mapping[int, b.Heading]) -> str:
+    links = "".join(
+        f'<li><a href="#s{index}">{html.inline(plain(heading.text))}</a></li>'
+        for index, heading in sections.items()
+    )
+    title = _("Contents")
+    return f'<nav aria-label="{title}">{html.element("p", title)}<ol>{links}</ol></nav>'

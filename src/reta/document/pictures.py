@@ -1,0 +1,86 @@
+"""A Figure block as a PNG, whose size does not grow with the number of points."""
+
+import io
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from reta.document.blocks import Figure
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+TEXT_INCHES = 6.3
+_DOTS_PER_INCH = 200
+_HEAVY_BYTES = 350_000  # Six of these, in base 64, keep a page under 3 MB.
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    inches: float
+    aspect: float
+
+    @property
+    def uri(self) -> str:
+        return "data:image/png;base64," + b64encode(self.png).decode("ascii")
+
+
+_drawn: ContextVar[dict[int, Picture]] = ContextVar("reta_pictures")
+
+
+@contextmanager
+def drawn_once() -> Iterator[None]:
+    """Share pictures between the formats in which one document is written inside the block."""
+    token = _drawn.set({})
+    try:
+        yield
+    finally:
+        _drawn.reset(token)
+
+
+def picture(block: Figure) -> Picture:
+    """The figure drawn off screen, at the resolution it needs on the page."""
+    drawn = _drawn.get({})
+    if id(block) not in drawn:
+        drawn[id(block)] = _draw(block)
+    return drawn[id(block)]
+
+
+def _draw(block: Figure) -> Picture:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image
+
+    figure = block.draw()
+    wide, high = map(float, figure.get_size_inches())
+    inches = min(wide, TEXT_INCHES)
+    # savefig would lay the figure out twice and compress an alpha channel nobody needs.
+    canvas = FigureCanvasAgg(figure)
+    figure.set_dpi(round(_DOTS_PER_INCH * inches / wide))
+    pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
+    drawn = Image.frombuffer("RGBA", size, pixels)
+    page = Image.new("RGB", size, "white")
+    page.paste(drawn, mask=drawn)
+    png = _encoded(page)
+    # Thousands of translucent dots compress badly, and look the same in 256 colours.
+    for scale in (1, 0.75, 0.5):
+        if len(png) > _HEAVY_BYTES:
+            smaller = page.resize((round(scale * size[0]), round(scale * size[1])))
+            png = _encoded(_in_few_colours(smaller))
+    return Picture(png, inches, high / wide)
+
+
+def _in_few_colours(image: "Image") -> "Image":
+    reduced = image.quantize()
+    # A palette's colours are averages, which would leave the ground a shade off white.
+    reduced.putpalette([255 if value > 250 else value for value in reduced.getpalette() or ()])
+    return reduced
+
+
+def _encoded(image: "Image") -> bytes:
+    png = io.BytesIO()
+    image.save(png, "PNG", compress_level=3)
+    return png.getvalue()

@@ -1,0 +1,91 @@
+"""The Document, and the base class of everything that shows itself as one."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from reta.document.blocks import Block, Table
+from reta.messages import current_language
+from reta.messages.console import printable
+
+
+class Shown(ABC):
+    """Define `document()`, and get plain text in a terminal and rich output in a notebook.
+
+    Override `__str__` where the terminal should show something else, such as R's layout.
+    """
+
+    @abstractmethod
+    def document(self) -> "Document":
+        """What to show."""
+
+    def __init_subclass__(cls) -> None:
+        # @dataclass writes its own __repr__ unless the class itself has one.
+        if "__repr__" not in vars(cls):
+            cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
+
+    def __str__(self) -> str:
+        """Printing never fails on a console that lacks a character."""
+        from reta.document.formats import text
+
+        return printable(text.render(self.document()), getattr(sys.stdout, "encoding", None))
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def to_html(self) -> str:
+        """An HTML fragment with its own scoped style, for light and dark pages alike."""
+        from reta.document.formats import html
+
+        return html.fragment(self.document())
+
+    def to_markdown(self) -> str:
+        """Markdown with pipe tables and `$` maths; any figure is embedded."""
+        from reta.document.formats import markdown
+
+        return markdown.fragment(self.document())
+
+    def to_latex(self) -> str:
+        """LaTeX to paste into a document that loads amsmath and booktabs, without figures."""
+        from reta.document.formats import latex
+
+        return latex.fragment(self.document())
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def _repr_mimebundle_(self, **_kinds: object) -> dict[str, str]:
+        """HTML for Jupyter and Markdown for Quarto, with each figure drawn only once."""
+        from reta.document.pictures import drawn_once
+
+        document = self.document()
+        with drawn_once():
+            return {"text/html": document.to_html(), "text/markdown": document.to_markdown()}
+
+
+@dataclass(frozen=True)
+class Document(Shown):
+    """Blocks in reading order. To nest a document in another, splice in its `blocks`.
+
+    `lang` is the language current when the document is made. A page's contents follow its first
+    section, taken as a summary, unless `contents_first`.
+    """
+
+    blocks: Sequence[Block]
+    title: str = ""
+    author: str = ""
+    lang: str = field(default_factory=current_language)
+    contents_first: bool = False
+
+    @property
+    def locale(self) -> str:
+        """The language as the tag that browsers, Word and Quarto expect."""
+        return "pt-BR" if self.lang == "pt" else "en"
+
+    def document(self) -> "Document":
+        return self
+
+
+def tables(shown: Shown) -> list[Table]:
+    return [block for block in shown.document().blocks if isinstance(block, Table)]

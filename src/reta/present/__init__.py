@@ -1,1 +1,0 @@
-"""Numbers become R-style text, prose, worked steps, plots and documents."""

@@ -1,0 +1,1 @@
+"""Numbers become sentences: the meaning, the verdicts and the worked steps."""

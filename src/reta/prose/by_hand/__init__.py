@@ -1,0 +1,1 @@
+"""The calculation step by step, with the data's own numbers."""

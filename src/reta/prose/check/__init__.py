@@ -1,0 +1,1 @@
+"""The verdicts on a model's assumptions, in sentences."""

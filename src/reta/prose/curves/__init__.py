@@ -1,0 +1,1 @@
+"""Curves in words: their interpretation, verdicts and worked steps."""

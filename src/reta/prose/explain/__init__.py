@@ -1,0 +1,1 @@
+"""What a linear model means, in sentences."""

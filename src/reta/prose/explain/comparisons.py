@@ -1,0 +1,162 @@
+"""A term's coefficients as comparisons: slopes, differences, and differences of those."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product
+
+import numpy as np
+
+from reta.data.columns import Floats
+from reta.design.coding import Coding
+from reta.document import Block, Bullets, Paragraph, Table, p_value
+from reta.equation.linear import level_text
+from reta.formula.syntax import Expr
+from reta.inference.interpretation.meaning import Effect
+from reta.messages import _, listing, pgettext
+from reta.prose.explain import sentences
+from reta.prose.explain.voice import Voice
+
+MOST_SENTENCES = 4
+MOST_LINES = 30
+_EXTREMES = 5
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`levels` has the place of one level of each of the term's factors."""
+
+    levels: dict[Expr, int]
+    effect: Effect
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A term whose coefficients vary at most two variables. `conditions` are those of a mean."""
+
+    voice: Voice
+    term: int
+    conditions: list[str]
+
+    def steps(self) -> dict[Expr, tuple[str, float]]:
+        """Each numeric variable keeps one step throughout, sized by its first coefficient."""
+        fit, scales = self.voice.fit, self.voice.meaning.scales
+        steps = {}
+        for variable in fit.formula.terms[self.term]:
+            if variable in scales:
+                first = next(i for i, term in enumerate(fit.formula.terms) if variable in term)
+                size = np.fmax.reduce(np.abs(fit.solution.coef[fit.design.spans[first]]))
+                steps[variable] = self.voice.step(scales[variable], float(size))
+        return steps
+
+    @property
+    def is_deviation(self) -> bool:
+        """Whether the levels are compared with their average, as sum contrasts do."""
+        meaning = self.voice.meaning
+        compared, codings = meaning.compared(self.term), meaning.codings(self.term)
+        return len(compared) == 1 and compared[0] in codings and codings[compared[0]].kind == "sum"
+
+    def comparisons(self) -> Iterator[Comparison]:
+        meaning = self.voice.meaning
+        codings, is_deviation = meaning.codings(self.term), self.is_deviation
+        columns = np.array(self.voice.fit.design.spans[self.term])
+        times = math.prod(size for _text, size in self.steps().values())
+        ranges = [
+            range(coding.kind != "full" and not is_deviation, coding.levels)
+            for coding in codings.values()
+        ]
+        for backwards in product(*ranges[::-1]):  # the first factor's columns vary fastest
+            pairs = zip([*codings.values()][::-1], backwards, strict=True)
+            vectors = [_weights(coding, level, is_deviation) for coding, level in pairs]
+            weights = reduce(np.multiply.outer, vectors, np.array([times])).ravel()
+            if effect := meaning.effect(columns, weights):
+                yield Comparison(dict(zip(codings, backwards[::-1], strict=True)), effect)
+
+    def said(self, comparison: Comparison) -> str:
+        voice, effect, levels = self.voice, comparison.effect, comparison.levels
+        compared, steps = voice.meaning.compared(self.term), self.steps()
+        within = [voice.level(v, place) for v, place in levels.items() if v not in compared]
+        if not compared:
+            return " ".join(sentences.mean(voice, effect, listing([*within, *self.conditions])))
+        slopes, pairs = [], []
+        for v in compared:
+            if v in levels:
+                pairs.append((voice.level(v, levels[v]), voice.level(v, 0)))
+            elif voice.meaning.is_dummy(v):
+                pairs.append((f"{voice.label(v)} = 1", f"{voice.label(v)} = 0"))
+            else:
+                slopes.append((voice.named(voice.meaning.scales[v].subject), steps[v][0]))
+        match slopes, pairs:
+            case [(x, step)], []:
+                said = sentences.slope(voice, effect, x, step)
+            case [], [(this, _that)] if self.is_deviation:
+                said = sentences.deviation(voice, effect, this)
+            case [], [(this, that)]:
+                said = sentences.contrast(voice, effect, this, that)
+            case [(x, step)], [(this, that)]:
+                said = sentences.slope_by_level(voice, effect, x=x, step=step, this=this, that=that)
+            case [(x, step), (z, other)], []:
+                said = sentences.slope_by_slope(
+                    voice, effect, x=x, step=step, z=z, other_step=other
+                )
+            case _:
+                (this, that), (other_this, other_that) = pairs
+                said = sentences.level_by_level(
+                    voice,
+                    effect,
+                    this=this,
+                    that=that,
+                    other_this=other_this,
+                    other_that=other_that,
+                )
+        said = " ".join([said, *voice.interval(effect, as_ratio=self._is_factor)])
+        return f"{listing(within)}: {said}" if within else said
+
+    @property
+    def _is_factor(self) -> bool:
+        return self.voice.is_ratio and len(self.voice.meaning.compared(self.term)) == 2
+
+    def blocks(self, comparisons: list[Comparison]) -> list[Block]:
+        """A sentence for each comparison. Where they are many, one as an example and a table."""
+        if len(comparisons) == 1:
+            return [Paragraph(self.said(comparisons[0]))]
+        if len(comparisons) <= MOST_SENTENCES:
+            return [Bullets([self.said(each) for each in comparisons])] if comparisons else []
+        note = ""
+        if len(comparisons) > MOST_LINES:
+            message = _(
+                "These are the {shown} lowest and the {shown} highest of {count} estimates, and"
+                " summary() has every coefficient. Extremes picked from so many tend to exaggerate."
+            )
+            note = message.format(shown=_EXTREMES, count=len(comparisons))
+            ordered = sorted(comparisons, key=lambda each: each.effect.value)
+            comparisons = ordered[:_EXTREMES] + ordered[-_EXTREMES:]
+        lead = _("The other lines of the table are read in the same way.")
+        return [Paragraph(f"{self.said(comparisons[0])} {lead}"), self._table(comparisons, note)]
+
+    def _table(self, comparisons: list[Comparison], note: str) -> Table:
+        voice, factors = self.voice, self.voice.fit.design.factors
+        is_mean = not voice.meaning.compared(self.term)
+        header = [
+            pgettext("explain", "Estimate"),
+            _("Lower limit ({level})").format(level=voice.confidence),
+            _("Upper limit ({level})").format(level=voice.confidence),
+            *([] if is_mean else ["p"]),
+        ]
+        write = voice.height if is_mean else voice.ratio if self._is_factor else voice.change
+        width = 1 if math.isnan(comparisons[0].effect.p) else len(header)
+        rows = []
+        for each in comparisons:
+            figures = [*voice.told_apart(each.effect, write), p_value(each.effect.p)]
+            names = [level_text(v, factors[v].levels[place]) for v, place in each.levels.items()]
+            rows.append([*names, *figures[:width]])
+        labels = [voice.label(v) for v in comparisons[0].levels]
+        return Table([*labels, *header[:width]], rows, "l" * len(labels) + "r" * width, note=note)
+
+
+def _weights(coding: Coding, level: int, is_deviation: bool) -> Floats:
+    """What picks a level out of a factor's columns, against the first level or the average."""
+    if coding.is_indicator:
+        return np.eye(1, coding.width, level - (coding.levels - coding.width)).ravel()
+    return coding.matrix[:, level] - (0 if is_deviation else coding.matrix[:, 0])

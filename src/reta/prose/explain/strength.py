@@ -1,0 +1,157 @@
+"""How much of the response the model describes, and whether that could be chance."""
+
+import math
+
+from reta.document import f_name
+from reta.document.maths.text import linear
+from reta.equation.linear import net_response
+from reta.inference.goodness import goodness
+from reta.messages import _, listing
+from reta.prose.explain.comparisons import Reading
+from reta.prose.explain.slopes import Slopes
+from reta.prose.explain.voice import Voice, figure, p_text, share
+
+
+def _modelled(voice: Voice) -> str:
+    """The response on the scale it was fitted on, which is the one R² and σ refer to."""
+    return linear(net_response(voice.fit)) if voice.is_ratio else voice.y
+
+
+def significance(voice: Voice) -> list[str]:
+    fit, good = voice.fit, goodness(voice.fit)
+    if not good.df_model:
+        return [_("The model has no predictor, so there is no relation to test.")]
+    if not fit.df_residual or not fit.sigma:
+        return [_("The model passes through every point, so there are no intervals or tests.")]
+    is_significant = voice.is_significant(good.p_value)
+    if not fit.formula.intercept and is_significant:
+        message = _(
+            "At the {alpha} level, the model fits {y} better than a constant zero ({test})."
+        )
+    elif not fit.formula.intercept:
+        message = _(
+            "At the {alpha} level, the data do not show that the model fits {y} better than a"
+            " constant zero ({test}). That does not show that there is no relation."
+        )
+    elif is_significant and len(_predictors(voice)) > 1:
+        message = _(
+            "At the {alpha} level, there is a significant relation between {y} and the predictors"
+            " taken together ({test})."
+        )
+    else:
+        message = relation_message(is_significant)
+    f = f"{f_name(good.df_model, good.df_residual)} = {figure(round(good.f_statistic, 14))}"
+    test = _("{statistic}, {p}").format(statistic=f, p=p_text(good.p_value))
+    return [message.format(alpha=voice.alpha, y=voice.y, x=listing(_predictors(voice)), test=test)]
+
+
+def relation_message(is_significant: bool) -> str:
+    if is_significant:
+        return _(
+            "At the {alpha} level, there is a significant relation between {y} and {x} ({test})."
+        )
+    return _(
+        "At the {alpha} level, the data are not enough to establish a relation of {y} with {x}"
+        " ({test}). That does not show that there is none."
+    )
+
+
+def direction_message(rises: bool) -> str:
+    if rises:
+        return _("The relation is positive: higher values of {x} go with higher values of {y}.")
+    return _("The relation is negative: higher values of {x} go with lower values of {y}.")
+
+
+def _predictors(voice: Voice) -> list[str]:
+    scales = voice.meaning.scales
+    subjects = (scales[v].subject if v in scales else v for v in voice.fit.formula.predictors)
+    return list(dict.fromkeys(map(voice.label, subjects)))
+
+
+def directions(voice: Voice) -> list[str]:
+    """The sign of each significant slope that holds throughout the data, or throughout a group."""
+    meaning, fit = voice.meaning, voice.fit
+    if not meaning.has_constant:  # a line through the origin can rise where the points fall
+        return []
+    names: dict[bool, list[str]] = {True: [], False: []}
+    by_group: list[str] = []
+    for place, (variable, *others) in enumerate(fit.formula.terms):
+        if slopes := Slopes.of(voice, place):
+            by_group += slopes.directions()
+        if others or variable not in meaning.scales or meaning.conditions(place) != []:
+            continue
+        scale = meaning.scales[variable]
+        effect = meaning.coefficient(fit.design.spans[place].start, scale.slope)
+        if effect and (voice.is_significant(effect.p) or (not fit.sigma and effect.value)):
+            names[voice.rises(effect)].append(voice.label(scale.subject))
+    if len(fit.formula.terms) == 1:
+        positive, negative = direction_message(True), direction_message(False)
+    else:
+        positive = _("With the other predictors held fixed, the relation is positive for {x}.")
+        negative = _("With the other predictors held fixed, the relation is negative for {x}.")
+    messages = {True: positive, False: negative}
+    said = [messages[up].format(x=listing(x), y=voice.y) for up, x in names.items() if x]
+    return [*said, *by_group]
+
+
+def group_difference(voice: Voice) -> list[str]:
+    """Which of two groups is higher, where that is all the model says."""
+    fit = voice.fit
+    if not fit.formula.intercept or len(fit.design.names) != 2 or voice.meaning.scales:
+        return []
+    reading = Reading(voice, 0, [])
+    return [reading.said(c) for c in reading.comparisons() if voice.is_significant(c.effect.p)]
+
+
+def description(voice: Voice) -> list[str]:
+    fit, good = voice.fit, goodness(voice.fit)
+    if not good.df_model or math.isnan(good.r_squared) or not fit.df_residual:
+        return []
+    if not fit.formula.intercept:
+        message = _(
+            "R² is {r2}, but with no intercept it is measured from zero and not from the mean, so"
+            " it cannot be compared with the R² of a model that has one."
+        )
+    elif good.r_squared >= 0.7:
+        message = _("The model accounts for most of the variation in {y}: {share} (R² = {r2}).")
+    elif good.r_squared >= 0.3:
+        message = _("The model accounts for part of the variation in {y}: {share} (R² = {r2}).")
+    else:
+        message = _("The model accounts for little of the variation in {y}: {share} (R² = {r2}).")
+    r2, percentage = share(good.r_squared), share(good.r_squared, 100) + "%"
+    return [message.format(y=_modelled(voice), share=percentage, r2=r2)]
+
+
+def details(voice: Voice) -> list[str]:
+    """r or the adjusted R², and σ."""
+    fit, good, said = voice.fit, goodness(voice.fit), []
+    if not fit.df_residual or not fit.sigma:
+        return []
+    if fit.formula.intercept and good.df_model > 1:
+        message = _("Allowing for the number of coefficients, the adjusted R² is {value}.")
+        said.append(message.format(value=share(good.adj_r_squared)))
+    elif (
+        fit.formula.intercept
+        and len(fit.design.names) == 2
+        and voice.meaning.scales
+        and good.df_model
+    ):
+        size = math.sqrt(good.r_squared)
+        if size >= 0.7:
+            message = _("The linear correlation between {x} and {y} is strong (r = {r}).")
+        elif size >= 0.3:
+            message = _("The linear correlation between {x} and {y} is moderate (r = {r}).")
+        else:
+            message = _("The linear correlation between {x} and {y} is weak (r = {r}).")
+        r = "−" * bool(fit.solution.coef[1] < 0 and size > 1e-14) + share(size)
+        x = ":".join(map(voice.label, fit.formula.terms[0]))
+        said.append(message.format(x=x, y=_modelled(voice), r=r))
+    if fit.design.request.weights is None:
+        message = _(
+            "The residual standard deviation, the typical distance between an observed and a"
+            " fitted value of {y}, is {sigma}."
+        )
+    else:
+        message = _("For a row of weight 1, the residual standard deviation of {y} is {sigma}.")
+    sigma = figure(fit.sigma) if voice.is_ratio else voice.change(fit.sigma)
+    return [*said, message.format(y=_modelled(voice), sigma=sigma)]

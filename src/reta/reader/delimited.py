@@ -1,0 +1,136 @@
+"""Split delimited text into cells: with polars where it is regular, else with `csv`."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import starmap
+from mmap import ACCESS_READ, mmap
+
+import numpy as np
+import polars as pl
+
+from reta.messages import ReadError
+from reta.reader.blocks import EDGE_BYTES, Block, blocks, count, decoded
+from reta.reader.dialect import Dialect, find_dialect, records_of, row_of
+from reta.reader.footer import Footer, split_footer
+from reta.reader.grid import Piece, Request
+from reta.reader.layout import HEAD_ROWS, Layout
+from reta.reader.options import ReadOptions
+from reta.reader.origin import Origin
+from reta.reader.regular import split_regular
+from reta.reader.remarks import Cell, remark
+from reta.reader.rows import Row
+from reta.reader.separator import separator
+from reta.reader.totals import below_opening_total
+
+
+@dataclass(frozen=True)
+class TextGrid:
+    origin: Origin
+    layout: Layout
+    dialect: Dialect
+    encoding: str | None
+    quotes_numbers: bool
+    pads: bool  # whether a line may leave out the empty fields at its end
+    sheet: None = None
+
+    @property
+    def sep(self) -> str | None:
+        return self.dialect.sep
+
+    def pieces(self) -> Iterator[Callable[[Request], Piece]]:
+        for block in blocks(self.origin, self.encoding, self.layout.start - 1, self.layout.fields):
+            yield partial(self._split, block)
+
+    def _split(self, block: Block, request: Request) -> Piece:
+        name, layout, mark = self.origin.name, self.layout, self.dialect.mark
+        block = self.dialect.marked(block, name)
+        if not block.last:
+            typed = [request] if any(request.values()) else []
+            for attempt in (*typed, dict.fromkeys(request)):
+                if piece := split_regular(block.data, block.line, layout, mark, self.pads, attempt):
+                    return replace(piece, done=block.done, encoding=block.encoding)
+        records, footer = list(records_of(block, mark, name)), None
+        if block.last:
+            rows, footer = split_footer(list(starmap(row_of, records)), layout, name)
+            records = [(row.line, row.cells) for row in rows]
+        end = layout.width
+        records = [
+            (line, cells)
+            for line, cells in records
+            # A full line that is no comment needs no closer look.
+            if (len(cells) == end and cells[-1].strip() and "#" not in cells[0])
+            or self._is_record(row_of(line, cells))
+        ]
+        texts = [
+            pl.Series(name, [row[at] if at < len(row) else "" for _line, row in records], pl.String)
+            for name, at in ((name, layout.columns[name]) for name in request)
+        ]
+        lines = np.array([line for line, _cells in records], np.int64)
+        short = [line for line, cells in records if len(cells) <= layout.last]
+        return Piece(pl.DataFrame(texts), lines, block.done, block.encoding, footer, short)
+
+    def at_once(self, request: Request) -> Piece | None:
+        path, layout = self.origin.path, self.layout
+        unchanged = self.encoding is None or self.encoding.lower() in ("utf-8", "utf-8-sig")
+        if not (path and unchanged) or self.origin.packing or self.dialect.field:
+            return None
+        self.origin.check_unchanged()
+        with path.open("rb") as file:
+            data = mmap(file.fileno(), 0, access=ACCESS_READ)
+        if re.search(rb"\r[^\n]", data[:EDGE_BYTES]) or not self._ends_in_data(data):
+            return None
+        mark = self.dialect.mark
+        piece = split_regular(data, layout.start, layout, mark, self.pads, request, path)
+        return piece and replace(piece, encoding=self.encoding, footer=Footer())
+
+    def _ends_in_data(self, data: mmap) -> bool:
+        lines = data[-max(EDGE_BYTES, 200 * self.layout.fields) :].splitlines(keepends=True)
+        block = Block(b"".join(lines[1:][-8:]), self.layout.start + 1, True, 1.0, self.encoding)
+        try:
+            rows = list(starmap(row_of, records_of(block, self.dialect.mark, self.origin.name)))
+        except ReadError:
+            return False
+        kept, footer = split_footer(rows, self.layout, self.origin.name)
+        return len(kept) > 3 and not footer.size
+
+    def _is_record(self, row: Row) -> bool:
+        layout = self.layout
+        if not row.filled or row.is_aside(self.sep):
+            return False
+        if row.extent > layout.width:
+            key = "long line"
+        elif not layout.is_short(row) or (self.pads and len(row.cells) > 1):
+            return True
+        else:
+            key = "lone text" if row.kinds == ["word"] else "short line"
+        text = (self.sep or "").join(row.cells)
+        cell = Cell(self.origin.name, row.line, text)
+        raise ReadError(str(remark(key, cell, found=len(row.cells), expected=layout.width)))
+
+
+def text_grid(origin: Origin, options: ReadOptions) -> TextGrid:
+    head = _head(origin, options)
+    text = decoded(head, origin.name)
+    dialect, layout, rows = find_dialect(head, options.sep or separator(text), origin.name, options)
+    layout = below_opening_total(rows, layout, origin.name)
+    quotes_numbers = bool(re.search(r'"-?\d{1,3}\.\d{3}"', text))
+    # Between blanks nothing shows which field is missing. Nor does it if no line has them all.
+    pads = not dialect.field and any(
+        r.line >= layout.start and not layout.is_short(r) for r in rows
+    )
+    return TextGrid(origin, layout, dialect, head.encoding, quotes_numbers, pads)
+
+
+def _head(origin: Origin, options: ReadOptions) -> Block:
+    """Enough of the start of a file to hold its titles, its header and some rows."""
+    head = None
+    for block in blocks(origin, options.encoding, options.skip or 0):
+        head = replace(block, data=head.data + block.data, line=head.line) if head else block
+        if count(head.data, "\n") > 30:
+            break
+    assert head is not None
+    if head.last:
+        return head
+    return replace(head, data=b"\n".join(head.data.split(b"\n", 5 * HEAD_ROWS)[:-1]))

@@ -1,0 +1,45 @@
+"""What text files and sheets have in common: cells under a header, a piece at a time."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reta.reader.footer import Footer
+from reta.reader.layout import Layout
+from reta.reader.origin import Origin
+
+# The columns wanted. A numeric type and its decimal mark invite the parser to try that first.
+Request = Mapping[str, tuple[pl.DataType, str | None] | None]
+
+
+@dataclass(frozen=True)
+class Piece:
+    cells: pl.DataFrame  # text, except where the parser could read numbers as requested
+    lines: NDArray[np.int64]
+    done: float = 1.0
+    encoding: str | None = None
+    footer: Footer | None = None  # only the last piece of a file has one
+    short: Sequence[int] = ()  # the lines that end before the last column
+
+
+class Grid(Protocol):
+    @property
+    def origin(self) -> Origin: ...
+    @property
+    def layout(self) -> Layout: ...
+    @property
+    def sep(self) -> str | None: ...
+    @property
+    def sheet(self) -> str | None: ...
+    @property
+    def quotes_numbers(self) -> bool: ...
+
+    def pieces(self) -> Iterator[Callable[[Request], Piece]]:
+        """The work of splitting each piece, which any thread may do."""
+
+    def at_once(self, request: Request) -> Piece | None:
+        """The whole table as one piece, if it is clean enough for that quicker way."""

@@ -1,0 +1,155 @@
+"""Let polars split text in which no line has too many fields, a comment or a stray quote."""
+
+import re
+from collections import Counter
+from mmap import mmap
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reta.reader.blocks import count, positions
+from reta.reader.grid import Piece, Request
+from reta.reader.layout import Layout
+from reta.reader.spelling import COMMENT
+
+Text = bytes | mmap
+Ints = NDArray[np.int64]
+_GLANCE = 1 << 16
+
+
+def split_regular(
+    data: Text,
+    line: int,
+    layout: Layout,
+    sep: str,
+    pads: bool,
+    request: Request,
+    path: Path | None = None,
+) -> Piece | None:
+    """The rows that start on `line`, or None if the text is not so regular.
+
+    With a `path`, `data` is that whole file, which polars then reads without a copy.
+    """
+    skip = line - 1 if path else 0
+    # polars would keep the quotes after a space, and take these first bytes for zlib's.
+    if data.find(f'{sep} "'.encode(), 0, _GLANCE) >= 0 or data[:2] == b"x^":
+        return None
+    dec, schema = _schema(data, layout, request)
+    last, spare = layout.last, range(layout.width, layout.fields)
+    wanted = sorted({last, *spare, *(layout.columns[name] for name in request)})
+    try:
+        frame = pl.read_csv(
+            path or bytes(data),
+            has_header=False,
+            skip_lines=skip,
+            separator=sep,
+            schema=schema,
+            columns=wanted,
+            decimal_comma=dec == ",",
+            # Looking for NA slows polars by a tenth, which a whole file is worth a gamble on.
+            null_values=None if path and data.find(b"NA", 0, _GLANCE) < 0 else "NA",
+            glob=False,
+        )
+    except (pl.exceptions.PolarsError, OSError):
+        return None
+    if any(frame[str(at)].count() for at in spare):
+        return None
+    start = 0
+    for _line in range(skip):
+        start = data.find(b"\n", start) + 1
+    # A comment may have the usual fields, but not a number in the first.
+    at = data.find(b"#", start) if schema["0"] == pl.String else -1
+    if at >= 0 and re.compile(f"(?m)^{COMMENT}".encode()).search(data, at):
+        return None
+    body, lines, short = memoryview(data)[start:], np.arange(line, line + frame.height), []
+    if not _is_even(data, start, frame, sep, layout.fields, str(last)):
+        fields, ends, lines = _records(body, sep)
+        lines, blank = line + lines, _are_blank(body, ends, sep)
+        is_odd = (fields > layout.fields) | (fields <= (min(last, 1) if pads else last))
+        if len(fields) != frame.height or np.any(is_odd & ~blank):
+            return None
+        short = lines[(fields <= last) & ~blank].tolist()
+    elif _may_have_empty_rows(frame):
+        blank = _are_blank(body, _line_ends(body), sep)
+    else:
+        blank = np.zeros(0, np.bool_)
+    if blank.any():
+        frame, lines = frame.filter(pl.Series(~blank)), lines[~blank]
+    columns = dict(zip(wanted, frame, strict=True))
+    cells = pl.DataFrame([columns[layout.columns[name]].alias(name) for name in request])
+    return Piece(cells, lines, short=short)
+
+
+def _schema(data: Text, layout: Layout, request: Request) -> tuple[str, dict[str, pl.DataType]]:
+    marks = Counter(hint[1] for hint in request.values() if hint and hint[1])
+    dec = max(marks, key=marks.__getitem__, default=".")
+    # With a decimal comma polars still takes a point as one, and 1.234 may be a thousand.
+    point = data.find(b".") if dec == "," else -1
+    is_risky = point >= 0 and re.compile(rb"\.[0-9]").search(data, point)
+    schema: dict[str, pl.DataType] = {str(at): pl.String() for at in range(layout.fields)}
+    for name, hint in request.items():
+        if hint and (hint[0] == pl.Int64 or (hint[1] == dec and not is_risky)):
+            schema[str(layout.columns[name])] = hint[0]
+    return dec, schema
+
+
+def _is_even(data: Text, start: int, frame: pl.DataFrame, sep: str, fields: int, last: str) -> bool:
+    """A cheap proof that each row is one line with the usual fields.
+
+    polars pads short lines and, when it skips columns, trims long ones. But no line is short if
+    the last column has no gaps, none is long if all columns were read, and given either of these
+    a count of the separators settles the other.
+    """
+    none_short, none_long = not frame[last].has_nulls(), frame.width == fields
+    texts = [column for column in frame if column.dtype == pl.String]
+    body = memoryview(data)[start:]
+    quoted = (bool(texts) or not none_long) and data.find(b'"', start) >= 0
+    if quoted and count(body, "\n") + (body[-1] != ord("\n")) != frame.height:
+        return False
+    if none_short == none_long:
+        return none_short
+    inner = sum(text.str.count_matches(sep, literal=True).sum() for text in texts) if quoted else 0
+    return count(body, sep) - inner == frame.height * (fields - 1)
+
+
+def _may_have_empty_rows(frame: pl.DataFrame) -> bool:
+    is_empty = pl.Series([True])
+    for column in sorted(frame, key=lambda column: column.dtype == pl.String):
+        if column.dtype == pl.String:
+            is_empty &= (column.str.strip_chars(" ") == "").fill_null(True)
+        elif column.has_nulls():
+            is_empty &= column.is_null()
+        else:
+            return False
+        if not is_empty.any():
+            return False
+    return True
+
+
+def _line_ends(data: memoryview) -> Ints:
+    feeds = positions(data, "\n")
+    return feeds if data[-1] == ord("\n") else np.append(feeds, len(data))
+
+
+def _records(data: memoryview, sep: str) -> tuple[Ints, Ints, Ints]:
+    """Of each record: its number of fields, where it ends, and its first line from 0."""
+    feeds, seps, quotes = _line_ends(data), positions(data, sep), positions(data, '"')
+    closing = np.arange(len(feeds))
+    if len(quotes):
+        closing = closing[np.searchsorted(quotes, feeds) % 2 == 0]
+        seps = seps[np.searchsorted(quotes, seps) % 2 == 0]
+    ends = feeds[closing]
+    fields = np.diff(np.searchsorted(seps, ends), prepend=0) + 1
+    return fields, ends, np.concatenate(([0], closing[:-1] + 1))
+
+
+def _are_blank(data: memoryview, ends: Ints, sep: str) -> NDArray[np.bool_]:
+    """Whether each record has no value. All advance a byte at a time, until they meet one."""
+    codes, filler = np.frombuffer(data, np.uint8), list(f'{sep} "\r'.encode())
+    at, going = np.concatenate(([0], ends + 1))[:-1], np.arange(len(ends))
+    while len(going := going[at[going] < ends[going]]):
+        going = going[np.isin(codes[at[going]], filler)]
+        at[going] += 1
+    return np.asarray(at == ends)

@@ -1,0 +1,1 @@
+"""A whole report, from the sections that each kind of model supplies."""

@@ -1,0 +1,174 @@
+"""The sections that set several models side by side."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from reta.document import Block, Bullets, Code, Heading, Live, Paragraph, Text, fill, tables
+from reta.formula.syntax import columns_of
+from reta.formula.terms import expression
+from reta.inference.goodness import information
+from reta.messages import ModelError, _, localized
+from reta.report import conclusion as of_one
+from reta.report import sections
+from reta.report.data import origin, rows_used
+from reta.report.scripts.datasets import Dataset
+from reta.report.scripts.lines import enclosed
+from reta.report.scripts.python import keywords
+from reta.report.subject import Subject
+from reta.tables.compare import ModelTable
+from reta.tables.nested import NestedAnova, nested_anova
+
+_CLOSE = 2.0  # a smaller gap in AIC is no evidence (Burnham and Anderson 2002, section 2.6)
+Section = Callable[[Subject], list[Block]]
+
+
+@dataclass(frozen=True)
+class Contest:
+    comparison: ModelTable
+    subjects: Sequence[Subject]
+
+    @cached_property
+    def aic(self) -> dict[Subject, float]:
+        """Lowest first. A model with no residual degree of freedom cannot be judged by it."""
+        judged = [each for each in self.subjects if each.fit.df_residual]
+        found = {each: information(each.fit, 2) for each in judged if self.comparison.is_comparable}
+        return dict(sorted(found.items(), key=lambda pair: pair[1]))
+
+    @cached_property
+    def preferred(self) -> Subject | None:
+        """The simplest of those that AIC cannot tell from the best."""
+        least = min(self.aic.values(), default=math.nan)
+        close = [each for each, aic in self.aic.items() if aic <= least + _CLOSE]
+        return min(close, key=lambda each: each.fit.solution.rank, default=None)
+
+    @cached_property
+    def nested(self) -> NestedAnova | ModelError:
+        try:
+            return nested_anova(self.comparison.fits)
+        except ModelError as refusal:
+            return refusal
+
+    def of_each(self, section: Section, subjects: Sequence[Subject] = ()) -> list[Block]:
+        """A section on the preferred model, or on each if none is."""
+        blocks: list[Block] = []
+        for each in subjects or ([self.preferred] if self.preferred else self.subjects):
+            blocks += [Heading(_title(each), 2), *sections.demoted(section(each))]
+        return blocks
+
+    @cached_property
+    def clusters(self) -> tuple[str, ...]:
+        """The columns that the errors are clustered by. There are none if values were given."""
+        given = self.comparison.error_options.get("cluster")
+        texts = [given] if isinstance(given, str) else given
+        if not isinstance(texts, list | tuple) or len(texts) > 2:
+            return ()
+        names = self.subjects[0].fit.source.names
+        return columns_of(*(expression(t if t in names else t.lstrip(" ~"), names) for t in texts))
+
+    @property
+    def error_options(self) -> dict[str, Any]:
+        """Those that code can repeat."""
+        given = self.comparison.error_options
+        return {} if "cluster" in given and not self.clusters else dict(given)
+
+    @property
+    def is_nested(self) -> bool:
+        return len(self.subjects) > 1 and not isinstance(self.nested, ModelError)
+
+    @property
+    def anova_call(self) -> str:
+        return enclosed("reta.anova(", (each.variable for each in self.subjects))
+
+    @property
+    def call(self) -> str:
+        """The Python that makes the comparison."""
+        names, given = self.comparison.names, self.error_options
+        if names != [f"({place})" for place in range(1, len(names) + 1)]:
+            given["names"] = names
+        return enclosed("reta.compare(", [*(s.variable for s in self.subjects), *keywords(given)])
+
+
+def _title(subject: Subject) -> Text:
+    formula = Code(str(subject.fit.formula))
+    return fill(_("Model {number}: {formula}"), number=subject.name, formula=formula)
+
+
+def conclusion(contest: Contest) -> list[Block]:
+    models, said = [*map(_title, contest.subjects)], _verdict(contest)
+    if contest.comparison.error_options:
+        said.append(
+            _(
+                "Only the table of coefficients has the robust standard errors. Every other test"
+                " and interval in this report is the classical one."
+            )
+        )
+    return [Bullets(models), Paragraph(" ".join(said)), *contest.of_each(of_one.conclusion)]
+
+
+def _verdict(contest: Contest) -> list[str]:
+    if (preferred := contest.preferred) is None or len(contest.aic) < 2:
+        return [_("These models cannot be ranked by their fit to the data, so each stands alone.")]
+    (best, least), (runner, second), *_rest = contest.aic.items()
+    gap = localized(f"{second - least:.1f}")
+    if preferred is not best:
+        message = _(
+            "Model {name} is preferred: model {other} has the lowest AIC, but by less than 2, and"
+            " it has more coefficients."
+        )
+        runner = best
+    elif not math.isfinite(least):
+        message = _("Model {name} is preferred: no simpler one passes through every point.")
+    elif second - least <= _CLOSE:
+        message = _(
+            "Model {name} has the lowest AIC, but only by {gap}, so the data can hardly tell it"
+            " from model {other}."
+        )
+    else:
+        message = _(
+            "Model {name} is preferred: its AIC is the lowest, {gap} below that of {other}."
+        )
+    said = [message.format(name=preferred.name, other=runner.name, gap=gap)]
+    by_bic = min(contest.aic, key=lambda each: information(each.fit, math.log(each.fit.nobs)))
+    if by_bic is not preferred and math.isfinite(least):
+        message = _("BIC, which weighs the number of coefficients differently, favours {name}.")
+        said.append(message.format(name=by_bic.name))
+    return said
+
+
+def coefficients(contest: Contest) -> list[Block]:
+    (table,) = tables(contest.comparison)
+    terms = {
+        fit.design.names[column]: label
+        for fit in contest.comparison.fits
+        for label, span in zip(fit.formula.labels, fit.design.spans, strict=True)
+        for column in span
+    }
+    spans: dict[str, list[int]] = {}
+    for at, (name, *_cells) in enumerate(table.rows[:-1]):
+        if name in terms and not table.rows[at + 1][0]:  # its standard errors are below it
+            spans.setdefault(terms[str(name)], []).extend([at, at + 1])
+    return [Live(contest.call, [sections.shortened(table, spans.values(), height=2)])]
+
+
+def anova(contest: Contest) -> list[Block]:
+    if len(contest.subjects) < 2 or isinstance(contest.nested, ModelError):
+        refusal = [Paragraph(str(contest.nested))] if len(contest.subjects) > 1 else []
+        return [*refusal, *contest.of_each(sections.anova)]
+    return [Live(contest.anova_call, contest.nested.document().blocks)]
+
+
+def data(contest: Contest, datasets: Sequence[Dataset]) -> list[Block]:
+    """What the models share is said once."""
+    first, of = contest.subjects[0], dict(zip(contest.subjects, datasets, strict=True))
+    if len({*datasets}) > 1:
+        return contest.of_each(
+            lambda each: [*origin(each.fit, of[each].columns), *rows_used(each.fit)],
+            contest.subjects,
+        )
+    blocks = origin(first.fit, of[first].columns)
+    if contest.comparison.is_comparable:
+        return [*blocks, *rows_used(first.fit)]
+    return [*blocks, *contest.of_each(lambda each: rows_used(each.fit), contest.subjects)]

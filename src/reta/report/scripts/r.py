@@ -1,0 +1,237 @@
+"""The R that reads the data and fits the same models."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reta.data.collation import collation_key
+from reta.data.columns import is_missing
+from reta.design.request import HIDDEN
+from reta.equation.curves import exponent_digits
+from reta.fit import Fit
+from reta.formula.argument import Argument
+from reta.formula.evaluate import evaluate
+from reta.formula.learners import SUMMARIES
+from reta.formula.parser import parse_formula
+from reta.formula.syntax import Call, Chain, Expr, Name, columns_of, unwrapped, walk
+from reta.formula.terms import resolve
+from reta.inference.curves.curve import CurveFit
+from reta.inference.robust.sandwich import usual_lags
+from reta.report.scripts import r_syntax as r
+from reta.report.scripts.datasets import Dataset
+from reta.report.scripts.lines import WIDTH, enclosed, paragraphs
+from reta.report.scripts.r_columns import AS_NUMBER, Conversion, converted
+from reta.report.scripts.r_files import file_steps
+from reta.report.scripts.rows import subset_of
+from reta.report.subject import Subject
+
+_MOST_LEVELS_LISTED = 30
+_R_TOLERANCE = 1e-7  # lm() drops a column with less than this share left by the earlier ones
+_POLY_WITH_GAPS = """\
+poly <- function(x, ...) {
+    known <- stats::poly(x[!is.na(x)], ...)
+    stats::poly(x, ..., coefs = attr(known, "coefs"))
+}"""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A data frame in R. `needs_copy` says that it comes from the copy which Python writes."""
+
+    lines: list[str]
+    needs_copy: bool
+    is_listed: bool
+    rows_tried: int | None  # if the reading of a file was tried on only its first rows
+    factors: frozenset[str]
+    incomplete: frozenset[str]
+
+
+def table_of(dataset: Dataset, fits: Sequence[Fit]) -> Table:
+    steps, variable = file_steps(dataset), dataset.variable
+    listed = dataset.listed if steps is None else None
+    needs_copy, tried = steps is None and listed is None, steps.rows_tried if steps else None
+    if steps is None:
+        lines = _copied(dataset) if listed is None else _listed(variable, listed)
+    else:  # read.csv makes integers of whole numbers, and their products overflow at 2³¹
+        whole = [name for name in _multiplied(fits) if dataset.source.dtype(name).is_integer()]
+        lines = steps.lines + converted(variable, dict.fromkeys(whole, AS_NUMBER))
+    levels = dict(_levels(dataset, fits))
+    for name, order in levels.items():
+        column = f"{variable}${r.name(name)}"
+        lines.append(enclosed(f"{column} <- factor(", [column, f"levels = {r.vector(order, 4)}"]))
+    return Table(
+        lines, needs_copy, listed is not None, tried, frozenset(levels), _incomplete(dataset, fits)
+    )
+
+
+def _expressions(fits: Sequence[Fit]) -> list[Expr]:
+    found = []
+    for fit in fits:
+        given = filter(None, [fit.design.request.weights, subset_of(fit)])
+        found += [fit.formula.response, *fit.formula.variables, *given]
+    return [node for expr in found for node in walk(expr)]
+
+
+def _calls(fits: Sequence[Fit], *functions: str) -> list[Call]:
+    return [e for e in _expressions(fits) if isinstance(e, Call) and e.name in functions]
+
+
+def _multiplied(fits: Sequence[Fit]) -> tuple[str, ...]:
+    chains = [each for each in _expressions(fits) if isinstance(each, Chain)]
+    return columns_of(
+        *(c for c in chains if "*" in c.operators and len([*filter(columns_of, c.operands)]) > 1)
+    )
+
+
+def _incomplete(dataset: Dataset, fits: Sequence[Fit]) -> frozenset[str]:
+    """Of the columns that a function sums up, those with a missing value."""
+    names = columns_of(*_calls(fits, "poly", *SUMMARIES))
+    if not names:
+        return frozenset()
+    gaps = dataset.source.map(names, lambda b: [n for n in names if is_missing(b.columns[n]).any()])
+    return frozenset(name for found in gaps for name in found)
+
+
+def _levels(dataset: Dataset, fits: Sequence[Fit]) -> Iterator[tuple[str, Sequence[str]]]:
+    """R's own order of text depends on the machine, so a short list of levels is spelled out."""
+    predictors = columns_of(*(variable for fit in fits for variable in fit.design.factors))
+    for name, kind in dataset.types.items():
+        if isinstance(kind, pl.Enum):
+            yield name, kind.categories.to_list()
+        elif kind == pl.String and name in predictors:
+            column = Argument(dataset.source, (name,), partial(evaluate, Name(name), learned={}))
+            if len(levels := column.levels().in_order()) <= _MOST_LEVELS_LISTED:
+                yield name, levels
+
+
+def _listed(variable: str, frame: pl.DataFrame) -> list[str]:
+    columns = []
+    for column in frame:
+        opening, closing = "c(", ")"
+        if column.dtype == pl.Date:
+            opening, closing, column = "as.numeric(as.Date(c(", ")))", column.cast(pl.String)
+        opening = f"{r.name(column.name)} = {opening}"
+        columns.append(enclosed(opening, map(r.constant, column), closing, 4))
+    return [enclosed(f"{variable} <- list2DF(list(", columns, "))")]
+
+
+def _copied(dataset: Dataset) -> list[str]:
+    options = ['colClasses = "character"', 'na.strings = ""', "check.names = FALSE"]
+    codes: dict[object, str] = {pl.Date: "as.numeric(as.Date({x}))", pl.Boolean: "as.logical({x})"}
+    found = {}
+    for name, kind in dataset.types.items():
+        found[name] = AS_NUMBER if kind.is_numeric() else Conversion(codes.get(kind, "{x}"))
+    call = enclosed(f"{dataset.variable} <- read.csv(", [r.text(dataset.copy), *options])
+    return [call, *converted(dataset.variable, found)]
+
+
+def setup(
+    subjects: Sequence[Subject], datasets: Sequence[Dataset], tables: Mapping[Dataset, Table]
+) -> str:
+    """Up to the fitted models."""
+    fits, opening = [subject.typed for subject in subjects], []
+    if _calls(fits, "ns", "bs"):
+        opening.append("library(splines)")
+    if any(_is_sorted_by_r(fit, tables[d]) for fit, d in zip(fits, datasets, strict=True)):
+        opening.append('icuSetCollate(locale = "pt_BR")')
+    gaps = {name for table in tables.values() for name in table.incomplete}
+    if gaps.intersection(columns_of(*_calls(fits, "poly"))):
+        opening.append(_POLY_WITH_GAPS)
+    models = [_fitting(s, d, tables[d]) for s, d in zip(subjects, datasets, strict=True)]
+    return paragraphs(opening, *(table.lines for table in tables.values()), models)
+
+
+def _is_sorted_by_r(fit: Fit, table: Table) -> bool:
+    """Whether R is left to order levels that a locale could order in another way."""
+    for variable, factor in fit.design.factors.items():
+        functions = {node.name for node in walk(variable) if isinstance(node, Call)}
+        texts = [
+            n for n in columns_of(variable) if fit.source.dtype(n) in (pl.String, pl.Categorical)
+        ]
+        is_open = functions & {"ifelse", "as.character"} or not table.factors.issuperset(texts)
+        if is_open and sorted(factor.levels) != sorted(factor.levels, key=collation_key):
+            return True
+    return False
+
+
+def _translator(fit: Fit, dataset: Dataset, table: Table) -> r.Translator:
+    taken = {*columns_of(fit.formula.response), *HIDDEN}
+    dot = tuple(name for name in dataset.columns if name not in taken)
+    return r.Translator(dataset.types, table.factors, table.incomplete, dot)
+
+
+def _fitting(subject: Subject, dataset: Dataset, table: Table) -> str:
+    fit, curve = subject.fit, subject.curve
+    spelled = _translator(fit, dataset, table)
+    given = {"weights": fit.design.request.weights, "subset": subset_of(fit)}
+    options = [f"data = {dataset.variable}"]
+    options += [f"{key} = {spelled(value)}" for key, value in given.items() if value is not None]
+    if curve is not None and curve.method == "nls":
+        return enclosed(f"{subject.variable} <- nls(", _nonlinear(curve, spelled, options))
+    if fit.design.request.contrasts:
+        kinds = (
+            f'{r.text(v.name if isinstance(v, Name) else spelled(v))} = "contr.{factor.contrasts}"'
+            for v, factor in fit.design.factors.items()
+        )
+        options.append(enclosed("contrasts = list(", kinds, ")", 4))
+    if (share := least_share(fit)) < 2 * _R_TOLERANCE:
+        options.append(f"tol = 1e{int(np.log10(share)) - 2}")
+    return enclosed(f"{subject.variable} <- lm(", [_formula(fit, spelled), *options])
+
+
+def least_share(fit: Fit) -> float:
+    """The smallest part of any column that the earlier ones do not account for."""
+    solution = fit.solution
+    shares = np.abs(np.diag(solution.triangle))[solution.kept] / solution.raw_norms[solution.kept]
+    return float(shares.min(initial=1.0))
+
+
+def _formula(fit: Fit, spelled: r.Translator) -> str:
+    right = resolve(parse_formula(str(fit.formula))[1], fit.source.names)
+    pieces = [f"{spelled(fit.formula.response)} ~", spelled(right)]
+    if isinstance(right, Chain) and {*right.operators} <= {"+", "-"}:
+        signs = [f" {sign}" for sign in right.operators]
+        pieces[1:] = [spelled(t) + s for t, s in zip(right.operands, [*signs, ""], strict=True)]
+    lines = pieces[:1]
+    for piece in pieces[1:]:
+        if len(lines[-1]) + len(piece) + 6 <= WIDTH:
+            lines[-1] += f" {piece}"
+        else:
+            lines.append(f"        {piece}")
+    return "\n".join(lines)
+
+
+def robust_test(
+    subject: Subject, options: Mapping[str, Any], clusters: Sequence[str], df: int
+) -> str:
+    """The coefficient table with the errors that `options` of `summary` ask for."""
+    model, kind = subject.variable, re.search("[0-3]", str(options.get("vcov")))
+    arguments = [f'type = "HC{kind[0] if kind else 1}"']
+    if clusters:
+        function = "vcovCL"
+        arguments.append(f"cluster = ~ {' + '.join(map(r.name, clusters))}")
+    elif kind:
+        function = "vcovHC"
+    else:
+        lags = options.get("lags", usual_lags(subject.fit.nobs))
+        function, arguments = "NeweyWest", [f"lag = {lags}", "prewhite = FALSE"]
+    covariance = enclosed(f"sandwich::{function}(", [model, *arguments], ")", 4)
+    return enclosed("lmtest::coeftest(", [model, covariance, *[f"df = {df}"] * bool(clusters)])
+
+
+def _nonlinear(curve: CurveFit, spelled: r.Translator, options: list[str]) -> list[str]:
+    """R starts from rounded estimates, and must find the other digits itself."""
+    b0, b1 = (name + "_" * any(n in spelled.types for n in curve.names) for name in curve.names)
+    x = spelled(unwrapped(curve.x))
+    x = x if isinstance(unwrapped(curve.x), Name | Call) else f"({x})"
+    shape = f"{b0} * {x}^{b1}" if curve.form == "power" else f"{b0} * exp({b1} * {x})"
+    first, second = curve.parameters.tolist()
+    start = f"start = list({b0} = {first:.3g}, {b1} = {second:.{exponent_digits(curve)}g})"
+    # R's test of convergence divides by the residuals.
+    control = ["control = list(scaleOffset = 1)"] * (curve.residual_norm < 1e-6 * curve.total_norm)
+    return [f"{spelled(curve.y)} ~ {shape}", *options, start, *control]

@@ -1,0 +1,183 @@
+"""One function for each section on a model. Each gives the blocks that go under its heading."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from reta.document import Block, Code, Heading, Live, Paragraph, Table, fill, tables
+from reta.inference.curves.ranking import ranking
+from reta.inference.hypotheses.sequential import sequential
+from reta.messages import ModelError, _
+from reta.prose.by_hand import steps as by_hand
+from reta.prose.check.verdict import sentences
+from reta.prose.curves import by_hand as curve_by_hand
+from reta.prose.explain import explanation as explain
+from reta.report import figures
+from reta.report.scripts.lines import enclosed
+from reta.report.scripts.python import keywords
+from reta.report.subject import Subject
+from reta.tables.anova import Anova
+from reta.tables.curve_summary import CurveSummary
+from reta.tables.forms import FormComparison
+from reta.tables.summary import Summary
+
+_MOST_COEFFICIENTS = 60
+_KEPT_OF_A_TERM = 10
+_MOST_ROWS_REFITTED = 100_000
+
+
+def plot(subject: Subject) -> list[Block]:
+    is_straight = subject.is_line and (subject.curve is None or subject.curve.form == "linear")
+    finder = figures.line_finder(subject.fit) if is_straight and subject.has_residuals else None
+    figure = Live(f"{subject.variable}.plot_fit()", [figures.fit_figure(subject)])
+    return [figure, *filter(None, [finder])]
+
+
+def equation(subject: Subject) -> list[Block]:
+    options = subject.options
+    opening, meaning, strength = subject.explanation()
+    said_in = {
+        "conclusion": subject.findings,
+        "data": explain.row_counts(subject.fit),
+        "diagnostics": [explain.pointer_to_checks()],
+    }
+    elsewhere = [sentence for key in options.sections for sentence in said_in.get(key, ())]
+    blocks, strength = [*_without(elsewhere, opening), *meaning], _without(elsewhere, strength)
+    blocks += [Heading(_("Strength and significance"), 2), *strength] if strength else []
+    given = {"units": dict(options.units), "labels": dict(options.labels)}
+    arguments = keywords({key: names for key, names in given.items() if names})
+    return [Live(enclosed(f"{subject.variable}.explain(", arguments), blocks)]
+
+
+def _without(said: Sequence[str], blocks: Iterable[Block]) -> list[Block]:
+    kept = []
+    for block in blocks:
+        if isinstance(block, Paragraph) and isinstance(text := block.text, str):
+            for sentence in said:
+                text = text.replace(sentence, "").strip()
+            block = Paragraph(text)
+        kept += [block] * (block != Paragraph(""))
+    return kept
+
+
+def coefficients(subject: Subject) -> list[Block]:
+    fit, curve = subject.fit, subject.curve
+    summary = Summary(fit) if curve is None else CurveSummary(curve)
+    table, measures = tables(summary)
+    notes = [] if subject.opens_with_notes else subject.notes
+    blocks: list[Block] = [shortened(table, fit.design.spans), measures, *map(Paragraph, notes)]
+    guide = _(
+        "Each t is the estimate divided by its standard error. Its p is the chance of a t at least"
+        " this far from zero if the true coefficient were zero."
+    )
+    has_guide = subject.has_residuals and (curve is None or curve.method != "log")
+    return [Live(f"{subject.variable}.summary()", blocks), *[Paragraph(guide)] * has_guide]
+
+
+def shortened(table: Table, spans: Iterable[Sequence[int]], height: int = 1) -> Table:
+    """A long table keeps the first of the coefficients in each span. Each takes `height` rows."""
+    if len(table.rows) <= height * _MOST_COEFFICIENTS:
+        return table
+    cut = {row for span in spans for row in span[height * _KEPT_OF_A_TERM :]}
+    if not cut:
+        return table
+    message = _(
+        "Only the first {kept} coefficients of each term are listed. The Python or R code prints"
+        " the other {count} too."
+    )
+    note = message.format(kept=_KEPT_OF_A_TERM, count=len(cut) // height)
+    rows = [
+        ["⋮", *[""] * (len(row) - 1)] if at in cut else row
+        for at, row in enumerate(table.rows)
+        if not (at in cut and at - 1 in cut)
+    ]
+    return replace(table, rows=rows, note=sentences(table.note, note))
+
+
+def anova(subject: Subject) -> list[Block]:
+    fit, curve = subject.fit, subject.curve
+    tests = sequential(fit) if curve is None else curve.tests
+    response = fit.formula.response_name
+    (table,) = tables(Anova(response, tests))
+    table = replace(table, caption=fill(_("Response: {name}"), name=Code(response)))
+    said = []
+    if len(tests.terms) > 1 and subject.has_residuals:
+        said.append(
+            _(
+                "The table splits the variation in the response between the model and the"
+                " residuals. A small p means that a term accounts for more than chance would."
+            )
+        )
+    if len(tests.terms) > 2 and subject.has_residuals:
+        said.append(_("Each term is tested after those above it, so their order matters."))
+    return [Live(f"{subject.variable}.anova()", [table]), *[Paragraph(" ".join(said))] * bool(said)]
+
+
+def diagnostics(subject: Subject) -> list[Block]:
+    fit, check, model = subject.fit, subject.check, subject.variable
+    verdicts = Live(f"{model}.check()", [*check.verdict_blocks(), *check.table_blocks()])
+    if not subject.has_residuals:
+        return [verdicts]
+    histogram: Block = figures.histogram_figure(fit)
+    is_logged = subject.curve is not None and subject.curve.method == "log"
+    if fit.design.request.weights is None and not is_logged:  # residuals() gives these very values
+        label = figures.histogram_label(fit)
+        histogram = Live(f"reta.hist({model}.residuals(), label={label!r})", [histogram])
+    return [
+        verdicts,
+        Heading(_("The residual plots"), 2),
+        figures.reading_guide(),
+        histogram,
+        Live(f"{model}.plot()", [figures.panels_figure(fit)]),
+    ]
+
+
+def next_steps(subject: Subject) -> list[Block]:
+    return [*_suggestions(subject), *_other_forms(subject)]
+
+
+def _other_forms(subject: Subject) -> list[Block]:
+    curve = subject.curve
+    if curve is None or not subject.has_residuals or curve.line.nobs > _MOST_ROWS_REFITTED:
+        return []
+    degree = max(curve.degree, 2)
+    forms = FormComparison(ranking(curve.line, degree, None), degree, lambda each: each)
+    return [Heading(_("The four forms side by side"), 2), *forms.document().blocks]
+
+
+def _suggestions(subject: Subject) -> list[Block]:
+    check = subject.check
+    if blocks := check.step_blocks():  # live, the cell of the diagnostics has already said this
+        return [Live(f"{subject.variable}.check().suggestions", blocks)]
+    if not subject.has_residuals:
+        message = _("Before using this model, test it on more rows than it was made to fit.")
+    elif check.ok:
+        message = _(
+            "The checks suggest no other formula. The model may be used to predict within the range"
+            " of the data, with a prediction interval beside each value."
+        )
+    else:
+        message = _("Follow the advice given with each check that needs attention.")
+        if subject.curve is None:  # another form of curve may well do better
+            message = " ".join([_("No other formula that was tried does clearly better."), message])
+    return [Paragraph(message)]
+
+
+def steps(subject: Subject) -> list[Block]:
+    curve = subject.curve
+    try:
+        blocks = curve_by_hand.worked_steps(curve) if curve else by_hand.worked_steps(subject.fit)
+    except ModelError as refusal:
+        return [Paragraph(str(refusal))]
+    return [Live(f"{subject.variable}.by_hand()", demoted(blocks))]
+
+
+def demoted(blocks: Iterable[Block]) -> list[Block]:
+    """With every heading one level down."""
+    lowered: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            block = Heading(block.text, 2 if block.level == 1 else 3)
+        lowered.append(
+            Live(block.code, demoted(block.blocks)) if isinstance(block, Live) else block
+        )
+    return lowered

@@ -1,0 +1,89 @@
+"""A first look at a table: how it was read, and what each column holds."""
+
+from datetime import date, timedelta
+from functools import cached_property
+from pathlib import PurePath
+
+import polars as pl
+
+from reta.data.profile import MOST_LEVELS, Kind, Profile, first_levels, profiles
+from reta.data.source import Source
+from reta.document import Block, Bullets, Document, Paragraph, Table
+from reta.messages import _, current_language, language, ngettext, number, pgettext
+from reta.tables.result import Result
+
+_SHOWN = 4
+
+
+class Description(Result):
+    def __init__(self, source: Source) -> None:
+        self.rows, self._columns = profiles(source)
+        self._reading, self._lang = source.reading, current_language()
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """Dates count as days since 1970."""
+        rows = [
+            (name, kind, self.rows - found.present, *_numbers(found), len(found.levels) or None)
+            for name, (kind, found) in self._columns.items()
+        ]
+        schema = {"column": str, "type": str, "missing": int}
+        schema |= {"min": float, "mean": float, "max": float, "levels": int}
+        return pl.DataFrame(rows, schema, orient="row")
+
+    def document(self) -> Document:
+        with language(self._lang):
+            kinds = _kind_names()
+            rows = [
+                (name, kinds[kind], str(self.rows - found.present), _values(kind, found))
+                for name, (kind, found) in self._columns.items()
+            ]
+            size = _("Rows: {rows}. Columns: {columns}.").format(rows=self.rows, columns=len(rows))
+            header = [_("Column"), _("Type"), _("Missing"), _("Values")]
+            blocks: list[Block] = [Paragraph(size), Table(header, rows, "llrl")]
+            if (reading := self._reading) is not None:
+                if decisions := reading.decisions():
+                    header = [_("How it was read"), PurePath(reading.name).name]
+                    blocks.append(Table(header, decisions, "ll"))
+                notes = list(reading.notes())
+                for name in self._columns:
+                    notes += filter(None, [reading.problem(name), *reading.column_notes(name)])
+                blocks += [Bullets(notes)] if notes else []
+            return Document(blocks)
+
+
+def _numbers(found: Profile) -> tuple[float | None, ...]:
+    if found.low > found.high:
+        return None, None, None
+    return found.low, found.total / found.present, found.high
+
+
+def _kind_names() -> dict[Kind, str]:
+    return {
+        "number": pgettext("type of column", "number"),
+        "integer": pgettext("type of column", "integer"),
+        "text": pgettext("type of column", "text"),
+        "factor": pgettext("type of column", "factor"),
+        "logical": pgettext("type of column", "logical"),
+        "date": pgettext("type of column", "date"),
+        "other": pgettext("type of column", "other"),
+    }
+
+
+def _values(kind: Kind, found: Profile) -> str:
+    if count := len(found.levels):
+        shown = [level[:30] for level in first_levels(kind, found, _SHOWN)]
+        levels = ", ".join([*shown, "..."] if count > _SHOWN else shown)
+        if count > MOST_LEVELS:
+            return _("over {count} levels: {levels}").format(count=MOST_LEVELS, levels=levels)
+        message = ngettext("{count} level: {levels}", "{count} levels: {levels}", count)
+        return message.format(count=count, levels=levels)
+    if found.low > found.high:
+        return ""
+    if kind == "date":
+        first, last = (date(1970, 1, 1) + timedelta(end // 1) for end in (found.low, found.high))
+        return _("{low} to {high}").format(low=first, high=last)
+    ends = {"low": number(found.low, 7), "high": number(found.high, 7)}
+    return _("{low} to {high}, mean {mean}").format(
+        mean=number(found.total / found.present), **ends
+    )
