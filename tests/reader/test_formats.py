@@ -17,8 +17,8 @@ import pytest
 import xlsxwriter
 
 from reta.messages import ReadError
-from reta.reader import origin
 from reta.reader.files import read_table
+from reta.reader.opening import origin
 from reta.reader.options import ReadOptions
 
 CSV = "região;x\nSul;1,5\nNorte;2\n".encode("cp1252")

@@ -8,8 +8,9 @@ import polars as pl
 import pytest
 
 from reta.messages import ReadError
-from reta.reader import files, stored
+from reta.reader import files
 from reta.reader.files import FileStream, open_files, read_table
+from reta.reader.opening import stored
 
 N = 900
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reta.messages import ReadError, _
-from reta.reader.origin import Origin
+from reta.reader.opening.origin import Origin
 
 BLOCK_BYTES = 4 << 20
 # The first block shows what the columns hold. The last holds any notes below the table.

@@ -16,8 +16,8 @@ from reta.reader.dialect import Dialect, find_dialect, records_of, row_of
 from reta.reader.footer import Footer, split_footer
 from reta.reader.grid import Piece, Request
 from reta.reader.layout import HEAD_ROWS, Layout
+from reta.reader.opening.origin import Origin
 from reta.reader.options import ReadOptions
-from reta.reader.origin import Origin
 from reta.reader.regular import split_regular
 from reta.reader.remarks import Cell, remark
 from reta.reader.rows import Row

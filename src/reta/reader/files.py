@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from reta.messages import ReadError, _
-from reta.reader import sheets, stored
+from reta.reader import sheets
 from reta.reader.delimited import text_grid
+from reta.reader.opening import stored
+from reta.reader.opening.origin import Origin, Where, name_of, origins
+from reta.reader.opening.stored import StoredFiles
 from reta.reader.options import ReadOptions
-from reta.reader.origin import Origin, Where, name_of, origins
 from reta.reader.reading import Reading, Table
-from reta.reader.stored import StoredFiles
 from reta.reader.written import WrittenFiles
 
 __all__ = [

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from reta.reader.footer import Footer
 from reta.reader.layout import Layout
-from reta.reader.origin import Origin
+from reta.reader.opening.origin import Origin
 
 # The columns wanted. A numeric type and its decimal mark invite the parser to try that first.
 Request = Mapping[str, tuple[pl.DataType, str | None] | None]

@@ -11,8 +11,8 @@ from reta.messages import ReadError, _, listing
 from reta.reader.footer import split_footer
 from reta.reader.grid import Piece, Request
 from reta.reader.layout import HEAD_ROWS, Layout, find_layout
+from reta.reader.opening.origin import Origin
 from reta.reader.options import ReadOptions
-from reta.reader.origin import Origin
 from reta.reader.remarks import remark
 from reta.reader.rows import Row
 from reta.reader.spelling import BLANKS, STORED

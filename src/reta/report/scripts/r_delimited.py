@@ -13,7 +13,7 @@ import polars as pl
 
 from reta.data.columns import Ints
 from reta.reader.delimited import text_grid
-from reta.reader.origin import Origin
+from reta.reader.opening.origin import Origin
 from reta.reader.reading import Reading
 from reta.report.scripts import r_syntax as r
 from reta.report.scripts.datasets import Dataset

@@ -3,7 +3,7 @@
 import polars as pl
 
 from reta.messages import RetaError
-from reta.reader.origin import Origin, origins
+from reta.reader.opening.origin import Origin, origins
 from reta.reader.reading import Reading
 from reta.reader.sheets import sheet_grid
 from reta.reader.spelling import STORED

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from reta.messages import ReadError, _, quoted
+from reta.reader.opening.origin import Origin
 from reta.reader.options import ReadOptions
-from reta.reader.origin import Origin
 from reta.reader.reading import Places, Reading, Table, check_same_columns
 from reta.reader.remarks import Remark, remark
 from reta.reader.rules import TEXT
