@@ -30,6 +30,7 @@ ORDERED = TABLE.with_columns(pl.col("g").cast(pl.Enum(["Baixa", "Média", "alta"
 NASTY = ['<script>"x"</script>', "a`b\\ # $y_1'", "=1+1); stop('ran')", "m² {x}"]
 UNTIDY = ["a ", "a", "e\u0301", "é"]
 CASES = {}
+PLAIN = {"gzip", "hundreds of levels", "step", "one column"}  # R reads these files itself
 
 
 def case(name):
@@ -37,6 +38,8 @@ def case(name):
 
 
 def on_table(name, formula, fit=reta.lm, **options):
+    PLAIN.add(name)
+
     @case(name)
     def make():
         TABLE.write_csv("table.csv")
@@ -136,6 +139,43 @@ on_text(
     "day first", "x;y\n" + lines(lambda at, x, y: f"{2 * at + 1:02}/03/2024 10:{at:02};{comma(y)}")
 )
 on_text("row names", '"x" "y"\n' + lines(lambda at, x, y: f'"r{at}" {x} {y}'))
+
+
+def plain(name, *arguments):
+    PLAIN.add(name)
+    on_text(name, *arguments)
+
+
+SAVED_BY_EXCEL = "região;x;peso (kg)\r\n" + lines(
+    lambda at, x, y: f"{['Sul', 'São José', ''][at % 3]};{comma(x)};{comma(y)}\r"
+)
+plain("cp1252", SAVED_BY_EXCEL, "`peso (kg)` ~ x + região", "cp1252")
+plain("byte order mark", SAVED_BY_EXCEL, "`peso (kg)` ~ x + região", "utf-8-sig")
+plain("tabs", "x\ty\n" + lines(lambda at, x, y: f"{comma(x)}\t{comma(y)}") + "\n")
+plain(
+    "written by R",
+    '"","x","y","g"\n'
+    + lines(lambda at, x, y: f'"{at}",{x if at else "NA"},{y},"d\'{at % 2}, #"'),
+    "y ~ x + g",
+)
+on_text("an unnamed column", ",x 1,y\n" + lines(lambda at, x, y: f"{at},{x},{y}"), "y ~ `x 1`")
+on_text("total", "n,x,y\n" + lines(lambda at, x, y: f"a,{x},{y}") + "Total,60,300\n")
+on_text("thousands", "x;y\n" + lines(lambda at, x, y: f"{at + 1}.250;{comma(y)}"))
+on_text("backslashes", "n,x,y\n" + lines(lambda at, x, y: f'"a\\",{x},{y}'))
+on_text(
+    "a copy with times",
+    "x;y;g\n" + lines(lambda at, x, y: f"13/03/2024 10:{at:02};{comma(y)};{'aé'[at % 2]}") * 80,
+    "y ~ I(x - 19795) + g",
+)
+
+
+@case("a copy of stored types")
+def _():
+    clock = pl.time(pl.col("k"), pl.col("big") % 60).alias("clock")
+    pl.concat([ORDERED] * 30).with_columns(
+        pl.col("x").cast(pl.Float32), clock, wait=pl.duration(seconds="big")
+    ).write_parquet("table.parquet")
+    return reta.lm("y ~ x + g + ok + day + clock + wait", "table.parquet")
 
 
 def nasty_table():

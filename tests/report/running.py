@@ -3,6 +3,7 @@
 import contextlib
 import io
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -47,6 +48,11 @@ def in_python(report, whole=False):
     with contextlib.chdir(report.parent), contextlib.redirect_stdout(io.StringIO()), offscreen():
         exec(code, names)
     return [value for name, value in sorted(names.items()) if name.startswith("model")]
+
+
+def has_r(*packages):
+    loading = ["Rscript", "-e", "; ".join(f"library({name})" for name in packages)]
+    return shutil.which("Rscript") and not subprocess.run(loading, capture_output=True).returncode
 
 
 def run_r(reports):

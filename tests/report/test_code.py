@@ -5,27 +5,17 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import warnings
 
 import numpy as np
 import polars as pl
 import pytest
 from report import running
-from report.cases import CASES, ORDERED, TABLE
+from report.cases import CASES, ORDERED, PLAIN, TABLE
 
 import reta
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
-NOT_READ_BY_R = {
-    "inches and quotes",
-    "several files",
-    "example",
-    "memory",
-    "nasty names in memory",
-    "arrays as weights and subset",
-    "a frame edited after reading",
-}
 
 
 def reported(folder, make):
@@ -36,10 +26,6 @@ def reported(folder, make):
 
 
 def assert_same_in_r(model, report):
-    packages = set(re.findall(r"(readxl|haven|nanoparquet)::", running.scripts(report)["r"]))
-    found = report.with_name("found.txt").read_text(encoding="utf-8")
-    if packages and "there is no package called" in found:
-        pytest.skip(f"R lacks {packages}")
     (own,), wanted, tolerance = running.from_r(report), running.numbers(model), 1e-7
     if getattr(model, "method", "") == "log":  # R has log b0, and sigma on the log scale
         wanted[[0, 2, 4]] = np.log(wanted[0]), wanted[2] / wanted[0], model.sigma_log
@@ -55,7 +41,9 @@ def reports(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run_in_r(reports):
-    running.in_python(reports["several files"][1])  # as that report says to
+    for _model, report in reports.values():
+        if "Run the Python code first" in report.read_text(encoding="utf-8"):
+            running.in_python(report)
     running.run_r([report for _model, report in reports.values()])
 
 
@@ -73,20 +61,19 @@ def test_r_gives_the_same_numbers(reports, run_in_r, name):
     assert_same_in_r(*reports[name])
 
 
-def test_r_reads_the_file_itself_wherever_it_can(reports):
+def test_r_reads_plain_files_itself_and_no_others(reports):
     def is_read(report):
         code = running.scripts(report)["r"]
         return "list2DF" not in code and "report-data.csv" not in code
 
-    assert {name for name, (_m, report) in reports.items() if not is_read(report)} == NOT_READ_BY_R
+    assert {name for name, (_model, report) in reports.items() if is_read(report)} == PLAIN
 
 
 @pytest.mark.parametrize(
     ("name", "said"),
     [
-        ("inches and quotes", "so its values are listed"),
+        ("inches and quotes", "so the R code lists its values"),
         ("several files", "Run the Python code first"),
-        ("sheet", "R needs the package readxl"),
         ("a frame edited after reading", "so the code lists them"),
     ],
 )
@@ -98,7 +85,7 @@ def test_a_plain_file_takes_one_line_of_r(tmp_path):
     TABLE.write_csv(tmp_path / "t.csv", separator=";", decimal_comma=True)
     report = reta.lm("y ~ x", tmp_path / "t.csv").report(tmp_path / "r.md", "pt", sections="código")
     assert running.scripts(report)["r"].startswith(
-        'dados <- read.csv("t.csv", sep = ";", dec = ",")\n\nmodelo <- lm(y ~ x, data = dados)\n'
+        'dados <- read.csv2("t.csv")\n\nmodelo <- lm(y ~ x, data = dados)\n'
     )
 
 
@@ -109,12 +96,11 @@ def test_real_files(shared, tmp_path):
             (folder := tmp_path / str(len(made))).mkdir()
             shutil.copyfile(shared / "files" / name, folder / name)
             made.append(reported(folder, lambda f=facts, n=name: reta.lm(f["formula"], n)))
-            assert f'"{name}"' in running.scripts(made[-1][1])["r"]
     for model, report in made:
         assert running.in_python(report)[0].coef == model.coef
     if shutil.which("Rscript"):
         running.run_r([report for _model, report in made])
-        for model, report in sorted(made, key=lambda each: "readxl" in each[1].read_text("utf-8")):
+        for model, report in made:
             assert_same_in_r(model, report)
 
 
@@ -143,8 +129,7 @@ def test_a_comparison_repeats_its_robust_errors(tmp_path, errors):
     assert code.count("reta.read") == 1
     assert all(f"{key}={value!r}" in code for key, value in errors.items())
     assert [each.coef for each in running.in_python(report)] == [each.coef for each in models]
-    has_packages = ["Rscript", "-e", "library(sandwich); library(lmtest)"]
-    if shutil.which("Rscript") and not subprocess.run(has_packages, capture_output=True).returncode:
+    if running.has_r("sandwich", "lmtest"):
         running.run_r([report])
         assert len(running.from_r(report)) == 2
         printed = (tmp_path / "printed.txt").read_text("utf-8").split("t test of coefficients")[1]

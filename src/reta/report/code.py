@@ -69,8 +69,9 @@ def _python_results(subjects: Sequence[Subject], contest: Contest | None) -> lis
     if contest is None:
         model = subjects[0].variable
         shown = [f"print({model}.{verb}())" for verb in ("summary", "anova", "check")]
-        return [*shown, f"{model}.plot_fit()", *[f"{model}.plot()"] * subjects[0].has_residuals]
-    calls = [contest.call, *[contest.anova_call] * contest.is_nested]
+        plots = ["plot_fit", "plot"] if subjects[0].has_residuals else ["plot_fit"]
+        return [*shown, *(f"{model}.{plot}()" for plot in plots)]
+    calls = [contest.call, contest.anova_call] if contest.is_nested else [contest.call]
     return [f"print({call})" for call in (*calls, *(f"{s.variable}.summary()" for s in subjects))]
 
 
@@ -83,7 +84,9 @@ def _r_results(subjects: Sequence[Subject], contest: Contest | None) -> list[lis
             for subject, errors in zip(subjects, contest.comparison.errors, strict=True)
             if errors and contest.error_options
         ]
-        verbs = ["anova"] * contest.is_nested + ["AIC", "BIC"] * contest.comparison.is_comparable
+        verbs = ["anova"] if contest.is_nested else []
+        if contest.comparison.is_comparable:
+            verbs += ["AIC", "BIC"]
         return [[*lines, *(enclosed(f"{verb}(", models) for verb in verbs)]]
     subject = subjects[0]
     fit, curve, model = subject.fit, subject.curve, subject.variable
@@ -100,22 +103,17 @@ def _r_results(subjects: Sequence[Subject], contest: Contest | None) -> list[lis
     return [tests, plots]
 
 
-def _r_remarks(subjects: Sequence[Subject], tables: Mapping[Dataset, r.Table]) -> Iterator[Text]:
+def _r_remarks(subjects: Sequence[Subject], tables: Mapping[Dataset, r.RTable]) -> Iterator[Text]:
     for dataset, table in tables.items():
         if dataset.path is not None and table.needs_copy:
             message = _(
-                "No R code could be written that reads {file} as it is. Run the Python code first:"
+                "{file} is not a plain CSV file on disk. Run the Python code first:"
                 " it saves the columns used in {copy}, which R then reads."
             )
             yield fill(message, file=Code(dataset.path), copy=Code(dataset.copy))
         elif dataset.path is not None and table.is_listed:
-            message = _(
-                "No R code could be written that reads {file} as it is, so its values are listed."
-            )
+            message = _("{file} is not a plain CSV file on disk, so the R code lists its values.")
             yield fill(message, file=Code(dataset.path))
-        elif table.rows_tried:
-            message = _("The way R reads the file was worked out from its first {rows} rows.")
-            yield message.format(rows=table.rows_tried)
     for subject in subjects:
         curve = subject.curve
         if curve and curve.method != "ols" and not can_hold(_square(curve.parameters[0])):
@@ -134,6 +132,6 @@ def _square(value: float) -> float:
 
 
 def _packages(script: str) -> list[Text]:
-    names = [*dict.fromkeys(re.findall(r"\b(readxl|haven|nanoparquet|sandwich|lmtest)::", script))]
+    names = [*dict.fromkeys(re.findall(r"\b(sandwich|lmtest)::", script))]
     message = ngettext("R needs the package {names}.", "R needs the packages {names}.", len(names))
     return [message.format(names=listing(names))] if names else []

@@ -11,7 +11,6 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 
-from reta.data.columns import Floats
 from reta.data.convert import cut, store
 from reta.data.examples.bundled import example_path
 from reta.data.memory import MemorySource
@@ -117,7 +116,8 @@ def datasets_of(fits: Sequence[Fit], also: Sequence[str], report: Path) -> list[
     for fit in fits:
         alike = (at for at, source in enumerate(sources) if _serves(source, fit))
         places.append(next(alike, len(sources)))
-        sources += [fit.source] * (places[-1] == len(sources))
+        if places[-1] == len(sources):
+            sources.append(fit.source)
     found, word = [], pgettext("variable", "data")
     stem, folder = re.sub(r"[^\w-]+", "-", report.stem), report.parent.resolve()
     for at, source in enumerate(sources):
@@ -173,9 +173,5 @@ def _writable(column: pl.Series) -> pl.Series:
         return column
     if kind == pl.String or isinstance(kind, pl.Categorical):
         return column.cast(pl.String)
-    return pl.Series(column.name, numbers_of(column), pl.Float64, nan_to_null=True)
-
-
-def numbers_of(column: pl.Series) -> Floats:
-    """As a model sees them: dates are days since 1970, and null is NaN."""
-    return np.asarray(cut(store(column.name, column), 0, len(column)))
+    numbers = np.asarray(cut(store(column.name, column), 0, len(column)))  # times are in days
+    return pl.Series(column.name, numbers, pl.Float64, nan_to_null=True)

@@ -20,7 +20,7 @@ def setup(subjects: Sequence[Subject], datasets: Sequence[Dataset], lang: str | 
     needs_polars = any(_needs_polars(dataset) for dataset in datasets)
     return paragraphs(
         ["import os"] if lang else [],
-        [*["import polars as pl"] * needs_polars, "import reta"],
+        ["import polars as pl", "import reta"] if needs_polars else ["import reta"],
         [f"os.environ['RETA_LANG'] = {lang!r}"] if lang else [],
         reading,
         [_fitting(*pair) for pair in zip(subjects, datasets, strict=True)],
@@ -32,9 +32,26 @@ def keywords(options: Mapping[str, Any]) -> list[str]:
 
 
 def copying(dataset: Dataset) -> str:
-    """Write the plain copy of a file that R cannot read as it is."""
+    """Write the clean copy of a file that is not plain."""
     table = _read(dataset) if _is_streamed(dataset) else dataset.variable
-    return enclosed(f"{table}[[", map(repr, dataset.columns), f"]].write_csv({dataset.copy!r})")
+    chosen = enclosed(f"{table}[[", map(repr, dataset.columns), "]]")
+    steps = {name: _as_number(dataset.source.dtype(name)) for name in dataset.columns}
+    if not any(steps.values()):
+        return f"{chosen}.write_csv({dataset.copy!r})"
+    changes = (f"clean[{name!r}]{step}" for name, step in steps.items() if step)
+    changed = enclosed("clean.with_columns(", changes)
+    return f"clean = {chosen}\n{changed}.write_csv({dataset.copy!r})"
+
+
+def _as_number(kind: pl.DataType) -> str:
+    """The code that makes a column the numbers that a model sees, if a CSV file would not."""
+    if kind == pl.Datetime:
+        return ".dt.replace_time_zone(None).dt.epoch('us') / 86400e6"
+    if kind == pl.Duration:
+        return ".dt.total_microseconds() / 86400e6"
+    if kind == pl.Time:
+        return ".cast(int) / 86400e9"
+    return ".cast(float)" if kind == pl.Float32 else ""
 
 
 def _is_streamed(dataset: Dataset) -> bool:

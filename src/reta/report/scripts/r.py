@@ -25,8 +25,7 @@ from reta.inference.robust.sandwich import usual_lags
 from reta.report.scripts import r_syntax as r
 from reta.report.scripts.datasets import Dataset
 from reta.report.scripts.lines import WIDTH, enclosed, paragraphs
-from reta.report.scripts.r_columns import AS_NUMBER, Conversion, converted
-from reta.report.scripts.r_files import file_steps
+from reta.report.scripts.r_reading import from_copy, from_file, from_values
 from reta.report.scripts.rows import subset_of
 from reta.report.subject import Subject
 
@@ -40,32 +39,28 @@ poly <- function(x, ...) {
 
 
 @dataclass(frozen=True)
-class Table:
+class RTable:
     """A data frame in R. `needs_copy` says that it comes from the copy which Python writes."""
 
     lines: list[str]
     needs_copy: bool
     is_listed: bool
-    rows_tried: int | None  # if the reading of a file was tried on only its first rows
     factors: frozenset[str]
     incomplete: frozenset[str]
 
 
-def table_of(dataset: Dataset, fits: Sequence[Fit]) -> Table:
-    steps, variable = file_steps(dataset), dataset.variable
-    listed = dataset.listed if steps is None else None
-    needs_copy, tried = steps is None and listed is None, steps.rows_tried if steps else None
-    if steps is None:
-        lines = _copied(dataset) if listed is None else _listed(variable, listed)
-    else:  # read.csv makes integers of whole numbers, and their products overflow at 2³¹
-        whole = [name for name in _multiplied(fits) if dataset.source.dtype(name).is_integer()]
-        lines = steps.lines + converted(variable, dict.fromkeys(whole, AS_NUMBER))
+def table_of(dataset: Dataset, fits: Sequence[Fit]) -> RTable:
+    variable, lines = dataset.variable, from_file(dataset, _multiplied(fits))
+    listed = dataset.listed if lines is None else None
+    needs_copy = lines is None and listed is None
+    if lines is None:
+        lines = from_copy(dataset) if listed is None else from_values(variable, listed)
     levels = dict(_levels(dataset, fits))
     for name, order in levels.items():
         column = f"{variable}${r.name(name)}"
         lines.append(enclosed(f"{column} <- factor(", [column, f"levels = {r.vector(order, 4)}"]))
-    return Table(
-        lines, needs_copy, listed is not None, tried, frozenset(levels), _incomplete(dataset, fits)
+    return RTable(
+        lines, needs_copy, listed is not None, frozenset(levels), _incomplete(dataset, fits)
     )
 
 
@@ -109,29 +104,8 @@ def _levels(dataset: Dataset, fits: Sequence[Fit]) -> Iterator[tuple[str, Sequen
                 yield name, levels
 
 
-def _listed(variable: str, frame: pl.DataFrame) -> list[str]:
-    columns = []
-    for column in frame:
-        opening, closing = "c(", ")"
-        if column.dtype == pl.Date:
-            opening, closing, column = "as.numeric(as.Date(c(", ")))", column.cast(pl.String)
-        opening = f"{r.name(column.name)} = {opening}"
-        columns.append(enclosed(opening, map(r.constant, column), closing, 4))
-    return [enclosed(f"{variable} <- list2DF(list(", columns, "))")]
-
-
-def _copied(dataset: Dataset) -> list[str]:
-    options = ['colClasses = "character"', 'na.strings = ""', "check.names = FALSE"]
-    codes: dict[object, str] = {pl.Date: "as.numeric(as.Date({x}))", pl.Boolean: "as.logical({x})"}
-    found = {}
-    for name, kind in dataset.types.items():
-        found[name] = AS_NUMBER if kind.is_numeric() else Conversion(codes.get(kind, "{x}"))
-    call = enclosed(f"{dataset.variable} <- read.csv(", [r.text(dataset.copy), *options])
-    return [call, *converted(dataset.variable, found)]
-
-
 def setup(
-    subjects: Sequence[Subject], datasets: Sequence[Dataset], tables: Mapping[Dataset, Table]
+    subjects: Sequence[Subject], datasets: Sequence[Dataset], tables: Mapping[Dataset, RTable]
 ) -> str:
     """Up to the fitted models."""
     fits, opening = [subject.typed for subject in subjects], []
@@ -146,7 +120,7 @@ def setup(
     return paragraphs(opening, *(table.lines for table in tables.values()), models)
 
 
-def _is_sorted_by_r(fit: Fit, table: Table) -> bool:
+def _is_sorted_by_r(fit: Fit, table: RTable) -> bool:
     """Whether R is left to order levels that a locale could order in another way."""
     for variable, factor in fit.design.factors.items():
         functions = {node.name for node in walk(variable) if isinstance(node, Call)}
@@ -159,13 +133,13 @@ def _is_sorted_by_r(fit: Fit, table: Table) -> bool:
     return False
 
 
-def _translator(fit: Fit, dataset: Dataset, table: Table) -> r.Translator:
+def _translator(fit: Fit, dataset: Dataset, table: RTable) -> r.Translator:
     taken = {*columns_of(fit.formula.response), *HIDDEN}
     dot = tuple(name for name in dataset.columns if name not in taken)
     return r.Translator(dataset.types, table.factors, table.incomplete, dot)
 
 
-def _fitting(subject: Subject, dataset: Dataset, table: Table) -> str:
+def _fitting(subject: Subject, dataset: Dataset, table: RTable) -> str:
     fit, curve = subject.fit, subject.curve
     spelled = _translator(fit, dataset, table)
     given = {"weights": fit.design.request.weights, "subset": subset_of(fit)}
@@ -221,17 +195,19 @@ def robust_test(
         lags = options.get("lags", usual_lags(subject.fit.nobs))
         function, arguments = "NeweyWest", [f"lag = {lags}", "prewhite = FALSE"]
     covariance = enclosed(f"sandwich::{function}(", [model, *arguments], ")", 4)
-    return enclosed("lmtest::coeftest(", [model, covariance, *[f"df = {df}"] * bool(clusters)])
+    return enclosed("lmtest::coeftest(", [model, covariance, *([f"df = {df}"] if clusters else [])])
 
 
 def _nonlinear(curve: CurveFit, spelled: r.Translator, options: list[str]) -> list[str]:
     """R starts from rounded estimates, and must find the other digits itself."""
-    b0, b1 = (name + "_" * any(n in spelled.types for n in curve.names) for name in curve.names)
+    is_taken = any(name in spelled.types for name in curve.names)
+    b0, b1 = (f"{name}_" if is_taken else name for name in curve.names)
     x = spelled(unwrapped(curve.x))
     x = x if isinstance(unwrapped(curve.x), Name | Call) else f"({x})"
     shape = f"{b0} * {x}^{b1}" if curve.form == "power" else f"{b0} * exp({b1} * {x})"
     first, second = curve.parameters.tolist()
     start = f"start = list({b0} = {first:.3g}, {b1} = {second:.{exponent_digits(curve)}g})"
     # R's test of convergence divides by the residuals.
-    control = ["control = list(scaleOffset = 1)"] * (curve.residual_norm < 1e-6 * curve.total_norm)
+    is_exact = curve.residual_norm < 1e-6 * curve.total_norm
+    control = ["control = list(scaleOffset = 1)"] if is_exact else []
     return [f"{spelled(curve.y)} ~ {shape}", *options, start, *control]

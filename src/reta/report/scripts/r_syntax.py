@@ -14,7 +14,6 @@ from reta.formula.values import days
 from reta.messages import quoted
 from reta.report.scripts.lines import enclosed
 
-MOST_RUNS = 60  # of line numbers, in code that is still worth reading
 _BARE = re.compile(r"[A-Za-z0-9._À-ÖØ-öø-ſ]+")
 _COMPARISONS = {"==", "!=", "<", ">", "<=", ">=", "%in%"}
 _FACTORS = {"factor", "as.factor", "relevel", "cut", "interaction"}
@@ -53,25 +52,12 @@ def vector(values: Iterable[object], indent: int = 0) -> str:
     return spelled[0] if len(spelled) == 1 else enclosed("c(", spelled, ")", indent)
 
 
-def runs(numbers: Iterable[int]) -> list[str]:
-    """`1, 4:9` for those numbers."""
-    ends: list[list[int]] = []
-    for number in numbers:
-        if ends and ends[-1][1] == number - 1:
-            ends[-1][1] = number
-        else:
-            ends.append([number, number])
-    return [str(first) if first == last else f"{first}:{last}" for first, last in ends]
-
-
-def positions(numbers: Iterable[int]) -> str:
-    found = runs(numbers)
-    return found[0] if len(found) == 1 else enclosed("c(", found)
-
-
 @dataclass(frozen=True)
 class Translator:
-    """In the R table, dates are days since 1970, and only the `factors` are not plain text."""
+    """A writer of reta's expressions as R code.
+
+    In the R table, dates are days since 1970, and only the `factors` are not plain text.
+    """
 
     types: Mapping[str, pl.DataType]
     factors: frozenset[str]
