@@ -22,7 +22,7 @@ from reta.inference.diagnostics.outcome import Outcome
 from reta.messages import _, current_language, language, ngettext, number
 from reta.prose.check import errors, rows, terms
 from reta.prose.check.steps import next_steps
-from reta.prose.check.verdict import Verdict, has_only_factors, sentences
+from reta.prose.check.verdict import Status, Verdict, has_only_factors, sentences
 from reta.tables.result import Result
 
 __all__ = ["FEW_DF", "Check", "Verdict", "check"]
@@ -60,6 +60,10 @@ class Check(Result):
         else:
             self.verdicts = tuple(filter(None, (judge(fit, found) for judge in _JUDGES)))
         self.ok = found is not None and all(each.status != "warning" for each in self.verdicts)
+        statuses = {each.status for each in self.verdicts}
+        self.status: Status = "neutral" if "neutral" in statuses else "ok"
+        if "warning" in statuses:
+            self.status = "warning"
         self.suggestions = [each.candidate.formula for each in found.remedies] if found else []
 
     @cached_property
