@@ -1,8 +1,9 @@
 import polars as pl
 import pytest
 
-from reta.reader import blocks, files
+from reta.reader import files
 from reta.reader.files import read_table
+from reta.reader.locating import blocks
 from reta.reader.options import ReadOptions
 
 
@@ -35,6 +36,6 @@ def streamed(small_blocks, monkeypatch):
     def streamed(path, **options):
         stream = files.open_files(path, ReadOptions(**options))
         frame = pl.concat([frame for frame, _ in stream.frames(list(stream.schema))])
-        return files.Table(frame, stream.reading)
+        return files.FileTable(frame, stream.reading)
 
     return streamed

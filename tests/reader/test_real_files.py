@@ -8,8 +8,9 @@ import polars as pl
 import pytest
 
 from reta.messages import ReadError
-from reta.reader import blocks, files
+from reta.reader import files
 from reta.reader.files import open_files, read_table
+from reta.reader.locating import blocks
 from reta.reader.options import ReadOptions
 
 

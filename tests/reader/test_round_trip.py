@@ -9,8 +9,8 @@ from unittest.mock import patch
 from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
-from reta.reader import blocks
 from reta.reader.files import read_table
+from reta.reader.locating import blocks
 
 NAMES = ["x", "peso (kg)", "Região", "nota final", "renda, R$", "y.2", "d'água", "l", "L"]
 WORDS = ["A", "F", "São Paulo", "1º grau", "sim; não", "a, b", 'o "tal"', "Olho d'Água", "x|y"]

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 import polars as pl
 
 from reta.messages import ReadError, _
-from reta.reader import sheets
-from reta.reader.delimited import text_grid
+from reta.reader.columns.written import WrittenFiles
+from reta.reader.locating import sheets
+from reta.reader.locating.delimited import text_grid
 from reta.reader.opening import stored
 from reta.reader.opening.origin import Origin, Where, name_of, origins
 from reta.reader.opening.stored import StoredFiles
 from reta.reader.options import ReadOptions
-from reta.reader.reading import Reading, Table
-from reta.reader.written import WrittenFiles
+from reta.reader.reading import FileTable, Reading
 
 __all__ = [
     "FileStream",
+    "FileTable",
     "ReadOptions",
     "Reading",
-    "Table",
     "open_files",
     "read_table",
     "stream_files",
@@ -55,7 +55,7 @@ class FileStream:
         self.reading = self.files.reading(self.files.names)
 
 
-def read_table(path: Where, options: ReadOptions = _DEFAULTS) -> Table:
+def read_table(path: Where, options: ReadOptions = _DEFAULTS) -> FileTable:
     """All of a file, glob, folder, URL, file object, or "-" for standard input."""
     files = _opened(name_of(path), origins(path), options)
     return files.table(files.names)
@@ -63,7 +63,7 @@ def read_table(path: Where, options: ReadOptions = _DEFAULTS) -> Table:
 
 def open_files(
     path: Where, options: ReadOptions = _DEFAULTS, columns: Callable[[str], bool] | None = None
-) -> Table | FileStream:
+) -> FileTable | FileStream:
     """The columns whose names `columns` accepts: in memory if they fit, else as a stream."""
     found = origins(path)
     files = _opened(name_of(path), found, options)

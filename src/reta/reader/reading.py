@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -67,6 +68,10 @@ class Reading:
     missing_words: tuple[str, ...] = ()
     dash_is_zero: bool = False
     footer_lines: int = 0  # notes and totals below the table, not counting empty lines
+    index_columns: tuple[str, ...] = ()  # they number or name the rows, so `y ~ .` omits them
+    decimal_marks: dict[str, str] = field(default_factory=dict, repr=False)  # by column
+    date_order: str | None = None
+    declared_codes: tuple[str, ...] = ()  # those that the file itself says mean a missing value
     remarks: tuple[Remark, ...] = field(default=(), repr=False)
     column_remarks: dict[str, tuple[Remark, ...]] = field(default_factory=dict, repr=False)
     problems: dict[str, Remark] = field(default_factory=dict, repr=False)
@@ -101,6 +106,20 @@ class Reading:
         ]
         return [(label, str(value)) for label, value in pairs if value]
 
+    def spelling(self) -> dict[str, Any]:
+        """How the values were written, as plain data, for the `_spelling` of another file."""
+        options = self.options
+        return {
+            "sep": self.sep,
+            "dec": self.dec if self.decimal_marks else options.dec,
+            "thousands": self.thousands or options.thousands,
+            "decimal_marks": dict(self.decimal_marks),
+            "dates": self.date_order or options.dates,
+            "dash": "zero" if self.dash_is_zero else options.dash,
+            "na": [*options.missing_words, *self.declared_codes],
+            "not_na": list(options.real_numbers),
+        }
+
     def notes(self) -> list[str]:
         """What anyone who uses the file should know."""
         return list(map(str, self.remarks))
@@ -123,9 +142,14 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Table:
+class FileTable:
+    """The typed columns of a file, and how they were read."""
+
     frame: pl.DataFrame
     reading: Reading
+
+
+Table = FileTable
 
 
 def check_same_columns(files: dict[str, list[str]]) -> None:

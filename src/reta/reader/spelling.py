@@ -6,8 +6,8 @@ from enum import StrEnum, auto
 
 import polars as pl
 
-# Marks a spreadsheet's true number, which no decimal convention can change.
-STORED = "\u2063"
+from reta.reader.opening.cells import STORED as STORED
+
 SPACES = " \u00a0\u202f\u2009"
 BLANKS = SPACES + "\t\r\n\0\x1a\u200b\ufeff"
 MINUSES = "−–"

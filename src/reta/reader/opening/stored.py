@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 
 from reta.messages import ReadError, _, quoted
+from reta.reader.columns.rules import TEXT
+from reta.reader.columns.values import convert, without_codes
 from reta.reader.opening.origin import Origin
 from reta.reader.options import ReadOptions
 from reta.reader.reading import Places, Reading, Table, check_same_columns
 from reta.reader.remarks import Remark, remark
-from reta.reader.rules import TEXT
-from reta.reader.values import convert, without_codes
 
 BATCH_CELLS = 4_000_000
 _READSTAT = {"spss": "read_sav", "stata": "read_dta", "sas": "read_sas7bdat", "xport": "read_xport"}

@@ -8,14 +8,14 @@ from itertools import chain
 import polars as pl
 
 from reta.messages import ReadError, _, quoted
-from reta.reader.grid import Grid
+from reta.reader.columns.inference import TypedPiece, TypeInference
+from reta.reader.columns.rules import TEXT, Rule
+from reta.reader.columns.values import convert, dtype_of
+from reta.reader.locating.grid import Grid
 from reta.reader.options import ReadOptions
-from reta.reader.reading import Reading, Table, check_same_columns
+from reta.reader.reading import FileTable, Reading, check_same_columns
 from reta.reader.remarks import Cell, Remark, remark
-from reta.reader.rules import TEXT, Rule
 from reta.reader.spelling import ALWAYS_MISSING, Form
-from reta.reader.survey import Part, Survey
-from reta.reader.values import convert, dtype_of
 
 _Column = list[tuple[pl.Series, Rule]]  # its pieces, each with the rule that converted it
 
@@ -26,88 +26,96 @@ class WrittenFiles:
     def __init__(self, name: str, grids: Sequence[Grid], options: ReadOptions) -> None:
         check_same_columns({grid.origin.name: list(grid.layout.columns) for grid in grids})
         self.name, self.names = name, list(grids[0].layout.columns)
-        self._survey = Survey(grids, options)
-        self._only_piece = self._survey.begin()
+        self._inference = TypeInference(grids, options)
+        self._only_piece = self._inference.begin()
         self._bad_cells: dict[str, Remark] = {}
 
-    def table(self, names: Sequence[str]) -> Table:
+    def table(self, names: Sequence[str]) -> FileTable:
         """The columns in memory, each with the type that all its rows call for."""
-        survey = self._survey
-        missing = survey.missing
-        columns = self._gather(survey.with_witnesses(names))
+        inference = self._inference
+        missing = inference.missing
+        columns = self._gather(inference.with_witnesses(names))
         if stale := [
             name
-            for name, rule in survey.rules(names).items()
-            if missing != survey.missing or not all(used.agrees(rule) for _v, used in columns[name])
+            for name, rule in inference.rules(names).items()
+            if missing != inference.missing
+            or not all(used.agrees(rule) for _v, used in columns[name])
         ]:
             columns |= self._gather(stale, afresh=True)
-        if not (survey.places and survey.places.rows):
+        if not (inference.places and inference.places.rows):
             raise ReadError(_("{file} has a header but no rows of data.").format(file=self.name))
-        rules = survey.rules(names)
+        rules = inference.rules(names)
         frame = pl.DataFrame([self._joined(name, columns[name], rules[name]) for name in names])
-        return Table(frame, self.reading(names))
+        return FileTable(frame, self.reading(names))
 
     def schema(self, names: Sequence[str]) -> dict[str, pl.DataType]:
         """The types of a stream. It is read through if its start leaves one of `names` in doubt."""
-        survey, self._only_piece = self._survey, None
-        if doubtful := [n for n, rule in survey.rules(names).items() if self._in_doubt(n, rule)]:
-            for _part in survey.visit(survey.with_witnesses(doubtful), afresh=True):
+        inference, self._only_piece = self._inference, None
+        if doubtful := [n for n, rule in inference.rules(names).items() if self._in_doubt(n, rule)]:
+            for _part in inference.visit(inference.with_witnesses(doubtful), afresh=True):
                 pass
-        types = {name: dtype_of(rule) for name, rule in survey.rules(self.names).items()}
+        types = {name: dtype_of(rule) for name, rule in inference.rules(self.names).items()}
         # A fraction may still come, and a float holds every whole number but the longest.
-        short = [n for n in types if types[n] == pl.Int64 and not survey.census[n].count(Form.LONG)]
+        short = [
+            n for n in types if types[n] == pl.Int64 and not inference.counts[n].count(Form.LONG)
+        ]
         return types | dict.fromkeys(short, pl.Float64())
 
     def frames(self, types: dict[str, pl.DataType]) -> Iterator[tuple[pl.DataFrame, float]]:
         """The columns a piece at a time, or an error as soon as one proves to be misread."""
-        survey = copy(self._survey)  # passes may overlap, or be abandoned
-        first = survey.rules(list(types))
+        inference = copy(self._inference)  # passes may overlap, or be abandoned
+        first = inference.rules(list(types))
         typed = [name for name in types if first[name].kind != "text"]
         rules = first
-        for part, done in survey.visit(list(types)):
+        for part, done in inference.visit(list(types)):
             if part.piece.footer or any(part.rules[name] is TEXT for name in typed):
-                before, rules = rules, rules | survey.rules(typed)
+                before, rules = rules, rules | inference.rules(typed)
                 for name in typed:
                     lost = types[name] == pl.Int64 and not rules[name].whole
                     if lost or not before[name].agrees(rules[name]):
-                        raise self._misread(name, rules[name], survey)
-            file = survey.grids[part.file].origin.name
-            columns = [_finished(part, n, rules[n], file, survey).cast(types[n]) for n in types]
+                        raise self._misread(name, rules[name], inference)
+            file = inference.grids[part.file].origin.name
+            columns = [_finished(part, n, rules[n], file, inference).cast(types[n]) for n in types]
             yield pl.DataFrame(columns), done
-        for name, rule in survey.rules(list(types)).items():
+        for name, rule in inference.rules(list(types)).items():
             was_text = first[name].kind == "text" and not first[name].problem
             if was_text and (rule.problem or rule.kind != "text"):
-                raise self._misread(name, rule, survey)
-        self._survey = survey
+                raise self._misread(name, rule, inference)
+        self._inference = inference
 
     def reading(self, names: Sequence[str]) -> Reading:
-        survey = self._survey
-        grid, rules, footers = survey.grids[0], survey.rules(names), survey.footers.values()
+        inference = self._inference
+        grid, rules, footers = (
+            inference.grids[0],
+            inference.rules(names),
+            inference.footers.values(),
+        )
         problems = {name: rule.problem for name, rule in rules.items() if rule.problem}
         for name in grid.layout.duplicates:
             problems[name] = remark("duplicate", file=grid.origin.name, name=quoted(name))
         missing, zero = set(), False
         for name, rule in rules.items():
-            words = survey.census[name].distinct(Form.MISSING, Form.DASH)
+            words = inference.counts[name].distinct(Form.MISSING, Form.DASH)
             if rule.kind == "text":
-                words &= {*ALWAYS_MISSING, *survey.missing}
+                words &= {*ALWAYS_MISSING, *inference.missing}
             elif rule.dash_is_zero:
-                words, zero = survey.census[name].distinct(Form.MISSING), True
+                words, zero = inference.counts[name].distinct(Form.MISSING), True
             missing |= words
         marks = Counter(rule.dec for rule in rules.values() if rule.dec)
         is_text = grid.origin.format == "text"
-        usual = survey.options.dec or ("." if is_text else None)
+        usual = inference.options.dec or ("." if is_text else None)
         return Reading(
             name=self.name,
             format=grid.origin.format,
-            options=survey.options,
+            options=inference.options,
             names=tuple(self.names),
-            paths=tuple(filter(None, (grid.origin.path for grid in survey.grids))),
-            rows=survey.places.rows if survey.places else None,
-            encoding=(survey.encoding or "utf-8") if is_text else None,
+            paths=tuple(filter(None, (grid.origin.path for grid in inference.grids))),
+            rows=inference.places.rows if inference.places else None,
+            encoding=(inference.encoding or "utf-8") if is_text else None,
             sep=grid.sep,
             dec=max(marks, key=marks.__getitem__, default=usual),
             thousands=next((rule.thousands for rule in rules.values() if rule.thousands), None),
+            decimal_marks={name: rule.dec for name, rule in rules.items() if rule.dec},
             skip=grid.layout.skip,
             header=grid.layout.header,
             sheet=grid.sheet,
@@ -116,36 +124,36 @@ class WrittenFiles:
             footer_lines=sum(footer.size for footer in footers),
             remarks=tuple(
                 chain(
-                    *(g.layout.notes for g in survey.grids),
-                    survey.short_lines,
+                    *(g.layout.notes for g in inference.grids),
+                    inference.short_lines,
                     *(f.notes for f in footers),
                 )
             ),
             column_remarks={name: rule.notes for name, rule in rules.items() if rule.notes},
             problems=problems | self._bad_cells,
-            places=survey.places,
+            places=inference.places,
         )
 
     def _in_doubt(self, name: str, rule: Rule) -> bool:
-        survey = self._survey
-        if name in survey.complete:
+        inference = self._inference
+        if name in inference.complete:
             return False
         if rule.problem:
             return rule.problem.key in ("open number", "open mark", "open date")
-        census = survey.census[name]
+        counts = inference.counts[name]
         # A table with a title may well have a legend at its end.
-        dashed = census.count(Form.DASH) and survey.grids[0].layout.titles
-        return rule.kind == "empty" or bool(dashed and not survey.options.dash)
+        dashed = counts.count(Form.DASH) and inference.grids[0].layout.titles
+        return rule.kind == "empty" or bool(dashed and not inference.options.dash)
 
     def _gather(self, names: Sequence[str], afresh: bool = False) -> dict[str, _Column]:
         if self._only_piece:
             return {name: [(self._only_piece.cells[name], TEXT)] for name in names}
-        visit = self._survey.visit(names, afresh, bounded=False)
+        visit = self._inference.visit(names, afresh, bounded=False)
         parts = [(part.piece.cells, part.rules) for part, _done in visit]
         return {name: [(cells[name], used[name]) for cells, used in parts] for name in names}
 
     def _joined(self, name: str, column: _Column, rule: Rule) -> pl.Series:
-        missing, places = self._survey.missing, self._survey.places
+        missing, places = self._inference.missing, self._inference.places
         pieces, start = [], 0
         for cells, used in column:
             values = cells
@@ -160,18 +168,20 @@ class WrittenFiles:
             start += len(cells)
         return pl.concat(pieces)
 
-    def _misread(self, name: str, rule: Rule, survey: Survey) -> ReadError:
-        cells, known = survey.census[name].first, self._survey.census[name].first
+    def _misread(self, name: str, rule: Rule, inference: TypeInference) -> ReadError:
+        cells, known = inference.counts[name].first, self._inference.counts[name].first
         new = [cell for form, cell in cells.items() if form not in known]
         cell = min(new) if new else cells.get(Form.DASH) or max(cells.values())
         return ReadError(str(rule.problem or remark("too late", cell, name=quoted(name))))
 
 
-def _finished(part: Part, name: str, rule: Rule, file: str, survey: Survey) -> pl.Series:
+def _finished(
+    part: TypedPiece, name: str, rule: Rule, file: str, inference: TypeInference
+) -> pl.Series:
     cells = part.piece.cells[name]
     if part.rules[name] is not TEXT:
         return cells
-    values, bad = convert(cells, rule, survey.missing)
+    values, bad = convert(cells, rule, inference.missing)
     if len(bad):
         cell = Cell(file, int(part.piece.lines[bad[0]]), cells[bad[0]])
         raise ReadError(str(_bad_cell(name, rule, cell)))

@@ -10,11 +10,11 @@ from itertools import islice
 import polars as pl
 
 from reta.messages import ReadError, _
-from reta.reader.blocks import Block, decoded
-from reta.reader.layout import HEAD_ROWS, Layout, find_layout
+from reta.reader.locating.blocks import TextBlock, decoded
+from reta.reader.locating.layout import HEAD_ROWS, Layout, find_layout
+from reta.reader.locating.rows import Record
 from reta.reader.options import ReadOptions
 from reta.reader.remarks import shortened
-from reta.reader.rows import Row
 from reta.reader.spelling import BLANKS
 
 _NO_SEPARATOR = "\x1f"
@@ -34,7 +34,7 @@ class Dialect:
         """What stands between the fields of a `marked` block."""
         return _NO_SEPARATOR if self.sep in (" ", None) else self.sep
 
-    def marked(self, block: Block, name: str) -> Block:
+    def marked(self, block: TextBlock, name: str) -> TextBlock:
         if not self.field:
             return block
         lines = pl.Series([decoded(block, name)]).str.split("\n").explode(empty_as_null=False)
@@ -45,8 +45,8 @@ class Dialect:
 
 
 def find_dialect(
-    head: Block, sep: str | None, name: str, options: ReadOptions
-) -> tuple[Dialect, Layout, list[Row]]:
+    head: TextBlock, sep: str | None, name: str, options: ReadOptions
+) -> tuple[Dialect, Layout, list[Record]]:
     """Blanks may part the columns or stand inside a value: take the way that fits most rows."""
     spaced = [Dialect(" ", field) for field in (_WORD, _WORD_AND_UNIT, _WORDS)]
     ways = spaced if sep == " " else [Dialect(sep)]
@@ -76,7 +76,7 @@ def find_dialect(
     return max(tables, key=lambda table: table[0])[1]
 
 
-def _first_rows(head: Block, mark: str, name: str) -> list[Row]:
+def _first_rows(head: TextBlock, mark: str, name: str) -> list[Record]:
     lines = head.data.split(b"\n", 5 * HEAD_ROWS)
     quoted = {head.line + at for at, line in enumerate(lines) if line.startswith(b'"')}
     records = records_of(head, mark, name, cut=not head.last)
@@ -90,12 +90,12 @@ def _first_rows(head: Block, mark: str, name: str) -> list[Row]:
     return kept
 
 
-def row_of(line: int, cells: Sequence[str], quoted: bool = False) -> Row:
-    return Row(line, [cell.strip(BLANKS) for cell in cells], quoted)
+def row_of(line: int, cells: Sequence[str], quoted: bool = False) -> Record:
+    return Record(line, [cell.strip(BLANKS) for cell in cells], quoted)
 
 
 def records_of(
-    block: Block, mark: str, name: str, cut: bool = False
+    block: TextBlock, mark: str, name: str, cut: bool = False
 ) -> Iterator[tuple[int, Sequence[str]]]:
     """Each record with its line. In a block `cut` at any line, the last may be incomplete."""
     source = io.StringIO(decoded(block, name), newline="").readlines()

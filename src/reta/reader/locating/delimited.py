@@ -11,18 +11,18 @@ import numpy as np
 import polars as pl
 
 from reta.messages import ReadError
-from reta.reader.blocks import EDGE_BYTES, Block, blocks, count, decoded
-from reta.reader.dialect import Dialect, find_dialect, records_of, row_of
-from reta.reader.footer import Footer, split_footer
-from reta.reader.grid import Piece, Request
-from reta.reader.layout import HEAD_ROWS, Layout
+from reta.reader.locating.blocks import EDGE_BYTES, TextBlock, blocks, count, decoded
+from reta.reader.locating.dialect import Dialect, find_dialect, records_of, row_of
+from reta.reader.locating.footer import Footer, split_footer
+from reta.reader.locating.grid import ColumnHints, Piece
+from reta.reader.locating.layout import HEAD_ROWS, Layout
+from reta.reader.locating.regular import split_regular
+from reta.reader.locating.rows import Record
+from reta.reader.locating.separator import separator
+from reta.reader.locating.totals import below_opening_total
 from reta.reader.opening.origin import Origin
 from reta.reader.options import ReadOptions
-from reta.reader.regular import split_regular
 from reta.reader.remarks import Cell, remark
-from reta.reader.rows import Row
-from reta.reader.separator import separator
-from reta.reader.totals import below_opening_total
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,11 @@ class TextGrid:
     def sep(self) -> str | None:
         return self.dialect.sep
 
-    def pieces(self) -> Iterator[Callable[[Request], Piece]]:
+    def pieces(self) -> Iterator[Callable[[ColumnHints], Piece]]:
         for block in blocks(self.origin, self.encoding, self.layout.start - 1, self.layout.fields):
             yield partial(self._split, block)
 
-    def _split(self, block: Block, request: Request) -> Piece:
+    def _split(self, block: TextBlock, request: ColumnHints) -> Piece:
         name, layout, mark = self.origin.name, self.layout, self.dialect.mark
         block = self.dialect.marked(block, name)
         if not block.last:
@@ -71,7 +71,7 @@ class TextGrid:
         short = [line for line, cells in records if len(cells) <= layout.last]
         return Piece(pl.DataFrame(texts), lines, block.done, block.encoding, footer, short)
 
-    def at_once(self, request: Request) -> Piece | None:
+    def at_once(self, request: ColumnHints) -> Piece | None:
         path, layout = self.origin.path, self.layout
         unchanged = self.encoding is None or self.encoding.lower() in ("utf-8", "utf-8-sig")
         if not (path and unchanged) or self.origin.packing or self.dialect.field:
@@ -87,7 +87,7 @@ class TextGrid:
 
     def _ends_in_data(self, data: mmap) -> bool:
         lines = data[-max(EDGE_BYTES, 200 * self.layout.fields) :].splitlines(keepends=True)
-        block = Block(b"".join(lines[1:][-8:]), self.layout.start + 1, True, 1.0, self.encoding)
+        block = TextBlock(b"".join(lines[1:][-8:]), self.layout.start + 1, True, 1.0, self.encoding)
         try:
             rows = list(starmap(row_of, records_of(block, self.dialect.mark, self.origin.name)))
         except ReadError:
@@ -95,7 +95,7 @@ class TextGrid:
         kept, footer = split_footer(rows, self.layout, self.origin.name)
         return len(kept) > 3 and not footer.size
 
-    def _is_record(self, row: Row) -> bool:
+    def _is_record(self, row: Record) -> bool:
         layout = self.layout
         if not row.filled or row.is_aside(self.sep):
             return False
@@ -123,7 +123,7 @@ def text_grid(origin: Origin, options: ReadOptions) -> TextGrid:
     return TextGrid(origin, layout, dialect, head.encoding, quotes_numbers, pads)
 
 
-def _head(origin: Origin, options: ReadOptions) -> Block:
+def _head(origin: Origin, options: ReadOptions) -> TextBlock:
     """Enough of the start of a file to hold its titles, its header and some rows."""
     head = None
     for block in blocks(origin, options.encoding, options.skip or 0):

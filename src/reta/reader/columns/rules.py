@@ -8,11 +8,11 @@ from typing import Literal
 from unicodedata import normalize
 
 from reta.messages import quoted
-from reta.reader.census import Census
+from reta.reader.columns.counts import FormCounts
+from reta.reader.locating.totals import is_total
 from reta.reader.options import ReadOptions
 from reta.reader.remarks import Remark, remark
 from reta.reader.spelling import DATE_PATTERNS, NUMBER_PATTERNS, STORED, Form, tidy_name
-from reta.reader.totals import is_total
 
 FEW_LEVELS = 12
 _NUMBERS, _DATES = tuple(NUMBER_PATTERNS), tuple(DATE_PATTERNS)
@@ -52,7 +52,7 @@ TEXT = Rule("text")
 
 
 @dataclass(frozen=True)
-class Customs:
+class Conventions:
     """What the file as a whole says, for the columns that cannot speak for themselves."""
 
     options: ReadOptions
@@ -61,23 +61,23 @@ class Customs:
     dash_is_zero: bool
     marks: frozenset[str] = frozenset()  # the decimal marks that some column proves
 
-    def knowing(self, censuses: Iterable[Census]) -> "Customs":
-        numeric = [c for c in censuses if c.count(*_NUMBERS) > c.count(*_WORDS, *_DATES)]
+    def knowing(self, columns: Iterable[FormCounts]) -> "Conventions":
+        numeric = [c for c in columns if c.count(*_NUMBERS) > c.count(*_WORDS, *_DATES)]
         return replace(self, marks=frozenset(filter(None, map(_proven_mark, numeric))))
 
 
-def decide(name: str, census: Census, customs: Customs) -> Rule:
+def decide(name: str, counts: FormCounts, conventions: Conventions) -> Rule:
     name = quoted(name)
-    numbers, dates, words = (census.count(*forms) for forms in (_NUMBERS, _DATES, _WORDS))
+    numbers, dates, words = (counts.count(*forms) for forms in (_NUMBERS, _DATES, _WORDS))
     if not numbers + dates + words:
-        return _numbers(name, census, customs) if census.count(Form.DASH) else Rule("empty")
-    if words == census.count(Form.LOGICAL) and not numbers + dates + census.count(Form.DASH):
+        return _numbers(name, counts, conventions) if counts.count(Form.DASH) else Rule("empty")
+    if words == counts.count(Form.LOGICAL) and not numbers + dates + counts.count(Form.DASH):
         return Rule("logical", form=Form.LOGICAL)
     if dates > numbers and dates >= words:
-        return _dates(name, census, customs)
+        return _dates(name, counts, conventions)
     if not words + dates:
-        return _numbers(name, census, customs)
-    figures, others = census.distinct(*_NUMBERS), census.distinct(*_WORDS, *_DATES)
+        return _numbers(name, counts, conventions)
+    figures, others = counts.distinct(*_NUMBERS), counts.distinct(*_WORDS, *_DATES)
     if numbers >= words or len(figures) > max(2 * len(others), 4):
         # Doses of 10, 20 and "control": few levels, and a word as common as any of them.
         levels = len(figures) + len(others)
@@ -86,18 +86,18 @@ def decide(name: str, census: Census, customs: Customs) -> Rule:
         if designed and numbers >= 2 * len(figures) and not any(map(_is_slip, others)):
             note = remark("mixed levels", name=name, words=sorted(others))
             return Rule("text", notes=(note,), form=Form.WORD)
-        return _refused("typo", census, *_WORDS, *_DATES, name=name)
+        return _refused("typo", counts, *_WORDS, *_DATES, name=name)
     # Doses such as "10 mg" are few and repeated, and hours such as "0100 UTC" are codes.
     many = len(others) > FEW_LEVELS or 4 * len(others) > 3 * words > 12
-    is_coded = any(re.match(r"0\d", word) for word in census.distinct(Form.MEASURE))
-    if 2 * census.count(Form.MEASURE) > words and many and not is_coded:
-        return _refused("measure", census, Form.MEASURE, name=name)
+    is_coded = any(re.match(r"0\d", word) for word in counts.distinct(Form.MEASURE))
+    if 2 * counts.count(Form.MEASURE) > words and many and not is_coded:
+        return _refused("measure", counts, Form.MEASURE, name=name)
     return Rule("text", notes=_level_notes(name, others), form=Form.WORD)
 
 
-def is_open(census: Census) -> bool:
+def is_open(counts: FormCounts) -> bool:
     """Whether a column has numbers like 1.234 and nothing of its own to explain them."""
-    return census.count(*_OPEN.values()) > 0 and _proven_mark(census) is None
+    return counts.count(*_OPEN.values()) > 0 and _proven_mark(counts) is None
 
 
 def _is_open_class(word: str) -> bool:
@@ -108,23 +108,23 @@ def _is_slip(word: str) -> bool:
     return bool(re.fullmatch(r"[-<>]?\s?[\d.,]*[.,][\d.,]*\w?|\d+[Ool]\d*", word))
 
 
-def _refused(key: str, census: Census, *forms: Form, **facts: object) -> Rule:
-    return Rule("text", problem=remark(key, census.earliest(*forms), **facts))
+def _refused(key: str, counts: FormCounts, *forms: Form, **facts: object) -> Rule:
+    return Rule("text", problem=remark(key, counts.earliest(*forms), **facts))
 
 
-def _proven_mark(census: Census) -> str | None:
-    votes = {mark: census.count(_DECIMAL[mark], _GROUPED[mark]) for mark in _OTHER}
+def _proven_mark(counts: FormCounts) -> str | None:
+    votes = {mark: counts.count(_DECIMAL[mark], _GROUPED[mark]) for mark in _OTHER}
     if all(votes.values()):  # one of them is a slip, and the open numbers show which
-        votes = {mark: count + census.count(_OPEN[mark]) for mark, count in votes.items()}
+        votes = {mark: count + counts.count(_OPEN[mark]) for mark, count in votes.items()}
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
 
 
-def _numbers(name: str, census: Census, customs: Customs) -> Rule:
-    options = customs.options
+def _numbers(name: str, counts: FormCounts, conventions: Conventions) -> Rule:
+    options = conventions.options
     told = options.dec or _OTHER.get(options.thousands or "")
-    dec = told or _proven_mark(census) or _customary_mark(census, customs)
-    if dec is None and is_open(census):
-        cell = census.earliest(*_OPEN.values())
+    dec = told or _proven_mark(counts) or _customary_mark(counts, conventions)
+    if dec is None and is_open(counts):
+        cell = counts.earliest(*_OPEN.values())
         mark = "." if "." in cell.value else ","
         whole = cell.value.replace(mark, "")
         return Rule("text", problem=remark("open number", cell, name=name, mark=mark, whole=whole))
@@ -134,45 +134,45 @@ def _numbers(name: str, census: Census, customs: Customs) -> Rule:
         wrong = [_DECIMAL[other], _GROUPED[other]]
         if options.thousands not in (None, other):
             wrong += [_OPEN[other], _GROUPED[dec]]
-        if census.count(*wrong):
-            return _refused("other mark", census, *wrong, name=name, dec=dec)
-        if census.count(_OPEN[other], _GROUPED[dec]):
+        if counts.count(*wrong):
+            return _refused("other mark", counts, *wrong, name=name, dec=dec)
+        if counts.count(_OPEN[other], _GROUPED[dec]):
             thousands = other
-            decimals = census.count(_DECIMAL[dec], _OPEN[dec])
-            if decimals and not (options.thousands or census.count(_GROUPED[dec])):
-                whole = census.earliest(_OPEN[other]).value.replace(other, "")
+            decimals = counts.count(_DECIMAL[dec], _OPEN[dec])
+            if decimals and not (options.thousands or counts.count(_GROUPED[dec])):
+                whole = counts.earliest(_OPEN[other]).value.replace(other, "")
                 facts = {"name": name, "dec": dec, "mark": other, "whole": whole}
-                return _refused("open mark", census, _OPEN[other], **facts)
-    return _number_rule(name, census, customs, dec, thousands)
+                return _refused("open mark", counts, _OPEN[other], **facts)
+    return _number_rule(name, counts, conventions, dec, thousands)
 
 
 def _number_rule(
-    name: str, census: Census, customs: Customs, dec: str | None, thousands: str | None
+    name: str, counts: FormCounts, conventions: Conventions, dec: str | None, thousands: str | None
 ) -> Rule:
-    if census.percent and (shares := sorted(filter(_SHARE.fullmatch, census.distinct(*_NUMBERS)))):
+    if counts.percent and (shares := sorted(filter(_SHARE.fullmatch, counts.distinct(*_NUMBERS)))):
         return Rule("text", problem=remark("share", name=name, value=shares[0].lstrip(STORED)))
-    dash = customs.options.dash
-    zero = dash == "zero" or (dash is None and customs.dash_is_zero)
-    notes = [remark("percent", name=name)] if census.percent else []
-    if census.count(Form.DASH) and dash is None:
-        notes.append(remark("legend" if zero else "dashes", census.first[Form.DASH], name=name))
-    if code := min(_CODES & census.values.get(Form.WHOLE, frozenset()), default=None):
+    dash = conventions.options.dash
+    zero = dash == "zero" or (dash is None and conventions.dash_is_zero)
+    notes = [remark("percent", name=name)] if counts.percent else []
+    if counts.count(Form.DASH) and dash is None:
+        notes.append(remark("legend" if zero else "dashes", counts.first[Form.DASH], name=name))
+    if code := min(_CODES & counts.values.get(Form.WHOLE, frozenset()), default=None):
         notes.append(remark("code", name=name, value=code))
-    integers = census.count(Form.WHOLE, Form.LONG, *([_OPEN[thousands]] if thousands else []))
-    fits = all(abs(float(value)) < 2**63 for value in census.distinct(Form.LONG))
-    whole = fits and integers == census.count(*_NUMBERS)
+    integers = counts.count(Form.WHOLE, Form.LONG, *([_OPEN[thousands]] if thousands else []))
+    fits = all(abs(float(value)) < 2**63 for value in counts.distinct(Form.LONG))
+    whole = fits and integers == counts.count(*_NUMBERS)
     dec = dec if thousands or not whole else None
-    examples = [census.first[form].value for form in _NUMBERS if form in census.first]
+    examples = [counts.first[form].value for form in _NUMBERS if form in counts.first]
     is_settled = bool(whole or dec) or any(value.startswith(STORED) for value in examples)
     bare = is_settled and all(re.fullmatch(rf"{STORED}?[-+.,\deE]+", value) for value in examples)
-    gaps = census.distinct(Form.MISSING, Form.DASH) - {"NA"}
-    proven = dec and _proven_mark(census)
+    gaps = counts.distinct(Form.MISSING, Form.DASH) - {"NA"}
+    proven = dec and _proven_mark(counts)
     return Rule(
         "number",
         dec,
         thousands,
         whole,
-        dash_is_zero=zero if census.count(Form.DASH) else None,
+        dash_is_zero=zero if counts.count(Form.DASH) else None,
         bare=bare,
         plain=bare and not gaps and not thousands,
         notes=tuple(notes),
@@ -180,52 +180,52 @@ def _number_rule(
     )
 
 
-def _customary_mark(census: Census, customs: Customs) -> str | None:
+def _customary_mark(counts: FormCounts, conventions: Conventions) -> str | None:
     """The decimal mark of a column whose only marks are in numbers like 1.234."""
-    seen = [mark for mark in _OTHER if census.count(_OPEN[mark])]
+    seen = [mark for mark in _OTHER if counts.count(_OPEN[mark])]
     if len(seen) != 1:
         return None
     mark = seen[0]
-    if customs.options.thousands is not None:
+    if conventions.options.thousands is not None:
         return mark
-    if customs.marks:
-        return next(iter(customs.marks)) if len(customs.marks) == 1 else None
+    if conventions.marks:
+        return next(iter(conventions.marks)) if len(conventions.marks) == 1 else None
     # Semicolons exist to make room for decimal commas, and bare points between commas or blanks
     # are what programs write.
     if mark == ",":
-        is_usual = customs.sep == ";"
+        is_usual = conventions.sep == ";"
     else:
-        is_usual = customs.sep in (",", " ") and not customs.quotes_numbers
-    return mark if is_usual and not _looks_grouped(census, mark) else None
+        is_usual = conventions.sep in (",", " ") and not conventions.quotes_numbers
+    return mark if is_usual and not _looks_grouped(counts, mark) else None
 
 
-def _looks_grouped(census: Census, mark: str) -> bool:
+def _looks_grouped(counts: FormCounts, mark: str) -> bool:
     """1.200 beside 850, nothing but 250.000, or R$ 1.200."""
-    values = census.distinct(_OPEN[mark])
+    values = counts.distinct(_OPEN[mark])
     return (
-        any(len(value.lstrip("-")) == 3 for value in census.distinct(Form.WHOLE))
+        any(len(value.lstrip("-")) == 3 for value in counts.distinct(Form.WHOLE))
         or all(value.endswith("000") for value in values)
         or any("$" in value and ("R$" in value) == (mark == ".") for value in values)
     )
 
 
-def _dates(name: str, census: Census, customs: Customs) -> Rule:
-    if census.count(*_WORDS, *_NUMBERS):
-        return _refused("bad date", census, *_WORDS, *_NUMBERS, name=name)
-    if census.count(Form.SHORT_YEAR):
-        return _refused("short year", census, Form.SHORT_YEAR, name=name)
-    day, month = census.count(Form.DAY_FIRST), census.count(Form.MONTH_FIRST)
-    order = customs.options.dates or ("mdy" if month > day else "dmy" if day else None)
+def _dates(name: str, counts: FormCounts, conventions: Conventions) -> Rule:
+    if counts.count(*_WORDS, *_NUMBERS):
+        return _refused("bad date", counts, *_WORDS, *_NUMBERS, name=name)
+    if counts.count(Form.SHORT_YEAR):
+        return _refused("short year", counts, Form.SHORT_YEAR, name=name)
+    day, month = counts.count(Form.DAY_FIRST), counts.count(Form.MONTH_FIRST)
+    order = conventions.options.dates or ("mdy" if month > day else "dmy" if day else None)
     # Where the decimal mark is a comma, the day comes first.
-    day_is_usual = customs.sep == ";" or "," in (*customs.marks, customs.options.dec)
-    if order is None and census.count(Form.DATE_OPEN) and not day_is_usual:
-        return _refused("open date", census, Form.DATE_OPEN, name=name)
+    day_is_usual = conventions.sep == ";" or "," in (*conventions.marks, conventions.options.dec)
+    if order is None and counts.count(Form.DATE_OPEN) and not day_is_usual:
+        return _refused("open date", counts, Form.DATE_OPEN, name=name)
     wrong = Form.DAY_FIRST if order == "mdy" else Form.MONTH_FIRST
-    if census.count(wrong):
-        return _refused("bad date", census, wrong, name=name)
-    unasked = order == "mdy" and not customs.options.dates
-    notes = (remark("month first", census.first[Form.MONTH_FIRST], name=name),) if unasked else ()
-    return Rule("date", month_first=order == "mdy", timed=census.timed, notes=notes, form=Form.DATE)
+    if counts.count(wrong):
+        return _refused("bad date", counts, wrong, name=name)
+    unasked = order == "mdy" and not conventions.options.dates
+    notes = (remark("month first", counts.first[Form.MONTH_FIRST], name=name),) if unasked else ()
+    return Rule("date", month_first=order == "mdy", timed=counts.timed, notes=notes, form=Form.DATE)
 
 
 def _level_notes(name: str, levels: set[str]) -> tuple[Remark, ...]:

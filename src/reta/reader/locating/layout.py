@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import dropwhile
 
 from reta.messages import ReadError, _
-from reta.reader import header as headers
+from reta.reader.locating import header as headers
+from reta.reader.locating.rows import Kinds, Record
 from reta.reader.options import ReadOptions
 from reta.reader.remarks import Remark, remark
-from reta.reader.rows import Kinds, Row
 
 HEAD_ROWS = 200
 
@@ -33,11 +33,11 @@ class Layout:
         """The position of the last column."""
         return max(self.columns.values())
 
-    def is_short(self, row: Row) -> bool:
+    def is_short(self, row: Record) -> bool:
         return len(row.cells) <= self.last
 
 
-def find_layout(rows: list[Row], file: str, options: ReadOptions, sep: str | None) -> Layout:
+def find_layout(rows: list[Record], file: str, options: ReadOptions, sep: str | None) -> Layout:
     """The layout of the table that `rows`, the first of a file, begin."""
     rows = [row for row in rows if row.filled and not _is_drawn(row, sep)]
     plain = [r for r in dropwhile(lambda row: row.is_comment, rows) if not r.is_aside(sep)]
@@ -93,8 +93,8 @@ def find_layout(rows: list[Row], file: str, options: ReadOptions, sep: str | Non
 
 
 def _header_and_body(
-    rows: list[Row], plain: list[Row], at: int, width: int, kinds: Kinds, options: ReadOptions
-) -> tuple[list[Row], list[Row]]:
+    rows: list[Record], plain: list[Record], at: int, width: int, kinds: Kinds, options: ReadOptions
+) -> tuple[list[Record], list[Record]]:
     """The tiers of the header at `plain[at]`, and what is below. `rows` has the comments too."""
     if options.header is False:
         return [], plain[at:]
@@ -113,13 +113,13 @@ def _header_and_body(
     return stack, body
 
 
-def _is_drawn(row: Row, sep: str | None) -> bool:
+def _is_drawn(row: Record, sep: str | None) -> bool:
     """Whether it is a ruled line, a code fence or Excel's sep= line."""
     pattern = r"[-=:+]+" if sep == "|" else r"[-=:+]{3,}"
     return all(re.fullmatch(pattern + r"|```\w*|(?i:sep)=.?", cell) for cell in row.filled)
 
 
-def _shape(rows: list[Row]) -> tuple[int, Kinds]:
+def _shape(rows: list[Record]) -> tuple[int, Kinds]:
     """How far a usual row of data extends, and which of its cells are numbers or dates."""
     wide = [row for row in rows if len(row.filled) > 1]
     numeric = [row for row in rows if "number" in row.kinds or "date" in row.kinds]
@@ -137,13 +137,13 @@ def _shape(rows: list[Row]) -> tuple[int, Kinds]:
     return width, kinds
 
 
-def _first_row(rows: list[Row], width: int, kinds: Kinds) -> int:
+def _first_row(rows: list[Record], width: int, kinds: Kinds) -> int:
     """The top of the header or, when there is none, the first row of data."""
 
-    def is_label(row: Row) -> bool:
+    def is_label(row: Record) -> bool:
         return row.filled[0].endswith(":") and len(row.filled) <= 2 and row.kinds[-1] != "word"
 
-    def names_all(row: Row) -> bool:
+    def names_all(row: Record) -> bool:
         return row.extent >= width and row.tally(kinds) == (0, len(kinds))
 
     if width == 1 or max(len(row.filled) for row in rows) == 1:
@@ -176,7 +176,7 @@ def _first_row(rows: list[Row], width: int, kinds: Kinds) -> int:
     return at
 
 
-def _has_row_names(names: list[str], data: list[Row], sep: str | None) -> bool:
+def _has_row_names(names: list[str], data: list[Record], sep: str | None) -> bool:
     """R's write.table gives the rows names, and the header no field for them."""
     if not all(len(row.cells) == len(names) + 1 for row in data[:5]):
         return False
@@ -186,14 +186,14 @@ def _has_row_names(names: list[str], data: list[Row], sep: str | None) -> bool:
     return sep != "," or data[0].quoted
 
 
-def _has_labels_once(data: list[Row], at: int) -> bool:
+def _has_labels_once(data: list[Record], at: int) -> bool:
     """Whether each group is named on its first row alone, which is how merged cells are saved."""
     labels = [row.cell(at) for row in data if row.cell(at)]
     opens = data[0].kinds[at : at + 1] == ["word"]
     return opens and 1 < len(set(labels)) == len(labels) <= len(data) / 2
 
 
-def _counts_rows(data: list[Row]) -> bool:
+def _counts_rows(data: list[Record]) -> bool:
     """Whether the first column is the row number that R and pandas write under no name."""
     cells = [row.cells[0] for row in data]
     return any(cells == [str(n) for n in range(first, first + len(cells))] for first in (0, 1))

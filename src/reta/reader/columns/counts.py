@@ -16,7 +16,7 @@ MOST_LEVELS = 1000
 
 
 @dataclass(frozen=True)
-class Census:
+class FormCounts:
     counts: Counter[Form] = field(default_factory=Counter)
     first: dict[Form, Cell] = field(default_factory=dict)
     # Up to MOST_LEVELS distinct values of each form.
@@ -24,12 +24,12 @@ class Census:
     percent: bool = False
     timed: bool = False
 
-    def __add__(self, later: "Census") -> "Census":
+    def __add__(self, later: "FormCounts") -> "FormCounts":
         values = dict(self.values)
         for form, more in later.values.items():
             known = values.get(form, frozenset())
             values[form] = known if len(known) >= MOST_LEVELS else known | more
-        return Census(
+        return FormCounts(
             self.counts + later.counts,
             later.first | self.first,
             values,
@@ -37,9 +37,9 @@ class Census:
             self.timed or later.timed,
         )
 
-    def only_gaps(self) -> "Census":
+    def only_gaps(self) -> "FormCounts":
         forms = [form for form in (Form.MISSING, Form.DASH) if form in self.first]
-        return Census(
+        return FormCounts(
             Counter({form: self.counts[form] for form in forms}),
             {form: self.first[form] for form in forms},
             {form: self.values[form] for form in forms},
@@ -55,12 +55,12 @@ class Census:
         return min(self.first[form] for form in forms if form in self.first)
 
 
-def take_census(
+def count_forms(
     cells: pl.DataFrame, file: str, lines: NDArray[np.int64], missing: Sequence[str]
-) -> dict[str, Census]:
-    """The census of each column of text. All go through one query, so width costs nothing."""
+) -> dict[str, FormCounts]:
+    """The counts of each column of text. All go through one query, so width costs nothing."""
     if not cells.height or not cells.width:
-        return {name: Census() for name in cells.columns}
+        return {name: FormCounts() for name in cells.columns}
     value, row = pl.col("value"), pl.col("row")
     distinct = (
         pl.LazyFrame({"value": pl.concat(cells.get_columns())})
@@ -85,10 +85,10 @@ def take_census(
         )
     )
     names = cells.columns
-    result = {name: Census() for name in names}
+    result = {name: FormCounts() for name in names}
     for column, key, count, first, values, percent, timed in counted.iter_rows():
         form = Form(key)
-        result[names[column]] += Census(
+        result[names[column]] += FormCounts(
             Counter({form: count}),
             {form: Cell(file, int(lines[first]), values[0])},
             {form: frozenset(values)},

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from reta.reader.rows import Kinds, Row
+from reta.reader.locating.rows import Kinds, Record
 from reta.reader.spelling import ALWAYS_MISSING, kind_of, tidy_name
 
 _UNIT = (
@@ -14,7 +14,7 @@ _UNIT = (
 _YEAR = r"(?:18|19|20)\d\d"
 
 
-def is_header(row: Row, below: list[Row], kinds: Kinds) -> bool:
+def is_header(row: Record, below: list[Record], kinds: Kinds) -> bool:
     if not kinds:
         return True
     if row.tally(kinds)[0]:
@@ -25,7 +25,7 @@ def is_header(row: Row, below: list[Row], kinds: Kinds) -> bool:
     return cells == [""] or any(re.search(r"\w", c) and c not in ALWAYS_MISSING for c in cells)
 
 
-def _is_series(row: Row, below: list[Row], kinds: Kinds) -> bool:
+def _is_series(row: Record, below: list[Record], kinds: Kinds) -> bool:
     """Whether the numbers of a row name columns: years, or doses above measurements."""
     places = [at for at in kinds if row.kinds[at : at + 1] == ["number"]]
     cells = [row.cells[at].removesuffix("%") for at in places]
@@ -44,18 +44,18 @@ def _is_series(row: Row, below: list[Row], kinds: Kinds) -> bool:
     return decimals and labelled and len(cells) > 2 and min(steps) > 0
 
 
-def commented_header(rows: list[Row], first: Row, width: int) -> list[Row]:
+def commented_header(rows: list[Record], first: Record, width: int) -> list[Record]:
     """The header that NumPy and gnuplot write as a comment, or one whose first name is "#"."""
     for row in [row for row in rows if row.line < first.line][-1:]:
         name, rest = row.cells[0].lstrip("# "), list(row.cells[1:])
         name = row.cells[0] if re.match(r"(?:de|of) ", name) else name
         for cells in ([name or "#", *rest], rest if not name else []):
-            if row.is_comment and width <= Row(row.line, cells).extent <= len(first.cells):
-                return [Row(row.line, cells)]
+            if row.is_comment and width <= Record(row.line, cells).extent <= len(first.cells):
+                return [Record(row.line, cells)]
     return []
 
 
-def is_lower_tier(stack: list[Row], body: list[Row], kinds: Kinds) -> bool:
+def is_lower_tier(stack: list[Record], body: list[Record], kinds: Kinds) -> bool:
     """Whether the first row of `body` has names that the header lacks or repeats."""
     upper, row = stack[-1], body[0]
     fitting, other = row.tally(kinds)
@@ -72,7 +72,7 @@ def is_lower_tier(stack: list[Row], body: list[Row], kinds: Kinds) -> bool:
     return 2 * other > len(kinds) and incomplete and not _is_units(row, kinds)
 
 
-def is_upper_tier(row: Row, stack: list[Row]) -> bool:
+def is_upper_tier(row: Record, stack: list[Record]) -> bool:
     """Whether a row above the header has the names that the header lacks or repeats."""
     names = names_of(stack)[: stack[-1].extent]
     lacking = not all(names) or len(set(names)) < len(names)
@@ -81,7 +81,7 @@ def is_upper_tier(row: Row, stack: list[Row]) -> bool:
     return lacking and labels and spans and row.line + 1 == stack[0].line
 
 
-def is_second_header(row: Row, kinds: Kinds) -> bool:
+def is_second_header(row: Record, kinds: Kinds) -> bool:
     """Whether a row below a full header has units or other names, and no observation.
 
     An observation with no number has the same word throughout, such as "absent", or "<0.01".
@@ -93,26 +93,26 @@ def is_second_header(row: Row, kinds: Kinds) -> bool:
     return is_named or _is_units(row, kinds)
 
 
-def has_better_names(row: Row, header: Row, kinds: Kinds) -> bool:
+def has_better_names(row: Record, header: Record, kinds: Kinds) -> bool:
     """Of two rows that could each be the header, the longer is a title or a description."""
     same_shape = len(row.filled) == len(header.filled) == len(set(row.filled))
     shorter = len("".join(row.cells)) < len("".join(header.cells))
     return same_shape and shorter and not _is_units(row, kinds)
 
 
-def is_index_name(row: Row, stack: list[Row], kinds: Kinds) -> bool:
+def is_index_name(row: Record, stack: list[Record], kinds: Kinds) -> bool:
     """Below a header of several rows, pandas gives the name of the index a row of its own."""
     is_tall = row.line > stack[-1].line + 1 or len(stack) > 1
     is_unnamed = 0 in kinds or not any(tier.cells[0] for tier in stack)
     return is_tall and is_unnamed and row.extent == 1 and row.kinds[0] == "word"
 
 
-def _is_units(row: Row, kinds: Kinds) -> bool:
+def _is_units(row: Record, kinds: Kinds) -> bool:
     words = row.strays(kinds)
     return 2 * sum(bool(re.fullmatch(_UNIT, word)) for word in words) > len(words)
 
 
-def names_of(stack: list[Row]) -> list[str]:
+def names_of(stack: list[Record]) -> list[str]:
     """The lowest name of each column, with the tiers above it where that is not enough."""
     width = max(len(row.cells) for row in stack)
     names = [next(filter(None, (row.cell(at) for row in stack[::-1])), "") for at in range(width)]

@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reta.reader.footer import Footer
-from reta.reader.layout import Layout
+from reta.reader.locating.footer import Footer
+from reta.reader.locating.layout import Layout
 from reta.reader.opening.origin import Origin
 
 # The columns wanted. A numeric type and its decimal mark invite the parser to try that first.
-Request = Mapping[str, tuple[pl.DataType, str | None] | None]
+ColumnHints = Mapping[str, tuple[pl.DataType, str | None] | None]
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Grid(Protocol):
     @property
     def quotes_numbers(self) -> bool: ...
 
-    def pieces(self) -> Iterator[Callable[[Request], Piece]]:
+    def pieces(self) -> Iterator[Callable[[ColumnHints], Piece]]:
         """The work of splitting each piece, which any thread may do."""
 
-    def at_once(self, request: Request) -> Piece | None:
+    def at_once(self, request: ColumnHints) -> Piece | None:
         """The whole table as one piece, if it is clean enough for that quicker way."""

@@ -12,7 +12,7 @@ Kinds = dict[int, str]  # the positions that hold numbers or dates
 
 
 @dataclass(frozen=True)
-class Row:
+class Record:
     line: int
     cells: Sequence[str]
     quoted: bool = False  # whether its line starts with a quote

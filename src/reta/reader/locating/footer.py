@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from reta.reader.layout import Layout
+from reta.reader.locating.layout import Layout
+from reta.reader.locating.rows import Record
+from reta.reader.locating.totals import first_gap, is_total, without_totals
 from reta.reader.remarks import Remark, remark
-from reta.reader.rows import Row
-from reta.reader.totals import first_gap, is_total, without_totals
 
 _HEADING = r"(?:fontes?|sources?|notas?|notes?|legenda|legend|obs)\b\.?\s*(:|$)?"
 _DASH_IS_ZERO = (
@@ -31,7 +31,7 @@ def legend(lines: Iterable[str]) -> tuple[bool, bool]:
     return bool(re.search(_DASH_IS_ZERO, text)), bool(re.search(_X_IS_WITHHELD, text))
 
 
-def split_footer(rows: list[Row], layout: Layout, file: str) -> tuple[list[Row], Footer]:
+def split_footer(rows: list[Record], layout: Layout, file: str) -> tuple[list[Record], Footer]:
     """The rows of data among the last `rows` of a file, and what was below them."""
     rows = [row for row in rows if row.filled]
     whole = bool(rows) and rows[0].line <= layout.start
@@ -51,24 +51,24 @@ def split_footer(rows: list[Row], layout: Layout, file: str) -> tuple[list[Row],
     return data, Footer(lines, tuple(notes), closing + len(below))
 
 
-def _are_results(rows: list[Row], layout: Layout) -> bool:
+def _are_results(rows: list[Record], layout: Layout) -> bool:
     """Whether they are workings below the table, each with its own label among the numbers."""
     labels = {row.filled[0] for row in rows if row.filled[0] in row.strays(layout.kinds)}
     return sum(label[0].isalpha() for label in labels) == len(rows) > 1
 
 
-def _heading(row: Row) -> re.Match[str] | None:
+def _heading(row: Record) -> re.Match[str] | None:
     return re.match(_HEADING, row.filled[0].lower())
 
 
-def _labelled_alike(row: Row, above: Row, layout: Layout) -> bool:
+def _labelled_alike(row: Record, above: Record, layout: Layout) -> bool:
     """Whether both are observations, with labels such as "Obs: 1" and "Obs: 2"."""
     return all(
         _heading(r) and r.tally(layout.kinds) == (len(layout.kinds), 0) for r in (row, above)
     )
 
 
-def _is_data(row: Row, layout: Layout) -> bool:
+def _is_data(row: Record, layout: Layout) -> bool:
     fitting, other = row.tally(layout.kinds)
     if not layout.kinds:
         return len(row.filled) >= len(layout.columns)
@@ -76,7 +76,7 @@ def _is_data(row: Row, layout: Layout) -> bool:
     return fitting > 0 and not (in_legend and (other or len(row.cells) < layout.fields))
 
 
-def _is_note(row: Row, layout: Layout) -> bool:
+def _is_note(row: Record, layout: Layout) -> bool:
     first, heading = row.filled[0], _heading(row)
     fitting, other = row.tally(layout.kinds)
     if first.startswith("```") or (heading and heading[1] == ":"):

@@ -8,15 +8,15 @@ import numpy as np
 import polars as pl
 
 from reta.messages import ReadError, _, listing
-from reta.reader.footer import split_footer
-from reta.reader.grid import Piece, Request
-from reta.reader.layout import HEAD_ROWS, Layout, find_layout
+from reta.reader.locating.footer import split_footer
+from reta.reader.locating.grid import ColumnHints, Piece
+from reta.reader.locating.layout import HEAD_ROWS, Layout, find_layout
+from reta.reader.locating.rows import Record
+from reta.reader.locating.totals import below_opening_total
 from reta.reader.opening.origin import Origin
 from reta.reader.options import ReadOptions
 from reta.reader.remarks import remark
-from reta.reader.rows import Row
 from reta.reader.spelling import BLANKS, STORED
-from reta.reader.totals import below_opening_total
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
@@ -34,10 +34,10 @@ class SheetGrid:
     sep: None = None
     quotes_numbers: bool = True
 
-    def pieces(self) -> Iterator[Callable[[Request], Piece]]:
+    def pieces(self) -> Iterator[Callable[[ColumnHints], Piece]]:
         yield lambda request: replace(self.piece, cells=self.piece.cells[list(request)])
 
-    def at_once(self, request: Request) -> None:
+    def at_once(self, request: ColumnHints) -> None:
         return None
 
 
@@ -96,8 +96,8 @@ def _grid(book: "ExcelReader", name: str, origin: Origin, options: ReadOptions) 
         kept = kept & (lines > (options.skip or 0))
         cells, lines = cells.filter(pl.Series(kept)), lines[kept]
 
-    def rows(start: int, end: int) -> list[Row]:
-        return list(map(Row, lines[start:end].tolist(), cells[start:end].rows()))
+    def rows(start: int, end: int) -> list[Record]:
+        return list(map(Record, lines[start:end].tolist(), cells[start:end].rows()))
 
     head = rows(0, HEAD_ROWS)
     layout = below_opening_total(head, find_layout(head, origin.name, options, None), origin.name)

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reta.reader.blocks import count, positions
-from reta.reader.grid import Piece, Request
-from reta.reader.layout import Layout
+from reta.reader.locating.blocks import count, positions
+from reta.reader.locating.grid import ColumnHints, Piece
+from reta.reader.locating.layout import Layout
 from reta.reader.spelling import COMMENT
 
 Text = bytes | mmap
@@ -25,7 +25,7 @@ def split_regular(
     layout: Layout,
     sep: str,
     pads: bool,
-    request: Request,
+    request: ColumnHints,
     path: Path | None = None,
 ) -> Piece | None:
     """The rows that start on `line`, or None if the text is not so regular.
@@ -82,7 +82,7 @@ def split_regular(
     return Piece(cells, lines, short=short)
 
 
-def _schema(data: Text, layout: Layout, request: Request) -> tuple[str, dict[str, pl.DataType]]:
+def _schema(data: Text, layout: Layout, request: ColumnHints) -> tuple[str, dict[str, pl.DataType]]:
     marks = Counter(hint[1] for hint in request.values() if hint and hint[1])
     dec = max(marks, key=marks.__getitem__, default=".")
     # With a decimal comma polars still takes a point as one, and 1.234 may be a thousand.

@@ -21,7 +21,7 @@ _FILLER = b',;|\t "\r\n'
 
 
 @dataclass(frozen=True)
-class Block:
+class TextBlock:
     data: bytes
     line: int  # of its first byte, from 1
     last: bool
@@ -29,7 +29,7 @@ class Block:
     encoding: str | None  # None while there has been nothing but ASCII
 
 
-def blocks(origin: Origin, encoding: str | None, skip: int, fields: int = 0) -> Iterator[Block]:
+def blocks(origin: Origin, encoding: str | None, skip: int, fields: int = 0) -> Iterator[TextBlock]:
     """The file after its first `skip` lines. There is always a last block, which may be empty."""
     held, line, found = b"", skip + 1, encoding
     for chunk, done, found in _chunks(origin, encoding, fields):
@@ -43,7 +43,7 @@ def blocks(origin: Origin, encoding: str | None, skip: int, fields: int = 0) -> 
             held, chunk = b"", held + chunk
         if cut := _cut(held, chunk):
             data, held = b"".join((held, memoryview(chunk)[:cut])), chunk[cut:]
-            yield Block(data, line, False, done, found)
+            yield TextBlock(data, line, False, done, found)
             line += count(data, "\n")
         else:
             held += chunk
@@ -51,7 +51,7 @@ def blocks(origin: Origin, encoding: str | None, skip: int, fields: int = 0) -> 
                 message = _("Line {line} of {file} never ends. Look for a quote left open.")
                 raise ReadError(message.format(line=line, file=origin.name))
     held = held[: held.find(b"\n", len(held.rstrip(_FILLER))) + 1 or None]
-    yield Block(held, line, True, 1.0, found)
+    yield TextBlock(held, line, True, 1.0, found)
 
 
 def count(data: bytes | memoryview, character: str) -> int:
@@ -68,7 +68,7 @@ def _compared(data: bytes | memoryview, character: str) -> Iterator[tuple[int, N
     return ((at, codes[at : at + step] == ord(character)) for at in range(0, len(codes), step))
 
 
-def decoded(block: Block, name: str) -> str:
+def decoded(block: TextBlock, name: str) -> str:
     try:
         return block.data.decode()
     except UnicodeDecodeError as error:

@@ -7,8 +7,8 @@ from contextlib import suppress
 import polars as pl
 
 from reta.reader import spelling
-from reta.reader.census import is_missing
-from reta.reader.rules import Rule
+from reta.reader.columns.counts import is_missing
+from reta.reader.columns.rules import Rule
 from reta.reader.spelling import STORED, matches
 
 _CELL = pl.col("cell")

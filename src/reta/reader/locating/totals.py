@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
-from reta.reader.layout import Layout
+from reta.reader.locating.layout import Layout
+from reta.reader.locating.rows import Record
 from reta.reader.remarks import Remark, remark
-from reta.reader.rows import Row
 from reta.reader.spelling import STORED
 
 # Labels in lower case, without the punctuation at their end.
@@ -29,7 +29,7 @@ def is_total(label: str) -> bool:
     return "tota" in label.lower() and _says(_TOTAL, label)
 
 
-def first_gap(rows: list[Row]) -> int | None:
+def first_gap(rows: list[Record]) -> int | None:
     """The position of the first row with an empty line above it, if it follows two without."""
     for at, (above, row) in enumerate(pairwise(rows), 1):
         if row.line > above.line + "".join(above.cells).count("\n") + 1:
@@ -38,8 +38,8 @@ def first_gap(rows: list[Row]) -> int | None:
 
 
 def without_totals(
-    rows: list[Row], layout: Layout, file: str, whole: bool
-) -> tuple[list[Row], int, list[Remark]]:
+    rows: list[Record], layout: Layout, file: str, whole: bool
+) -> tuple[list[Record], int, list[Remark]]:
     """The observations, how many rows closed them, and notes. `whole` says no row is missing."""
     closing = 0
     while closing < min(10, len(rows) - 1) and _could_sum_up(rows[-closing - 1], layout):
@@ -59,7 +59,7 @@ def without_totals(
     return data, size, notes
 
 
-def below_opening_total(head: list[Row], layout: Layout, file: str) -> Layout:
+def below_opening_total(head: list[Record], layout: Layout, file: str) -> Layout:
     """Leave out the Brasil that opens a long table, known by outweighing all the next rows."""
     rows = [row for row in head if row.line >= layout.start]
     if len(rows) < _MANY_ROWS or not _opens(rows):
@@ -74,23 +74,23 @@ def _says(pattern: str, label: str) -> bool:
     return bool(re.fullmatch(pattern, label.lower().rstrip(" .:*=()")))
 
 
-def _label(row: Row) -> str:
+def _label(row: Record) -> str:
     """Its first word, unless a later one makes it a total, as in BR, 1, Brasil."""
     words = [cell for cell, kind in zip(row.cells, row.kinds, strict=True) if kind == "word"]
     return next((word for word in words if _says(_SUM, word)), words[0] if words else "")
 
 
-def _could_sum_up(row: Row, layout: Layout) -> bool:
+def _could_sum_up(row: Record, layout: Layout) -> bool:
     label = _label(row)
     return bool(layout.kinds) and any(_says(p, label) for p in (_SUM, _TOTAL, _MEAN, _STATISTIC))
 
 
-def _opens(rows: list[Row]) -> bool:
+def _opens(rows: list[Record]) -> bool:
     label = _label(rows[0]) if len(rows) > 3 else ""
     return bool(label) and _says(_SUM, label) and not _is_level(rows[0], rows[1:])
 
 
-def _is_level(row: Row, rows: list[Row]) -> bool:
+def _is_level(row: Record, rows: list[Record]) -> bool:
     """Whether another row has its label."""
     if not (label := _label(row)):
         return False
@@ -98,12 +98,12 @@ def _is_level(row: Row, rows: list[Row]) -> bool:
     return any(other.cell(at) == label for other in rows if other is not row)
 
 
-def _close(rows: list[Row], size: int, layout: Layout, whole: bool) -> bool:
+def _close(rows: list[Record], size: int, layout: Layout, whole: bool) -> bool:
     """Whether the last `size` rows sum up those above them."""
     data, closing, first = rows[:-size], rows[-size:], min(layout.columns.values())
     is_apart = first_gap(rows) == len(data)
 
-    def is_proved(row: Row) -> bool:
+    def is_proved(row: Record) -> bool:
         if label := _label(row):
             # Alone, N or Média may be one more group.
             is_clear = size > 1 or not whole or (len(label) > 2 and _says(_STATISTIC, label))
@@ -125,11 +125,11 @@ def _mostly(answers: Iterable[bool]) -> bool:
     return sum(1 if answer else -1 for answer in answers) > 0
 
 
-def _numbers(row: Row, layout: Layout) -> list[int]:
+def _numbers(row: Record, layout: Layout) -> list[int]:
     return [at for at in layout.kinds if row.kinds[at : at + 1] == ["number"]]
 
 
-def _agree(row: Row, others: list[Row], layout: Layout, tiers: int = 1) -> Iterator[bool]:
+def _agree(row: Record, others: list[Record], layout: Layout, tiers: int = 1) -> Iterator[bool]:
     """Whether each number in `row` is the mean of its column, or the sum of each of its `tiers`."""
     is_mean = _says(_MEAN, _label(row))
 
@@ -147,13 +147,13 @@ def _agree(row: Row, others: list[Row], layout: Layout, tiers: int = 1) -> Itera
     return (agrees(at, ".") or agrees(at, ",") for at in _numbers(row, layout))
 
 
-def _outweighs(row: Row, others: list[Row], at: int) -> bool:
+def _outweighs(row: Record, others: list[Record], at: int) -> bool:
     """By either decimal mark that can read its cell."""
     readings = [(v, sum(_values(others, at, dec))) for dec in ".," for v in _values([row], at, dec)]
     return all(value > rest > 0 for value, rest in readings)
 
 
-def _values(rows: list[Row], at: int, dec: str) -> list[float]:
+def _values(rows: list[Record], at: int, dec: str) -> list[float]:
     values = []
     for cell in (row.cell(at) for row in rows):
         mark = "." if cell.startswith(STORED) else dec

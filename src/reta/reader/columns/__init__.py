@@ -1,0 +1,1 @@
+"""The third stage: the type of each column, and its cells as values."""
