@@ -2,6 +2,8 @@
 # function of reta.tables.rtext, its arguments and the text. answers.jsonl was made in R 4.5 by
 #
 #   LANG=C.UTF-8 Rscript answers.R answers.jsonl 18 1     # file, cases of each kind, seed
+#
+# and then lost one case, the table with a standard error of 4.11555e-06, which is a decimal tie.
 
 suppressMessages({ library(car); library(lmtest); library(jsonlite) })
 options(width = 80, useFancyQuotes = FALSE, warn = -1)

@@ -99,14 +99,23 @@ def _knots(x: Argument, inner: int | None, knots: Value, boundary: Value, degree
             message = _("The knots must lie between {low:g} and {high:g}.")
             raise Misuse(message.format(low=low, high=high))
     elif inner:
-        middle = x.quantiles(np.linspace(0, 1, inner + 2)[1:-1].tolist(), (low, high))
-        inside = middle[(middle > low) & (middle < high)]
-        # With many ties a quantile falls on a boundary. R moves it an eighth of the way inwards.
-        middle[middle == low] += (inside.min(initial=high) - low) / 8
-        middle[middle == high] -= (high - middle[middle < high].max(initial=low)) / 8
+        shares = [(k + 1) / (inner + 1) for k in range(inner)]
+        middle = _off_the_boundary(x.quantiles(shares, (low, high)), low, high)
     else:
         middle = np.empty(0)
     return np.concatenate([[low] * (degree + 1), middle, [high] * (degree + 1)])
+
+
+def _off_the_boundary(knots: Floats, low: float, high: float) -> Floats:
+    """With many ties a quantile falls on a boundary, which would give a column of zeros.
+
+    The knots that R reports for such data stand an eighth of the way to the next knot inwards.
+    """
+    for end in (low, high):
+        others = np.setdiff1d([low, *knots, high], end)
+        nearest = others[np.abs(others - end).argmin()]
+        knots = np.where(knots == end, end + (nearest - end) / 8, knots)
+    return knots
 
 
 def bs(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reta.data.columns import Factor, is_missing, logical
-from reta.formula.rounding import round_to
+from reta.formula.rounding import rounded
 from reta.formula.terms import MAX_COLUMNS
 from reta.formula.values import (
     Misuse,
@@ -39,12 +39,7 @@ def _log(x: Value, base: Value = None) -> Value:
 
 
 def _round(x: Value, digits: Value = 0.0) -> Value:
-    values, decimals = as_number(x), whole(digits, -22, 22)
-    rounded = np.array(np.round(values, decimals))
-    near_half = abs(values * 10.0**decimals % 1 - 0.5) < 1e-3  # where NumPy and R can differ
-    ties, places = np.unique(values[near_half], return_inverse=True)
-    rounded[near_half] = np.array([round_to(tie, decimals) for tie in ties.tolist()])[places]
-    return plain(rounded)
+    return plain(rounded(as_number(x), whole(digits, -22, 22)))
 
 
 def _seq(from_: Value = 1.0, to: Value = None, by: Value = None, length_out: Value = None) -> Value:

@@ -9,7 +9,6 @@ import polars as pl
 
 from reta.document import Code, Document, Paragraph, fill
 from reta.fit import Fit
-from reta.formula.rounding import round_to
 from reta.inference.selection import Move, Search, Stage
 from reta.messages import ModelError, _, warn
 from reta.notes import fit_notes
@@ -43,7 +42,7 @@ class Steps(Result):
         name = self._criterion.upper()
         parts: list[str] = []
         for stage in self._path:
-            score = rtext.format_number(round_to(stage.criterion, 2))
+            score = rtext.format_number(round(stage.criterion, 2))
             formula = rtext.wrapped(stage.formula)
             parts.append(f"{'Step' if parts else 'Start'}:  {name}={score}\n{formula}")
             if len(moves := stage.moves) > 1:

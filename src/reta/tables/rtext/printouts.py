@@ -6,7 +6,6 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from math import isfinite, isnan
 
-from reta.formula.rounding import signif
 from reta.tables.rtext.layout import named_cells, named_vector
 from reta.tables.rtext.numbers import (
     floats,
@@ -71,7 +70,7 @@ def summary_text(
         lines += ["", f"Coefficients:{note}", coefficient_table(names, estimates, se, t, p)]
     else:
         lines += ["", "No Coefficients"]
-    spread = format_number(signif(sigma, _DIGITS), nan="NaN")
+    spread = format_number(float(f"{sigma:.{_DIGITS}g}"), nan="NaN")
     lines += ["", f"Residual standard error: {spread} on {df_residual} degrees of freedom"]
     if n_missing:
         rows = "observation" if n_missing == 1 else "observations"

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from math import floor, isfinite, isnan, log10
 
-from reta.formula.rounding import round_to
 from reta.tables.rtext.layout import grid
 from reta.tables.rtext.numbers import (
     floats,
@@ -89,12 +88,12 @@ def _estimate_cells(values: list[float], digits: int) -> list[str]:
     """Estimates and standard errors share the decimals that the smallest of them needs."""
     smallest = min((abs(x) for x in values if x and isfinite(x)), default=1.0)
     decimals = max(1, digits - 1 - floor(log10(smallest)))
-    cells = format_numbers([round_to(x, decimals) for x in values], digits)
+    cells = format_numbers([round(x, decimals) for x in values], digits)
     return ["NaN" if isnan(x) else cell for x, cell in zip(values, cells, strict=True)]
 
 
 def _statistic_cells(values: list[float], digits: int, nan: str = "NA") -> list[str]:
-    return format_numbers([round_to(x, digits - 1) for x in values], digits, nan=nan)
+    return format_numbers([round(x, digits - 1) for x in values], digits, nan=nan)
 
 
 def _starred(
