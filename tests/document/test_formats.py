@@ -17,8 +17,7 @@ from reta import document as d
 from reta.document import paper
 from reta.document.maths import bar, hat, latex, layout, matrix, name, num, sqrt, sym, text
 from reta.document.maths import total as sigma
-from reta.document.maths.tree import Matrix
-from reta.document.pictures import picture
+from reta.document.maths.tree import MathMatrix
 from reta.messages import current_language, language
 
 ENDINGS = ["html", "pdf", "docx", "md", "tex", "qmd", "ipynb"]
@@ -49,13 +48,13 @@ def test_a_wide_matrix_is_cut_into_bands_that_lose_no_number():
     lines = layout.lines([x, matrix(cells) ** -1 @ matrix([[1], [2]])])
     assert all(sum(map(layout.extent, line)) <= layout.PAGE for line in lines)
     items = [getattr(item, "base", item) for _left, right in lines for item in right.items]
-    first_rows = [cell for item in items if isinstance(item, Matrix) for cell in item.rows[0]]
+    first_rows = [cell for item in items if isinstance(item, MathMatrix) for cell in item.rows[0]]
     assert [cell for cell in first_rows if cell != sym("⋯")] == [*cells[0], num(1)]
 
 
 def test_a_wide_table_is_cut_into_parts_that_repeat_the_first_column():
     header = ["term", *(f"x{j}" for j in range(30))]
-    parts = list(paper.fitted(d.Table(header, [["a", *["123.456"] * 30]], caption="Once")))
+    parts = list(paper.sized(d.Table(header, [["a", *["123.456"] * 30]], caption="Once")))
     assert [name for part in parts for name in part.table.header[1:]] == header[1:]
     assert {part.table.header[0] for part in parts} == {"term"}
     assert [part.table.caption for part in parts] == ["Once", "", ""]
@@ -105,6 +104,15 @@ def test_word_has_real_headings_tables_equations_and_alt_text(tmp_path):
     assert word.styles.element.xpath("//w:lang/@w:val") == ["pt-BR"]
     used = set(word.element.xpath("//w:pStyle/@w:val | //w:rStyle/@w:val | //w:tblStyle/@w:val"))
     assert used <= {style.style_id for style in word.styles}
+
+
+def test_a_figure_is_drawn_once_for_both_formats_of_a_notebook():
+    from matplotlib.figure import Figure
+
+    drawn = []
+    document = d.Document([d.Figure(lambda: drawn.append(1) or Figure((1, 1)), "Empty")])
+    assert all("image/png" in each for each in document._repr_mimebundle_().values())
+    assert len(drawn) == 1
 
 
 def test_the_notebook_is_valid_and_runs_and_shows_a_document_once(tmp_path):
@@ -160,7 +168,7 @@ def test_a_crowded_figure_stays_light_on_a_white_ground():
     figure, rng = Figure(figsize=(6.3, 6.3)), np.random.default_rng(0)
     for axes in figure.subplots(2, 2).flat:
         axes.scatter(*rng.uniform(size=(2, 4000)), s=8, alpha=0.4)
-    png = picture(d.Figure(lambda: figure, "")).png
+    png = d.Figure(lambda: figure, "").picture.png
     assert len(png) < 3e6 / 6 * 3 / 4
     assert Image.open(io.BytesIO(png)).convert("RGB").getpixel((0, 0)) == (255, 255, 255)
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias, cast
 
 from reta.document.inline import Text
 from reta.document.maths import Operand
+from reta.document.pictures import Picture, picture_of
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -68,7 +70,7 @@ class Equation:
 
 @dataclass(frozen=True)
 class Table:
-    """Cells that are already formatted; `table_of` makes one from a polars frame.
+    """A table of formatted cells; `table_of` makes one from a polars frame.
 
     `align` has a letter for each column, `l`, `c` or `r`; by default the first column goes left and
     the others right. `total` is a last row set apart, and `note` goes underneath.
@@ -120,10 +122,15 @@ class Figure:
     alt: str
     caption: Text = ""
 
+    @cached_property
+    def picture(self) -> Picture:
+        """Drawn once, however many formats show it."""
+        return picture_of(self.draw())
+
 
 @dataclass(frozen=True)
 class Sums:
-    """What fixes any line's sum of squared residuals over all rows, weighted if the fit was.
+    """The sums over all rows that give any line's sum of squared residuals, weighted or not.
 
     `sxx` is Σw(x − x_mean)², `residual_ss` that of the least-squares line, and `weight` is Σw, or
     None without weights.

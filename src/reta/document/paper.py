@@ -23,7 +23,7 @@ _CODE_LINE = 84
 
 
 @dataclass(frozen=True)
-class Fitted:
+class SizedTable:
     """A table with its font `scale`, and each column's share of the page's width, gap included."""
 
     table: Table
@@ -32,7 +32,7 @@ class Fitted:
     wrapped: Sequence[bool]
 
 
-def fitted(table: Table) -> Iterator[Fitted]:
+def sized(table: Table) -> Iterator[SizedTable]:
     """`table` made to fit: text wraps, then the font shrinks, then columns move to a further part.
 
     Like R, each part repeats the first column.
@@ -63,7 +63,7 @@ def fitted(table: Table) -> Iterator[Fitted]:
             table.note if group is groups[-1] else "",
         )
         shares = [(least[i] + given * (natural[i] - least[i])) / room for i in group]
-        yield Fitted(
+        yield SizedTable(
             part, _LINE / room, shares, [given < 1 and natural[i] > least[i] for i in group]
         )
 

@@ -1,16 +1,12 @@
-"""A Figure block as a PNG, whose size does not grow with the number of points."""
+"""A matplotlib figure as a PNG, whose size does not grow with the number of points."""
 
 import io
 from base64 import b64encode
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from reta.document.blocks import Figure
-
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from PIL.Image import Image
 
 TEXT_INCHES = 6.3
@@ -20,6 +16,8 @@ _HEAVY_BYTES = 350_000  # Six of these, in base 64, keep a page under 3 MB.
 
 @dataclass(frozen=True)
 class Picture:
+    """A PNG image, with its width on the page and its height over its width."""
+
     png: bytes
     inches: float
     aspect: float
@@ -29,32 +27,11 @@ class Picture:
         return "data:image/png;base64," + b64encode(self.png).decode("ascii")
 
 
-_drawn: ContextVar[dict[int, Picture]] = ContextVar("reta_pictures")
-
-
-@contextmanager
-def drawn_once() -> Iterator[None]:
-    """Share pictures between the formats in which one document is written inside the block."""
-    token = _drawn.set({})
-    try:
-        yield
-    finally:
-        _drawn.reset(token)
-
-
-def picture(block: Figure) -> Picture:
+def picture_of(figure: "Figure") -> Picture:
     """The figure drawn off screen, at the resolution it needs on the page."""
-    drawn = _drawn.get({})
-    if id(block) not in drawn:
-        drawn[id(block)] = _draw(block)
-    return drawn[id(block)]
-
-
-def _draw(block: Figure) -> Picture:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
-    figure = block.draw()
     wide, high = map(float, figure.get_size_inches())
     inches = min(wide, TEXT_INCHES)
     # savefig would lay the figure out twice and compress an alpha channel nobody needs.

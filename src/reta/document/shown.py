@@ -11,9 +11,9 @@ from reta.messages.console import printable
 
 
 class Shown(ABC):
-    """Define `document()`, and get plain text in a terminal and rich output in a notebook.
+    """A result that shows itself as plain text in a terminal and as rich output in a notebook.
 
-    Override `__str__` where the terminal should show something else, such as R's layout.
+    Define `document()`. Override `__str__` where the terminal should differ, as with R's layout.
     """
 
     @abstractmethod
@@ -57,11 +57,8 @@ class Shown(ABC):
 
     def _repr_mimebundle_(self, **_kinds: object) -> dict[str, str]:
         """HTML for Jupyter and Markdown for Quarto, with each figure drawn only once."""
-        from reta.document.pictures import drawn_once
-
         document = self.document()
-        with drawn_once():
-            return {"text/html": document.to_html(), "text/markdown": document.to_markdown()}
+        return {"text/html": document.to_html(), "text/markdown": document.to_markdown()}
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,14 @@ from reta.document import blocks as b
 from reta.document.characters import one_line, printable
 
 
-class Runnable(NamedTuple):
+class CodeCell(NamedTuple):
+    """A cell of Python for the reader to run."""
+
     code: str
     alt: str  # describes the figure that the code draws, if any
 
 
-def cells(blocks: Sequence[b.Block]) -> Iterator[Runnable | list[b.Block]]:
+def cells(blocks: Sequence[b.Block]) -> Iterator[CodeCell | list[b.Block]]:
     """The code of each Live block, and the runs of blocks between, cut again at each heading."""
     prose: list[b.Block] = []
     for block in blocks:
@@ -21,7 +23,7 @@ def cells(blocks: Sequence[b.Block]) -> Iterator[Runnable | list[b.Block]]:
             yield prose
             prose = []
         if isinstance(block, b.Live):
-            yield Runnable(_inert(block.code), _alt(block))
+            yield CodeCell(_inert(block.code), _alt(block))
         else:
             prose.append(block)
     if prose:

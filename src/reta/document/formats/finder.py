@@ -20,6 +20,8 @@ _MOST_POINTS = 300
 
 @dataclass(frozen=True)
 class _Axis:
+    """The range of values along one side of the plot."""
+
     low: float
     span: float
 
@@ -68,7 +70,7 @@ def markup(block: LineFinder) -> str:
     )
     left, right = (f"{100 - up.percent(end):.2f}%" for end in ends)
     alt = _("Scatter plot of {y} against {x}, with a straight line through the points.")
-    ticks, crowd = up.ticks(), " finder-crowd" * is_crowded
+    ticks, crowd = up.ticks(), " finder-crowd" if is_crowded else ""
     return (
         f'<section class="finder" data-facts="{attribute(json.dumps(facts))}">{_introduction()}'
         f"{element('p', block.y_name, 'finder-y')}"

@@ -10,7 +10,6 @@ from reta.document.formats.text import plain
 from reta.document.inline import Code, Strong, Text, pieces
 from reta.document.maths import mathml
 from reta.document.maths.mathml import escaped
-from reta.document.pictures import picture
 from reta.document.shown import Document
 from reta.messages import _, language
 
@@ -91,7 +90,7 @@ def markup(block: b.Static, depth: int) -> str:
         case b.CodeBlock(text, name):
             return f'<pre><code class="language-{escaped(name)}">{_verbatim(text)}</code></pre>'
         case b.Figure():
-            image = picture(block)
+            image = block.picture
             pixels = round(image.inches * 110)
             return (
                 f'<figure><img src="{image.uri}" alt="{attribute(block.alt)}" width="{pixels}" '

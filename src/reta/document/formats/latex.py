@@ -14,7 +14,7 @@ from reta.document.formats.assets import asset
 from reta.document.inline import Code, Strong, Text, pieces
 from reta.document.maths import latex as maths
 from reta.document.maths import layout
-from reta.document.pictures import TEXT_INCHES, picture
+from reta.document.pictures import TEXT_INCHES
 from reta.document.shown import Document
 from reta.messages import language
 
@@ -131,7 +131,7 @@ def _block(block: b.Static, attach: Attach | None) -> str:
             size = _size(layout.scale(sides))
             return f"{{{size}\n{equation}\n}}" if size else equation
         case b.Table():
-            return _joined(_table(part, long=attach is not None) for part in paper.fitted(block))
+            return _joined(_table(part, long=attach is not None) for part in paper.sized(block))
         case b.Preformatted(text) | b.CodeBlock(text):
             rows, scale = paper.verbatim(text)
             lines = "\\\\\n".join(r"\mbox{}" + _code(row) for row in rows)
@@ -139,7 +139,7 @@ def _block(block: b.Static, attach: Attach | None) -> str:
         case b.Figure():
             if attach is None:
                 return ""
-            image = picture(block)
+            image = block.picture
             width = rf"{image.inches / TEXT_INCHES:.2f}\linewidth"
             graphic = rf"\includegraphics[width={width}]{{{attach(image.png)}}}"
             return _environment("center", graphic + _aside(block.caption, "\\\\*\n{}"))
@@ -155,7 +155,7 @@ def _aside(text: Text, place: str) -> str:
     return words and place.format(rf"{{\small {words}}}")
 
 
-def _table(part: paper.Fitted, *, long: bool) -> str:
+def _table(part: paper.SizedTable, *, long: bool) -> str:
     table = part.table
 
     def row(cells: Sequence[Text]) -> str:

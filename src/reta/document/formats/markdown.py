@@ -8,7 +8,7 @@ from reta.document import blocks as b
 from reta.document.characters import one_line, padded, printable, width
 from reta.document.inline import Code, Inline, Strong, Text, pieces
 from reta.document.maths import Math, latex
-from reta.document.pictures import Picture, picture
+from reta.document.pictures import Picture
 from reta.document.shown import Document
 from reta.messages import language
 
@@ -135,7 +135,7 @@ def _block(block: b.Static, link: Link) -> str:
         case b.Figure():
             # The closing space keeps Pandoc from showing the alt text as a second caption.
             alt = re.sub("</?span>", "", _escaped(block.alt))
-            image = f"![{alt}]({link(picture(block))})&#32;"
+            image = f"![{alt}]({link(block.picture)})&#32;"
             return _joined([image, line(block.caption)])
 
 

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from typing import Any
 
 from reta.document.formats import markdown
-from reta.document.formats.cells import Runnable, cells, metadata
+from reta.document.formats.cells import CodeCell, cells, metadata
 from reta.document.shown import Document
 
 
 def render(document: Document, attach: Callable[[bytes], str]) -> str:
     opening = markdown.opening(metadata(document.title), document.author)
-    sources: list[str | Runnable] = [opening]
+    sources: list[str | CodeCell] = [opening]
     sources += [
-        cell if isinstance(cell, Runnable) else markdown.blocks(cell, markdown.embedded)
+        cell if isinstance(cell, CodeCell) else markdown.blocks(cell, markdown.embedded)
         for cell in cells(document.blocks)
     ]
     notebook = {
@@ -28,7 +28,7 @@ def render(document: Document, attach: Callable[[bytes], str]) -> str:
     return json.dumps(notebook, ensure_ascii=False, indent=1, sort_keys=True) + "\n"
 
 
-def _cell(index: int, source: str | Runnable) -> dict[str, Any]:
+def _cell(index: int, source: str | CodeCell) -> dict[str, Any]:
     text = source if isinstance(source, str) else source.code
     cell = {"id": f"cell-{index}", "source": text.splitlines(keepends=True)}
     if isinstance(source, str):

@@ -16,7 +16,7 @@ from reta.messages import _
 def render(document: Document, attach: Callable[[bytes], str]) -> str:
     blocks = list(b.unwrapped(document.blocks))
     interactive = any(isinstance(block, b.LineFinder) for block in blocks)
-    sheets = ["blocks.css", "page.css", *["finder.css"] * interactive]
+    sheets = ["blocks.css", "page.css", *(["finder.css"] if interactive else [])]
     style = " ".join(map(html.style, sheets))
     script = asset("finder.js") if interactive else ""
     # Only these exact bytes may style the page or run in it.
@@ -56,7 +56,7 @@ def _block(block: b.Static | b.LineFinder, index: int) -> str:
         return finder.markup(block)
     markup = html.markup(block, depth=1)
     if isinstance(block, b.Table):
-        parts = list(paper.fitted(block))
+        parts = list(paper.sized(block))
         if any(part.scale < 1 for part in parts) or len(parts) > 1:
             # On screen a wide table scrolls; on paper it is cut into parts that fit.
             printed = "".join(html.markup(part.table, depth=1) for part in parts)

@@ -15,7 +15,6 @@ from reta.document.formats.assets import asset
 from reta.document.inline import Code, Strong, Text, pieces
 from reta.document.maths import typst as maths
 from reta.document.maths.typst import quoted
-from reta.document.pictures import picture
 from reta.document.shown import Document
 from reta.messages import _
 
@@ -81,22 +80,22 @@ def _block(block: b.Static, is_tied: bool, images: list[bytes]) -> str:
             title, body = _inline(block.title, "none"), _blocks(block.blocks, images)
             return f"callout({quoted(block.status)}, {quoted(block.mark)}, {title}, {body})"
         case b.Equation(sides):
-            return f"fitted($ {maths.displayed(sides)} $)"
+            return f"sized($ {maths.displayed(sides)} $)"
         case b.Table():
-            return "\n".join(map(_table, paper.fitted(block)))
+            return "\n".join(map(_table, paper.sized(block)))
         case b.Preformatted(text) | b.CodeBlock(text):
             rows, scale = paper.verbatim(text)
             name = quoted(block.language) if isinstance(block, b.CodeBlock) else "none"
             lines = quoted("\n".join(rows))
             return f"verbatim({scale:.3f}, raw(block: true, lang: {name}, {lines}))"
         case b.Figure():
-            image = picture(block)
+            image = block.picture
             images.append(image.png)
             alt, caption = quoted(one_line(block.alt)), _inline(block.caption, "none")
             return f'picture("{len(images)}.png", {image.inches:.3f}in, {alt}, {caption})'
 
 
-def _table(part: paper.Fitted) -> str:
+def _table(part: paper.SizedTable) -> str:
     table = part.table
     columns = zip(part.shares, part.wrapped, strict=True)
     arguments = [

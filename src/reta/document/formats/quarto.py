@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from reta.document import blocks as b
 from reta.document.formats import markdown
-from reta.document.formats.cells import Runnable, cells, metadata
+from reta.document.formats.cells import CodeCell, cells, metadata
 from reta.document.shown import Document
 
 _CALLOUTS = {"ok": "tip", "warning": "warning", "neutral": "note"}
@@ -14,7 +14,7 @@ _CALLOUTS = {"ok": "tip", "warning": "warning", "neutral": "note"}
 def render(document: Document, attach: Callable[[bytes], str]) -> str:
     parts = [_front_matter(document)]
     for cell in cells(document.blocks):
-        if isinstance(cell, Runnable):
+        if isinstance(cell, CodeCell):
             option = cell.alt and f"#| fig-alt: {json.dumps(cell.alt, ensure_ascii=False)}\n"
             parts.append(markdown.fenced(option + cell.code, "{python}"))
         else:

@@ -22,8 +22,7 @@ from reta.document.characters import one_line
 from reta.document.formats.assets import asset
 from reta.document.inline import Code, Strong, Text, pieces
 from reta.document.maths import layout, omml
-from reta.document.maths.tree import Operand, Row
-from reta.document.pictures import picture
+from reta.document.maths.tree import MathRow, Operand
 from reta.document.shown import Document
 
 _TEXT_WIDTH = 9070  # A4 less its margins, in twentieths of a point.
@@ -118,7 +117,7 @@ def _block(block: b.Static, is_tied: bool, word: WordFile) -> str:
         case b.Heading(text, level):
             return _paragraph(text, f"Heading{level}")
         case b.Paragraph(text):
-            return _paragraph(text, "Normal", _KEEP * is_tied)
+            return _paragraph(text, "Normal", _KEEP if is_tied else "")
         case b.Bullets(items):
             return "".join(_paragraph(item, "ListBullet") for item in items)
         case b.Callout():
@@ -126,19 +125,19 @@ def _block(block: b.Static, is_tied: bool, word: WordFile) -> str:
         case b.Equation(sides):
             return _equation(sides)
         case b.Table():
-            return "".join(map(_table, paper.fitted(block)))
+            return "".join(map(_table, paper.sized(block)))
         case b.Preformatted(text) | b.CodeBlock(text):
             rows, scale = paper.verbatim(text)
             runs = (_run(row, _size(8.5 * scale)) for row in rows)
             return _styled("<w:r><w:br/></w:r>".join(runs), "SourceCode") + _GAP
         case b.Figure():
-            image = picture(block)
+            image = block.picture
             drawing = word.part.new_pic_inline(io.BytesIO(image.png), Inches(image.inches))
             drawing.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
             drawing.docPr.set("descr", one_line(block.alt))
             caption = _paragraph(block.caption, "Caption")
             run = f"<w:r><w:drawing>{drawing.xml}</w:drawing></w:r>"
-            return _styled(run, "Figure", _KEEP * bool(caption)) + caption
+            return _styled(run, "Figure", _KEEP if caption else "") + caption
 
 
 def _equation(sides: Sequence[Operand]) -> str:
@@ -148,7 +147,7 @@ def _equation(sides: Sequence[Operand]) -> str:
     for index, (left, right) in enumerate(lines):
         hanging = layout.extent(lines[0][0]) + 0.5 + 2 * layout.continues(right) if index else 0
         indent = round(_DIGIT * (3 * (scale == 1) + hanging * scale))
-        math = omml.formula(Row(left.items + right.items), 11 * scale if scale < 1 else None)
+        math = omml.formula(MathRow(left.items + right.items), 11 * scale if scale < 1 else None)
         flush = '<m:oMathParaPr><m:jc m:val="left"/></m:oMathParaPr>'
         look = f'{_KEEP * (index < len(lines) - 1)}<w:ind w:left="{indent}"/>'
         written += _styled(f"<m:oMathPara>{flush}{math}</m:oMathPara>", "Equation", look)
@@ -180,7 +179,7 @@ def _callout(block: b.Callout, word: WordFile) -> str:
     return _grid("Callout", widths, row) + _GAP
 
 
-def _table(part: paper.Fitted) -> str:
+def _table(part: paper.SizedTable) -> str:
     table = part.table
     widths = [round(share * _TEXT_WIDTH) for share in part.shares]
     points = 9.5 * part.scale if part.scale < 1 else None
@@ -188,7 +187,8 @@ def _table(part: paper.Fitted) -> str:
     for index, cells in enumerate([table.header, *table.body]):
         # A short table stays on one page, and a long one keeps its header with its first row.
         last = index == len(table.body)
-        keep = _KEEP * (bool(table.note) if last else index == 0 or len(table.body) <= 14)
+        is_tied = bool(table.note) if last else index == 0 or len(table.body) <= 14
+        keep = _KEEP if is_tied else ""
         inside = "".join(
             _cell(
                 # Word centres a formula that is alone in its paragraph.

@@ -11,10 +11,10 @@ from reta.document.maths.tree import (
     Fenced,
     Fraction,
     Math,
-    Matrix,
+    MathMatrix,
+    MathRow,
     Operand,
     Root,
-    Row,
     Script,
     Sum,
     is_kind,
@@ -72,7 +72,7 @@ def source(math: Math) -> str:
     match math:
         case Atom():
             return _atom(math)
-        case Row(items):
+        case MathRow(items):
             return " ".join(map(source, items))
         case Fraction(top, bottom):
             return rf"\frac{{{source(top)}}}{{{source(bottom)}}}"
@@ -91,7 +91,7 @@ def source(math: Math) -> str:
             if all(isinstance(item, Atom | Script | Accent) for item in items_of(body)):
                 return f"({source(body)})" if pair == "()" else rf"\lbrack {source(body)} \rbrack"
             return rf"\left{pair[0]} {source(body)} \right{pair[1]}"
-        case Matrix(rows):
+        case MathMatrix(rows):
             cells = r" \\ ".join(" & ".join(map(source, cells)) for cells in rows)
             return rf"\left[ \begin{{array}}{{{'r' * len(rows[0])}}} {cells} \end{{array}} \right]"
     raise TypeError(math)

@@ -10,10 +10,10 @@ from reta.document.maths.tree import (
     Fenced,
     Fraction,
     Math,
-    Matrix,
+    MathMatrix,
+    MathRow,
     Operand,
     Root,
-    Row,
     Script,
     Sum,
     is_kind,
@@ -42,7 +42,7 @@ def displayed(sides: Sequence[Operand]) -> str:
     """An equation whose terms are separate formulas, so that the page's width breaks its lines."""
     left, steps = chain(sides)
     if extent(left) + sum(map(extent, steps)) <= _PHONE:
-        whole = Row(tuple(item for side in (left, *steps) for item in items_of(side)))
+        whole = MathRow(tuple(item for side in (left, *steps) for item in items_of(side)))
         return f'<div class="reta-equation">{_side(whole)}</div>'
     kinds = {
         "reta-wide": extent(left) + max(map(extent, steps), default=0) > _PHONE,
@@ -66,7 +66,7 @@ def _node(math: Math) -> str:
     match math:
         case Atom():
             return _atom(math)
-        case Row(items):
+        case MathRow(items):
             return f"<mrow>{''.join(map(_node, items))}</mrow>"
         case Fraction(top, bottom):
             return f"<mfrac>{_node(top)}{_node(bottom)}</mfrac>"
@@ -77,7 +77,7 @@ def _node(math: Math) -> str:
         case Accent(base, mark):
             # Few fonts can stretch an accent and some misplace a bar, so CSS draws those instead.
             drawn = mark == "bar" or not is_kind(base, "symbol", "bold")
-            kind, sign = f' class="reta-{mark}"' * drawn, "ˆ" if mark == "hat" else "¯"
+            kind, sign = f' class="reta-{mark}"' if drawn else "", "ˆ" if mark == "hat" else "¯"
             return (
                 f'<mover accent="true"{kind}>{_node(base)}<mo stretchy="false">{sign}</mo></mover>'
             )
@@ -85,10 +85,12 @@ def _node(math: Math) -> str:
             sign = _scripted('<mo lspace="0">∑</mo>', below, above, "under", "over")
             return f"<mrow>{sign}{_node(body)}</mrow>"
         case Fenced(body, pair):
-            tall = any(isinstance(item, Fraction | Sum | Matrix | Root) for item in items_of(body))
+            tall = any(
+                isinstance(item, Fraction | Sum | MathMatrix | Root) for item in items_of(body)
+            )
             mo = f'<mo lspace="0" rspace="0" stretchy="{str(tall).lower()}">'
             return f"<mrow>{mo}{pair[0]}</mo>{_node(body)}{mo}{pair[1]}</mo></mrow>"
-        case Matrix(rows):
+        case MathMatrix(rows):
             # The brackets are drawn in CSS: a font without maths tables cannot stretch them.
             cells = ("".join(f"<mtd>{_node(cell)}</mtd>" for cell in cells) for cells in rows)
             table = "".join(f"<mtr>{line}</mtr>" for line in cells)
@@ -122,6 +124,6 @@ def _bold(letter: str) -> str:
 
 
 def _scripted(base: str, below: Math | None, above: Math | None, low: str, high: str) -> str:
-    tag = low * (below is not None) + high * (above is not None)
+    tag = ("" if below is None else low) + ("" if above is None else high)
     scripts = "".join(_node(script) for script in (below, above) if script is not None)
     return f"<m{tag}>{base}{scripts}</m{tag}>" if tag else base

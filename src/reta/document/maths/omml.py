@@ -9,9 +9,9 @@ from reta.document.maths.tree import (
     Fenced,
     Fraction,
     Math,
-    Matrix,
+    MathMatrix,
+    MathRow,
     Root,
-    Row,
     Script,
     Sum,
     is_kind,
@@ -29,7 +29,7 @@ def formula(math: Math, points: float | None = None) -> str:
     font = f'<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/>{size}</w:rPr>'
     # LibreOffice marks an operator with nothing before it as an error.
     if any(is_kind(item, "relation", "binary") for item in items_of(math)[:1]):
-        math = Row((Atom("name", "\N{ZERO WIDTH SPACE}"), *items_of(math)))
+        math = MathRow((Atom("name", "\N{ZERO WIDTH SPACE}"), *items_of(math)))
     return f"<m:oMath>{_node(math).replace('<w:rPr/>', font)}</m:oMath>"
 
 
@@ -43,7 +43,7 @@ def _node(math: Math) -> str:
             return (
                 f'<m:r><m:rPr>{style}</m:rPr><w:rPr/><m:t xml:space="preserve">{text}</m:t></m:r>'
             )
-        case Row(items):
+        case MathRow(items):
             return "".join(map(_node, items))
         case Fraction(top, bottom):
             return _element("f", {}, num=top, den=bottom)
@@ -65,7 +65,7 @@ def _node(math: Math) -> str:
             return _element("nary", sign, sub=below, sup=above, e=body)
         case Fenced(body, pair):
             return _fenced(_node(body), pair)
-        case Matrix(rows):
+        case MathMatrix(rows):
             columns = _properties("mc", {"count": str(len(rows[0])), "mcJc": "right"})
             cells = ("".join(f"<m:e>{_node(cell)}</m:e>" for cell in cells) for cells in rows)
             lines = "".join(f"<m:mr>{line}</m:mr>" for line in cells)

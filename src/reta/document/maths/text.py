@@ -11,10 +11,10 @@ from reta.document.maths.tree import (
     Fenced,
     Fraction,
     Math,
-    Matrix,
+    MathMatrix,
+    MathRow,
     Operand,
     Root,
-    Row,
     Script,
     Sum,
     is_kind,
@@ -37,7 +37,7 @@ def linear(math: Math) -> str:
             return f"{text} "
         case Atom(_, text):
             return text
-        case Row(items):
+        case MathRow(items):
             # Beside another factor, 1/n Σx could be read as 1/(n Σx).
             product = any(is_kind(item, "space") for item in items)
             return "".join(
@@ -57,7 +57,7 @@ def linear(math: Math) -> str:
             return f"Σ{limits}{' ' if limits else ''}{linear(body)}"
         case Fenced(body, pair):
             return pair[0] + linear(body) + pair[1]
-        case Matrix(rows):
+        case MathMatrix(rows):
             return "[" + "; ".join("  ".join(map(linear, cells)) for cells in rows) + "]"
     raise TypeError(math)
 
@@ -109,7 +109,7 @@ def _box(math: Math) -> list[str]:
     boxes: list[list[str]] = []
     for tall, run in groupby(items_of(math), is_matrix):
         items = tuple(run)
-        boxes += map(_matrix, items) if tall else [[linear(Row(items))]]
+        boxes += map(_matrix, items) if tall else [[linear(MathRow(items))]]
     return _beside(boxes) if boxes else [""]
 
 
@@ -117,7 +117,7 @@ def _matrix(math: Math) -> list[str]:
     if isinstance(math, Script):
         box, script = _matrix(math.base), _scripts(math.below, math.above)
         return [box[0] + script, *(line + " " * width(script) for line in box[1:])]
-    assert isinstance(math, Matrix)
+    assert isinstance(math, MathMatrix)
     cells = [[linear(cell) for cell in cells] for cells in math.rows]
     widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
     edges = ["⎡⎤", *["⎢⎥"] * (len(cells) - 2), "⎣⎦"]

@@ -36,17 +36,17 @@ class Math:
     def __pow__(self, other: Operand) -> "Math":
         if isinstance(self, Script) and self.above is None:
             return Script(self.base, self.below, formula(other))
-        compound = isinstance(self, Row | Fraction | Sum | Script | Root)
+        compound = isinstance(self, MathRow | Fraction | Sum | Script | Root)
         return Script(parens(self) if compound else self, None, formula(other))
 
     def __getitem__(self, index: Operand) -> "Math":
         if isinstance(self, Script) and self.below is None:
             return Script(self.base, formula(index), self.above)
-        compound = isinstance(self, Row | Fraction | Sum | Script)
+        compound = isinstance(self, MathRow | Fraction | Sum | Script)
         return Script(parens(self) if compound else self, formula(index), None)
 
     def __call__(self, *argument: Operand) -> "Math":
-        return Row((self, parens(*argument)))
+        return MathRow((self, parens(*argument)))
 
     def __neg__(self) -> "Math":
         return row("−", _factor(self))
@@ -72,7 +72,10 @@ class Math:
 
 @dataclass(frozen=True)
 class Atom(Math):
-    """A leaf. A `sign` is a + or − with nothing before it; a `space` parts two factors."""
+    """One letter, name, number or operator.
+
+    A `sign` is a + or − with nothing before it; a `space` parts two factors.
+    """
 
     kind: Literal[
         "symbol", "bold", "name", "number", "relation", "binary", "sign", "comma", "space"
@@ -81,23 +84,31 @@ class Atom(Math):
 
 
 @dataclass(frozen=True)
-class Row(Math):
+class MathRow(Math):
+    """Formulas side by side in a line."""
+
     items: tuple[Math, ...]
 
 
 @dataclass(frozen=True)
 class Fraction(Math):
+    """One formula over another."""
+
     top: Math
     bottom: Math
 
 
 @dataclass(frozen=True)
 class Root(Math):
+    """A square root."""
+
     body: Math
 
 
 @dataclass(frozen=True)
 class Script(Math):
+    """A base with a subscript, a superscript or both."""
+
     base: Math
     below: Math | None
     above: Math | None
@@ -105,12 +116,16 @@ class Script(Math):
 
 @dataclass(frozen=True)
 class Accent(Math):
+    """A base under a hat or a bar."""
+
     base: Math
     mark: Literal["hat", "bar"]
 
 
 @dataclass(frozen=True)
 class Sum(Math):
+    """A summation sign with its limits and its terms."""
+
     body: Math
     below: Math | None
     above: Math | None
@@ -118,12 +133,16 @@ class Sum(Math):
 
 @dataclass(frozen=True)
 class Fenced(Math):
+    """A formula in parentheses, brackets or bars."""
+
     body: Math
     pair: Literal["()", "[]", "||"]
 
 
 @dataclass(frozen=True)
-class Matrix(Math):
+class MathMatrix(Math):
+    """A matrix of formulas, in brackets."""
+
     rows: tuple[tuple[Math, ...], ...]
 
 
@@ -173,7 +192,7 @@ def row(*parts: Operand) -> Math:
         elif after_operand and not is_operator(item) and _need_space(items[-1], item):
             items.append(SPACE)
         items.append(item)
-    return items[0] if len(items) == 1 else Row(tuple(items))
+    return items[0] if len(items) == 1 else MathRow(tuple(items))
 
 
 def hat(base: Operand) -> Math:
@@ -204,7 +223,7 @@ def parens(*parts: Operand, pair: Literal["()", "[]", "||"] = "()") -> Math:
 
 def matrix(rows: Iterable[Iterable[Operand]]) -> Math:
     """A matrix in brackets, row by row."""
-    return Matrix(tuple(tuple(map(formula, cells)) for cells in rows))
+    return MathMatrix(tuple(tuple(map(formula, cells)) for cells in rows))
 
 
 def formula(value: Operand) -> Math:
@@ -214,7 +233,7 @@ def formula(value: Operand) -> Math:
 
 
 def items_of(math: Math) -> tuple[Math, ...]:
-    return math.items if isinstance(math, Row) else (math,)
+    return math.items if isinstance(math, MathRow) else (math,)
 
 
 def is_kind(math: Math, *kinds: str) -> bool:

@@ -9,10 +9,10 @@ from reta.document.maths.tree import (
     Fenced,
     Fraction,
     Math,
-    Matrix,
+    MathMatrix,
+    MathRow,
     Operand,
     Root,
-    Row,
     Script,
     Sum,
     is_kind,
@@ -33,7 +33,7 @@ def source(math: Math) -> str:
     match math:
         case Atom():
             return _atom(math)
-        case Row(items):
+        case MathRow(items):
             # A space would be typeset beside text; a comment only parts the tokens.
             return "/**/".join(map(source, items))
         case Fraction(top, bottom):
@@ -49,7 +49,7 @@ def source(math: Math) -> str:
             return f"{_attached('sum', below, above)}{source(body)}"
         case Fenced(body, pair):
             return f"lr(\\{pair[0]}{source(body)}\\{pair[1]})"
-        case Matrix(rows):
+        case MathMatrix(rows):
             cells = "; ".join(", ".join(map(source, cells)) for cells in rows)
             return f'mat(delim: "[", align: #right, column-gap: #1em, {cells})'
     raise TypeError(math)

@@ -23,6 +23,8 @@ _BATCH_VALUES = 2**18
 
 @dataclass(frozen=True)
 class Variables:
+    """The columns or expressions to be correlated."""
+
     exprs: tuple[Expr, ...]
     subset: Expr | None
     learned: Knowledge
@@ -51,7 +53,10 @@ class Variables:
 
 @dataclass(frozen=True)
 class _Moments:
-    """Entry (i, j) is about variable i, in its `unit` and from its `origin`, where j is present."""
+    """Mergeable sums for each pair of variables.
+
+    Entry (i, j) is about variable i, in its `unit` and from its `origin`, where j is present.
+    """
 
     origin: Floats
     unit: Floats
@@ -118,7 +123,10 @@ class _Moments:
 
 @dataclass(frozen=True)
 class Correlations:
-    """Square matrices. `r` is NaN where a variable does not vary, and `tied` is for ranks only."""
+    """The correlation of each pair of variables, in square matrices.
+
+    `r` is NaN where a variable does not vary, and `tied` is for ranks only.
+    """
 
     r: Floats
     n: Floats
