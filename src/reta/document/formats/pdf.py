@@ -80,7 +80,7 @@ def _block(block: b.Static, is_tied: bool, images: list[bytes]) -> str:
             title, body = _inline(block.title, "none"), _blocks(block.blocks, images)
             return f"callout({quoted(block.status)}, {quoted(block.mark)}, {title}, {body})"
         case b.Equation(sides):
-            return f"sized($ {maths.displayed(sides)} $)"
+            return f"fitted($ {maths.displayed(sides)} $)"
         case b.Table():
             return "\n".join(map(_table, paper.sized(block)))
         case b.Preformatted(text) | b.CodeBlock(text):
