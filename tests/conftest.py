@@ -18,6 +18,23 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Parts of the names of tests that may not skip. .ci/run lists those whose needs it has found.
+MUST_RUN = os.environ.get("RETA_MUST_RUN", "").split()
+
+
+def pytest_collection_modifyitems(items):
+    if absent := [part for part in MUST_RUN if not any(part in item.name for item in items)]:
+        raise pytest.UsageError(f"RETA_MUST_RUN names {absent}, but there are no such tests")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and any(part in item.name for part in MUST_RUN):
+        report.outcome = "failed"
+        report.longrepr = f"RETA_MUST_RUN forbids this test to skip. {report.longrepr}"
+    return report
+
 
 @pytest.fixture(scope="session")
 def shared():

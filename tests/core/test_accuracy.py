@@ -177,6 +177,40 @@ def test_nist_analyses_of_variance(shared, name, possible):
     assert correct_digits(model.anova()["f"][0], certified["f"]) >= possible - 0.3
 
 
+# Wampler (1970), JASA 65, 549-565: errors orthogonal to every power of 0..20 up to the fifth.
+HALF = [759, -2048, 2048, -2048, 2523, -2048, 2048, -2048, 1838, -2048]
+ERRORS = [*HALF, 2048, *reversed(HALF)]
+
+
+@pytest.mark.parametrize(("ratio", "size"), [(1, 0), ("1/10", 0), (1, 1), (1, 100), (1, 10_000)])
+def test_wamplers_five_polynomials_from_their_formulas(ratio, size):
+    coef = [Fraction(ratio) ** k for k in range(6)]
+    y = [sum(b * x**k for k, b in enumerate(coef)) + size * e for x, e in enumerate(ERRORS)]
+    se = exact_fit(powers(range(21), 5), ERRORS)[1]
+    formula = "y ~ x + I(x^2) + I(x^3) + I(x^4) + I(x^5)"
+    model = reta.lm(formula, {"x": range(21), "y": list(map(float, y))})
+    ours, exact = [*model.coef.values(), *model.se.values()], [*coef, *(size * s for s in se)]
+    assert min(map(correct_digits, ours, exact)) >= 13
+
+
+@pytest.mark.parametrize("pairs", [10, 100, 1000])
+@pytest.mark.parametrize(("constant", "possible"), [(1, 15), (10**6, 10.2), (10**12, 4.2)])
+def test_simon_and_lesages_nine_layouts_from_their_formulas(pairs, constant, possible):
+    """Each group is its mean, then pairs of values a tenth below and above. F is a group's size."""
+    tenths = [[m, *[m - 1, m + 1] * pairs] for m in (4, 3, 5, 3, 5, 3, 5, 3, 5)]
+    y = [float(f"{constant}.{tenth}") for group in tenths for tenth in group]
+    size = 2 * pairs + 1
+    model = reta.lm("y ~ factor(g)", {"y": y, "g": np.repeat(range(9), size)})
+    assert correct_digits(model.anova()["f"][0], size) >= possible - 0.3
+
+
+def test_a_tenth_degree_polynomial_as_badly_conditioned_as_filips():
+    x = np.random.default_rng(0).uniform(-8.8, -3.1, 82)
+    y = 0.85 + 0.06 * np.tanh(x + 6.3) + np.random.default_rng(1).normal(0, 0.003, 82)
+    model = reta.lm("y ~ poly(x, 10, raw = TRUE)", {"x": x, "y": y})
+    assert_exact(model, powers(x, 10), y, digits=13)
+
+
 @pytest.mark.parametrize("spare", [0, 12])
 def test_a_column_found_aliased_only_on_a_later_pass_keeps_no_share_of_the_fit(spare):
     """Weak columns magnify rounding, which at first passes for a further dimension."""
