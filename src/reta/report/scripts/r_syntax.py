@@ -112,7 +112,8 @@ class Translator:
             arguments, keywords = [*arguments, Constant("FALSE")], [*keywords, "right"]
         elif function != "cut" and function in {*_FACTORS, "ordered", "as.character"}:
             arguments = [
-                Constant(f"as.Date({self(a)})") if self._is_date(a) else a for a in arguments
+                Constant(f'as.Date({self(a)}, origin = "1970-01-01")') if self._is_date(a) else a
+                for a in arguments
             ]
         has_gaps = self.incomplete.intersection(syntax.columns_of(call))
         if function in SUMMARIES and has_gaps:
