@@ -154,8 +154,7 @@ plain("byte order mark", SAVED_BY_EXCEL, "`peso (kg)` ~ x + região", "utf-8-sig
 plain("tabs", "x\ty\n" + lines(lambda at, x, y: f"{comma(x)}\t{comma(y)}") + "\n")
 plain(
     "written by R",
-    '"","x","y","g"\n'
-    + lines(lambda at, x, y: f'"{at}",{x if at else "NA"},{y},"d\'{at % 2}, #"'),
+    '"","x","y","g"\n' + lines(lambda at, x, y: f'"{at}",{x if at else "NA"},{y},"d\'{at % 2}, #"'),
     "y ~ x + g",
 )
 on_text("an unnamed column", ",x 1,y\n" + lines(lambda at, x, y: f"{at},{x},{y}"), "y ~ `x 1`")
