@@ -1,22 +1,29 @@
 """Where the bytes come from, and which format they are in."""
 
-import glob
 import io
 import os
 import re
+import stat
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple, cast
 
-from reta.messages import ReadError, _, nearest
+from xxhash import xxh3_64
+
+from reta.messages import ReadError, _
+from reta.reader.opening import inputs
+from reta.reader.opening.paths import TABLE_ENDINGS, paths_named
 
 Where = str | os.PathLike[str] | IO[bytes]
-TIMEOUT_SECONDS = 30.0
+
+# Real tables shrink to about a tenth. One that claims far more could fill the memory.
+_MOST_PACKING, _HARMLESS_BYTES = 100, 100_000_000
+_SAMPLES, _SAMPLE_BYTES = 16, 16_384
 
 # A format is known by its first bytes, because endings lie: many a ".xls" is text.
 _PACKINGS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh[1-9]1AY", "lzma": rb"\xfd7zXZ"}
@@ -29,17 +36,23 @@ _FORMATS = {
     "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "sas": rb"\x00{12}\xc2\xea\x81\x60",
     "xport": rb"HEADER RECORD\*{7}",
-    "HTML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html|table|head|meta)\b",
+    "LFS": rb"version https://git-lfs",
+    "HTML": rb"(?is)(\xef\xbb\xbf)?\s*(<!--|(<\?xml.*)?<(!doctype html|html|table|head|meta)\b)",
     "XML": rb"(\xef\xbb\xbf)?<\?xml",
     "JSON": rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"',
     "PDF": rb"%PDF-",
     "RData": rb"RD[XA][23]\n|X\n\x00\x00\x00",
 }
+_URL = re.compile(r"(?i)https?://")
 _WORKBOOKS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
-_TABLE_ENDINGS = re.compile(
-    r"(?i)\.(csv|tsv|tab|txt|dat|parquet|pq|arrow|feather|ipc|xls[xmb]?|ods|z?sav|dta|sas7bdat|xpt)"
-    r"(\.(gz|bz2|xz))?$"
-)
+
+
+class _Version(NamedTuple):
+    """What tells whether a file has been edited. Times are in nanoseconds."""
+
+    modified: int
+    touched: int  # the ctime, which also moves with a backup, a new link or a change of mode
+    digest: int
 
 
 @dataclass(frozen=True)
@@ -49,13 +62,18 @@ class Origin:
     name: str
     content: Path | bytes
     size: int
-    modified: tuple[int, int] | None = None
+    version: _Version | None = None
     format: str = "text"
     packing: str | None = None
+    packing_ratio: float = 1.0  # judged from the start of the file
 
     @property
     def path(self) -> Path | None:
         return self.content if isinstance(self.content, Path) else None
+
+    @property
+    def unpacked_size(self) -> int:
+        return int(self.size * self.packing_ratio)
 
     @contextmanager
     def opened(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
@@ -72,7 +90,7 @@ class Origin:
                     file = stack.enter_context(archive.open(_members(archive.namelist())[0]))
                 elif self.packing:
                     file = stack.enter_context(import_module(self.packing).open(stored))
-                yield file, stored
+                yield cast(IO[bytes], _Unpacking(self, file)) if self.packing else file, stored
         except Exception as error:
             if isinstance(error, OSError) and error.errno:
                 raise _unreadable(self.name, error) from None
@@ -90,17 +108,27 @@ class Origin:
             return file.read()
 
     def check_unchanged(self) -> None:
-        if isinstance(self.content, Path):
-            try:
-                now = _on_disk(self.content)
-            except ReadError:
-                now = None
-            if now is None or (now.size, now.modified) != (self.size, self.modified):
-                message = _(
-                    "{file} has changed since reta first read it, so the answer would mix two"
-                    " versions of the data. Fit the model again."
-                )
-                raise ReadError(message.format(file=self.name))
+        if self.path is None or self.version is None:
+            return
+        with suppress(OSError):
+            now, (modified, touched, digest) = self.path.stat(), self.version
+            if (now.st_size, now.st_mtime_ns) == (self.size, modified) and (
+                now.st_ctime_ns == touched or _sample_digest(self.path) == digest
+            ):
+                return
+        message = _(
+            "{file} has changed since reta first read it, so the answer would mix two"
+            " versions of the data. Fit the model again."
+        )
+        raise ReadError(message.format(file=self.name))
+
+    def check_unpacked(self, size: int) -> None:
+        if size > max(_HARMLESS_BYTES, _MOST_PACKING * self.size):
+            message = _(
+                "{file} unpacks to more than {ratio} times its size, which could fill the memory."
+                " If it is a real table, unpack it or save it as CSV, and name that file."
+            )
+            raise ReadError(message.format(file=self.name, ratio=_MOST_PACKING))
 
     def damaged(self) -> ReadError:
         message = _(
@@ -109,16 +137,46 @@ class Origin:
         return ReadError(message.format(file=self.name))
 
 
+class _Unpacking(io.BufferedIOBase):
+    """A compressed file that stops once it has given more bytes than a real table would."""
+
+    def __init__(self, origin: Origin, file: IO[bytes]) -> None:
+        self._origin, self._file, self._given = origin, file, 0
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size is None or size < 0:
+            return b"".join(iter(lambda: self.read(1 << 22), b""))
+        chunk = self._file.read(size)
+        self._given += len(chunk)
+        self._origin.check_unpacked(self._given)
+        return chunk
+
+
+def _packed(origin: Origin, packing: str) -> Origin:
+    """`origin` with its packing, and the ratio over its first megabyte."""
+    origin, unpacked = replace(origin, packing=packing), 0
+    with origin.opened() as (file, stored):
+        while chunk := file.read(1 << 20):
+            unpacked += len(chunk)
+            ratio = unpacked / stored.tell()
+            if unpacked > _HARMLESS_BYTES / 4 or 1 << 20 < stored.tell() < origin.size:
+                origin.check_unpacked(int(ratio * origin.size))
+                break
+    return replace(origin, packing_ratio=ratio if unpacked else 0)
+
+
 def origins(where: Where) -> list[Origin]:
     """Everything that `where` names, in a fixed order."""
     if not isinstance(where, str | os.PathLike):
-        found = [_in_memory(name_of(where), where.read())]
+        found = [_of_file_object(name_of(where), where)]
     elif where == "-":
-        found = [_in_memory(name_of(where), sys.stdin.buffer.read())]
-    elif isinstance(where, str) and re.match(r"(?i)https?://", where):
-        found = [_in_memory(where, _download(where))]
+        found = [_of_file_object(name_of(where), sys.stdin.buffer)]
+    elif isinstance(where, str) and _URL.match(where):
+        from reta.reader.opening.download import download
+
+        found = [_in_memory(where, download(where))]
     else:
-        found = [_on_disk(path) for path in _paths(os.fspath(where))]
+        found = [_on_disk(path) for path in paths_named(os.fspath(where))]
     return [_identified(origin) for origin in found]
 
 
@@ -134,60 +192,38 @@ def _in_memory(name: str, content: bytes | str) -> Origin:
     return Origin(name, content, len(content))
 
 
+def _of_file_object(name: str, file: IO[bytes]) -> Origin:
+    with suppress(OSError, AttributeError, ValueError):  # it may have no file behind it
+        if stat.S_ISREG((status := os.fstat(file.fileno())).st_mode):
+            inputs.record_read(status)
+    return _in_memory(name, file.read())
+
+
 def _on_disk(path: Path) -> Origin:
     try:
         status = path.stat()
         if not path.is_file():  # a pipe, as the shell's <(...) gives
             return _in_memory(str(path), path.read_bytes())
+        version = _Version(status.st_mtime_ns, status.st_ctime_ns, _sample_digest(path))
     except OSError as error:
         raise _unreadable(str(path), error) from None
-    modified = (status.st_mtime_ns, status.st_ctime_ns)
-    return Origin(str(path), path.absolute(), status.st_size, modified)
+    inputs.record_read(status, path)
+    return Origin(str(path), path.absolute(), status.st_size, version)
+
+
+def _sample_digest(path: Path) -> int:
+    """Of all of a small file, and of evenly spaced pieces of a large one."""
+    digest, size = xxh3_64(), path.stat().st_size
+    with path.open("rb") as file:
+        for start in range(0, size, max(size // _SAMPLES, _SAMPLE_BYTES)):
+            file.seek(start)
+            digest.update(file.read(_SAMPLE_BYTES))
+    return digest.intdigest()
 
 
 def _unreadable(name: str, error: OSError) -> ReadError:
     message = _("{file} cannot be opened ({reason}). If another program has it open, close it.")
     return ReadError(message.format(file=name, reason=error.strerror))
-
-
-def _paths(name: str) -> list[Path]:
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on "~x.csv")
-    if name and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name too long)
-        # Hidden files, Excel's "~$" locks and Spark's "_SUCCESS" are not data.
-        paths = [p for p in path.iterdir() if _TABLE_ENDINGS.search(p.name) and p.is_file()]
-        if paths := [p for p in paths if not p.name.startswith((".", "~$", "_"))]:
-            return sorted(paths, key=_natural)
-        raise ReadError(_("The folder {folder} has no data files.").format(folder=name))
-    if name and os.path.exists(path):  # noqa: PTH110
-        return [path]
-    matches = map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207 (may be absolute)
-    if paths := [p for p in matches if p.is_file()]:
-        return sorted(paths, key=_natural)
-    beside = (Path(p).name for p in glob.glob(glob.escape(str(path.parent)) + "/*"))  # noqa: PTH207
-    if guess := nearest(path.name, filter(_TABLE_ENDINGS.search, beside)):
-        message = _("There is no file {file}. Did you mean {guess}?")
-        raise ReadError(message.format(file=name, guess=path.parent / guess))
-    message = _("There is no file {file}. The current folder is {folder}.")
-    raise ReadError(message.format(file=name, folder=Path.cwd()))
-
-
-def _natural(path: Path) -> list[str]:
-    """A sort key that puts part2 before part10."""
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path)), str(path)]
-
-
-def _download(url: str) -> bytes:
-    from http.client import HTTPException
-    from urllib.parse import quote
-    from urllib.request import Request, urlopen
-
-    try:
-        request = Request(quote(url, safe="%/:=&?~#+!$,;'@()*[]"), headers={"User-Agent": "reta"})
-        with urlopen(request, timeout=TIMEOUT_SECONDS) as response:
-            return bytes(response.read())
-    except (OSError, HTTPException, ValueError) as error:
-        message = _("{url} could not be downloaded ({reason}). Check the address and the network.")
-        raise ReadError(message.format(url=url, reason=error)) from None
 
 
 def _identified(origin: Origin) -> Origin:
@@ -197,17 +233,32 @@ def _identified(origin: Origin) -> Origin:
         raise ReadError(_("{file} is empty.").format(file=origin.name))
     packing = next((name for name, sign in _PACKINGS.items() if re.match(sign, start)), None)
     if packing and not origin.packing:
-        return _identified(replace(origin, packing=packing))
+        return _identified(_packed(origin, packing))
     kind = next((name for name, sign in _FORMATS.items() if re.match(sign, start)), "text")
     if kind == "zip":
         return _identified_zip(origin)
     if kind[0].isupper():
-        message = _(
-            "{file} holds {format}, which reta does not read. Save the table as CSV or xlsx, or"
-            " give the address of the raw file."
-        )
-        raise ReadError(message.format(file=origin.name, format=kind))
+        raise ReadError(_not_a_table(origin, kind).format(file=origin.name, format=kind))
     return replace(origin, format=kind)
+
+
+def _not_a_table(origin: Origin, kind: str) -> str:
+    if kind == "LFS":
+        return _(
+            "{file} is a Git LFS pointer, which only stands in for the data. Run git lfs pull, or"
+            " download the file itself from its page."
+        )
+    if kind == "HTML" and _URL.match(origin.name):
+        return _(
+            "{file} is a web page (HTML), not a data file. Give the address of the file itself, as"
+            " in a Raw or Download link. If the site asks for a login, download the file first."
+        )
+    if kind == "HTML":
+        return _(
+            "{file} is a web page (HTML), not a data file. If it shows the table, open it in a"
+            " spreadsheet and save it as xlsx. If not, download the raw file."
+        )
+    return _("{file} holds {format}, which reta does not read. Save the table as CSV or xlsx.")
 
 
 def _identified_zip(origin: Origin) -> Origin:
@@ -216,16 +267,17 @@ def _identified_zip(origin: Origin) -> Origin:
     content = origin.whole()
     try:
         with ZipFile(io.BytesIO(content) if isinstance(content, bytes) else content) as archive:
-            names = archive.namelist()
+            names, size = archive.namelist(), sum(each.file_size for each in archive.infolist())
     except BadZipFile:
         raise origin.damaged() from None
     if kind := next((kind for name, kind in _WORKBOOKS.items() if name in names), None):
+        origin.check_unpacked(size)
         return replace(origin, format=kind)
     if origin.packing or len(_members(names)) != 1:
         message = _("{file} is an archive, but not of one table. Unpack it and name the file.")
         raise ReadError(message.format(file=origin.name))
-    return _identified(replace(origin, packing="zip"))
+    return _identified(_packed(origin, "zip"))
 
 
 def _members(names: list[str]) -> list[str]:
-    return [name for name in names if _TABLE_ENDINGS.search(name) and "__MACOSX" not in name]
+    return [name for name in names if TABLE_ENDINGS.search(name) and "__MACOSX" not in name]
