@@ -18,7 +18,7 @@ import xlsxwriter
 
 from reta.messages import ReadError
 from reta.reader.files import read_table
-from reta.reader.opening import origin
+from reta.reader.opening import download
 from reta.reader.options import ReadOptions
 
 CSV = "região;x\nSul;1,5\nNorte;2\n".encode("cp1252")
@@ -183,7 +183,7 @@ def test_a_url(monkeypatch):
         try:
             assert read_table(f"{url}/preços da região.csv").frame.rows() == ROWS
             for path, reason in [("nada", "404"), ("curto", "Incomplete"), ("lento", "timed out")]:
-                monkeypatch.setattr(origin, "TIMEOUT_SECONDS", 0.2 if path == "lento" else 5)
+                monkeypatch.setattr(download, "TIMEOUT_SECONDS", 0.2 if path == "lento" else 5)
                 with pytest.raises(ReadError, match=reason):
                     read_table(f"{url}/{path}")
         finally:

@@ -1,15 +1,19 @@
 """A polars frame as a Table to read, or as CSV to open in a spreadsheet."""
 
+import codecs
+import io
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any
 
 from reta.document.blocks import Table
 from reta.document.inline import Text
-from reta.messages import _, localized, number
+from reta.messages import _, current_language, localized, number
 
 if TYPE_CHECKING:
     import polars as pl
+
+_CELLS_AT_ONCE = 2_000_000
 
 
 def table_of(
@@ -79,22 +83,41 @@ def _decimals(values: Sequence[float | None], digits: int) -> Callable[[float], 
     return write
 
 
-def write_csv(frame: "pl.DataFrame", file: IO[bytes] | IO[str], *, header: bool = True) -> None:
+def write_csv(
+    frame: "pl.DataFrame", file: IO[bytes], *, header: bool = True, for_spreadsheet: bool = False
+) -> None:
     """Write `frame` at full precision. For batch after batch, give `header` only to the first.
 
     Text that a spreadsheet would run as a formula gets an apostrophe in front, in the header too.
+    `for_spreadsheet` follows the language: Excel in Brazil expects semicolons and decimal commas,
+    and reads accents as UTF-8 only after a byte order mark.
     """
     import polars as pl
 
+    is_brazilian = for_spreadsheet and current_language() == "pt"
     if header:
+        file.write(codecs.BOM_UTF8 if is_brazilian else b"")
         names = pl.DataFrame([frame.columns], orient="row")
-        write_csv(names, file, header=False)
-    textual = (pl.String, pl.Categorical, pl.Enum)
-    columns = (
-        _as_text(pl.nth(index)) if isinstance(dtype, textual) else pl.nth(index)
-        for index, dtype in enumerate(frame.dtypes)
-    )
-    frame.select(columns).write_csv(file, include_header=False)
+        write_csv(names, file, header=False, for_spreadsheet=for_spreadsheet)
+    columns = [_writable(pl.nth(at), kind, is_brazilian) for at, kind in enumerate(frame.dtypes)]
+    for rows in frame.select(columns).iter_slices(_CELLS_AT_ONCE // max(frame.width, 1) + 1):
+        # Python does the writing, because polars' errors do not say that the disk is full.
+        text = io.BytesIO()
+        separator = ";" if is_brazilian else ","
+        rows.write_csv(text, include_header=False, separator=separator, decimal_comma=is_brazilian)
+        file.write(text.getbuffer())
+
+
+def _writable(column: "pl.Expr", dtype: "pl.DataType", is_brazilian: bool) -> "pl.Expr":
+    import polars as pl
+
+    if isinstance(dtype, pl.String | pl.Categorical | pl.Enum):
+        return _as_text(column)
+    if isinstance(dtype, pl.Duration):  # in days, as models and spreadsheets count them
+        return column.dt.total_microseconds() / 86_400e6
+    if is_brazilian and isinstance(dtype, pl.Datetime) and not dtype.time_zone:
+        return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f")  # Excel takes ISO's "T" for text
+    return column
 
 
 def _as_text(column: "pl.Expr") -> "pl.Expr":

@@ -3,14 +3,17 @@
 import errno
 import os
 import stat
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from reta.messages import RetaError, _
+from reta.reader.opening import inputs
 
 PathLike: TypeAlias = str | os.PathLike[str]
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def expanded(path: PathLike) -> Path:
@@ -29,19 +32,20 @@ def writing(
 ) -> Iterator[BinaryIO]:
     """A binary file that becomes `path` when the block ends well, and otherwise leaves no trace.
 
-        with writing(path, protect=[data_path]) as file:
+        with writing(path) as file:
             figure.savefig(file, format="png")
 
-    `path` may not be one of the inputs in `protect`, under any name or link, even with `force`.
+    `path` may not be a file that was read as data, under any name or link, even with `force`.
     An existing .qmd or .ipynb, which the user may have edited, is replaced only with `force`.
     The refusals come on entry, so slow work belongs inside the block.
     """
+    inputs.record_analysed(map(expanded, protect))
     given = expanded(path)
     # A link is written through, as open() would, rather than replaced.
     target = Path(os.path.realpath(given))
     draft = target.with_name(f".reta-{os.urandom(6).hex()}.tmp") if target.name else target
     try:
-        _refuse_loss(given, force, protect)
+        _refuse_loss(given, force)
         if given.exists() and not given.is_file():
             # A pipe or a device, such as /dev/stdout, has no contents to keep safe.
             with given.open("wb") as file:
@@ -54,6 +58,7 @@ def writing(
                         draft.chmod(stat.S_IMODE(target.stat().st_mode))
                 yield file
             draft.replace(target)
+            inputs.record_written(target)
         finally:
             with suppress(OSError):
                 draft.unlink()
@@ -64,13 +69,16 @@ def writing(
         raise RetaError(_explained(error, given)) from error
 
 
-def _refuse_loss(path: Path, force: bool, protect: Iterable[PathLike]) -> None:
+def _refuse_loss(path: Path, force: bool) -> None:
     if not path.exists():
         return
     if path.is_dir():
         message = _("{path} is a folder. Give the name of a file to write.")
-    elif any(_same_file(path, source) for source in protect):
-        message = _("{path} is an input file, so it is not written over. Choose another name.")
+    elif inputs.is_input(path):
+        message = _(
+            "{path} is an input file, so it is not written over. Choose another name or, if you no"
+            " longer need its data, delete it first."
+        )
     elif is_live(path) and not force:
         message = _(
             "{path} already exists, and you may have edited it. Choose another name, or replace it "
@@ -83,11 +91,22 @@ def _refuse_loss(path: Path, force: bool, protect: Iterable[PathLike]) -> None:
     raise RetaError(message.format(path=path))
 
 
-def _same_file(path: Path, source: PathLike) -> bool:
+@contextmanager
+def explaining_full_disk() -> Iterator[None]:
+    """For a whole command, whose standard output and temporary files need room too."""
     try:
-        return path.samefile(expanded(source))
-    except OSError:
-        return False
+        try:
+            yield
+        finally:
+            if sys.stdout is not None:
+                sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        with suppress(OSError):  # or Python tries to flush it again at exit, and complains
+            sys.stdout.close()
+        message = _("The output is incomplete, because the disk is full. Free some space.")
+        raise RetaError(message) from error
 
 
 def _explained(error: OSError, path: Path) -> str:
@@ -98,6 +117,8 @@ def _explained(error: OSError, path: Path) -> str:
             "Cannot write {path}: it is open in another program, or it or its folder is read-only. "
             "Close it, or choose another name or folder."
         )
+    elif error.errno in _NO_ROOM:
+        message = _("Cannot write {path}: the disk is full. Free some space, or use another disk.")
     else:
         message = _("Cannot write {path}: {reason}.")
     return message.format(path=path, folder=path.parent, reason=error.strerror or error)

@@ -1,23 +1,22 @@
 """Read formats that store the type of each column: Parquet, Arrow, SPSS, Stata and SAS."""
 
-import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from reta.messages import ReadError, _, quoted
-from reta.reader.columns.rules import TEXT
-from reta.reader.columns.values import convert, without_codes
+from reta.reader.opening import columnar, labelled
+from reta.reader.opening.missing import without_missing
 from reta.reader.opening.origin import Origin
 from reta.reader.options import ReadOptions
 from reta.reader.reading import Places, Reading, Table, check_same_columns
-from reta.reader.remarks import Remark, remark
+from reta.reader.remarks import Remark
 
 BATCH_CELLS = 4_000_000
-_READSTAT = {"spss": "read_sav", "stata": "read_dta", "sas": "read_sas7bdat", "xport": "read_xport"}
-FORMATS = ("parquet", "arrow", *_READSTAT)
+FORMATS = (*columnar.FORMATS, *labelled.READERS)
 
 
 class StoredFiles:
@@ -28,29 +27,51 @@ class StoredFiles:
         self.scans: list[pl.LazyFrame] = []
         self.heights: list[int] = []
         self.notes: dict[str, tuple[Remark, ...]] = {}
+        self._columnar: dict[str, columnar.ColumnarFile] = {}
         schemas = []
         for origin in origins:
             with _guarded(origin):
-                if origin.format in _READSTAT:
-                    frame, notes = _labelled(origin, options.missing_words)
+                if origin.format in labelled.READERS:
+                    frame, notes = labelled.read_labelled(origin, options)
                     self.scans.append(frame.lazy())
                     self.notes |= notes
                 else:
-                    self.scans.append(_scan(origin))
+                    self._columnar[origin.name] = file = columnar.ColumnarFile(origin)
+                    self.scans.append(file.rows)
                 self.heights.append(self.scans[-1].select(pl.len()).collect().item())
                 schemas.append(self.scans[-1].collect_schema())
         files = {origin.name: schema for origin, schema in zip(origins, schemas, strict=True)}
-        check_same_columns({file: schema.names() for file, schema in files.items()})
+        check_same_columns({name: schema.names() for name, schema in files.items()})
         self.names = schemas[0].names()
         self.types = {
             column: _common_type(column, {file: schema[column] for file, schema in files.items()})
             for column in self.names
         }
+        self._categories: dict[str, list[Any] | None] = {}
 
     def schema(self, names: Sequence[str]) -> dict[str, pl.DataType]:
+        """Finding a column's categories may take a pass, so it is done only for `names`."""
+        for name in names if len(self._columnar) == len(self.origins) else ():
+            if name not in self._categories:
+                self._categories[name] = categories = self._common_categories(name)
+                if categories:
+                    self.types[name] = pl.Enum(list(map(_level, categories)))
         return dict(self.types)
 
+    def _common_categories(self, name: str) -> list[Any] | None:
+        """Text has an order if every file declares the same. Numbers always have their own."""
+        declared = []
+        for origin in self.origins:
+            with _guarded(origin):
+                declared.append(self._columnar[origin.name].categories(name) or [])
+        if all(each == declared[0] for each in declared):
+            return [category for category in dict.fromkeys(declared[0]) if category is not None]
+        if all(declared) and self.types[name].is_numeric():
+            return sorted(set().union(*declared))
+        return None
+
     def table(self, names: Sequence[str]) -> Table:
+        self.schema(names)
         frames = []
         for origin, scan in zip(self.origins, self.scans, strict=True):
             with _guarded(origin):
@@ -83,20 +104,25 @@ class StoredFiles:
             missing_words=self.options.missing_words,
             column_remarks=self.notes,
             places=places,
+            index_columns=next((file.index_columns for file in self._columnar.values()), ()),
         )
 
     def _read(self, scan: pl.LazyFrame, names: Sequence[str]) -> pl.DataFrame:
         own = scan.collect_schema().names()  # by position, since a name may look like a pattern
         frame = scan.select(pl.nth([own.index(name) for name in names])).collect()
-        columns = [frame[name].cast(self.types[name]) for name in names]
-        if missing := self.options.missing_words:
-            columns = [
-                column.set(column.is_in(missing), None)
-                if column.dtype == pl.String
-                else without_codes(column, missing)
-                for column in columns
-            ]
-        return pl.DataFrame(columns)
+        return pl.DataFrame([self._typed(frame[name]) for name in names])
+
+    def _typed(self, column: pl.Series) -> pl.Series:
+        dtype, missing = self.types[column.name], self.options.missing_words
+        if column.dtype.is_numeric() and (codes := self._categories.get(column.name)):
+            levels = list(map(_level, codes))
+            column = column.replace_strict(codes, levels, default=None, return_dtype=dtype)
+        column = column.cast(dtype)
+        return without_missing(column, missing) if missing else column
+
+
+def _level(category: str | float) -> str:
+    return f"{category:.15g}" if isinstance(category, float) else str(category)
 
 
 @contextmanager
@@ -108,17 +134,6 @@ def _guarded(origin: Origin) -> Iterator[None]:
         origin.check_unchanged()
         raise origin.damaged() from error
     origin.check_unchanged()
-
-
-def _scan(origin: Origin) -> pl.LazyFrame:
-    content = origin.whole()
-    if origin.format == "parquet":
-        return pl.scan_parquet(content, glob=False, hive_partitioning=False)
-    with origin.opened() as (file, _stored):
-        is_stream = file.read(6) != b"ARROW1"
-    if is_stream:
-        return pl.read_ipc_stream(content).lazy()
-    return pl.scan_ipc(content, glob=False, hive_partitioning=False)
 
 
 def _common_type(name: str, types: dict[str, pl.DataType]) -> pl.DataType:
@@ -138,35 +153,3 @@ def _common_type(name: str, types: dict[str, pl.DataType]) -> pl.DataType:
             facts = {"one": known[first], "first": first, "other": other, "file": file}
             raise ReadError(message.format(name=quoted(name), **facts))
     return dtype
-
-
-def _labelled(
-    origin: Origin, missing: Sequence[str]
-) -> tuple[pl.DataFrame, dict[str, tuple[Remark, ...]]]:
-    """A statistical package's file, with value labels as levels in the order of their codes."""
-    try:
-        import pyreadstat
-    except ImportError:
-        message = _("Reading {file} needs one more package. Run: pip install {package}")
-        raise ReadError(message.format(file=origin.name, package='"reta[stats-files]"')) from None
-    content = origin.whole()
-    source = io.BytesIO(content) if isinstance(content, bytes) else str(content)
-    try:
-        frame, about = getattr(pyreadstat, _READSTAT[origin.format])(source, output_format="polars")
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
-        raise origin.damaged() from error
-    columns, notes = [], dict[str, tuple[Remark, ...]]()
-    for stored in frame:
-        is_text = stored.dtype == pl.String
-        column = convert(stored, TEXT, missing)[0] if is_text else without_codes(stored, missing)
-        labels = about.variable_value_labels.get(column.name, {})
-        codes = column.drop_nulls().unique().sort().to_list() if labels else []
-        if codes and all(code in labels for code in codes):
-            levels = [labels[code].strip() for code in codes]
-            dtype = pl.Enum(list(dict.fromkeys(levels)))
-            column = column.replace_strict(codes, levels, default=None, return_dtype=dtype)
-        # Labels on only some values, such as 99 = "no answer", leave a measurement a number.
-        elif not is_text and (some := [f"{c:g} = {labels[c]}" for c in codes if c in labels]):
-            notes[column.name] = (remark("labels", name=quoted(column.name), labels=some),)
-        columns.append(column)
-    return pl.DataFrame(columns), notes
