@@ -2,20 +2,62 @@
 
 import os
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+
+from reta.messages import RetaError, _
 
 Item = TypeVar("Item")
 T = TypeVar("T")
 
 _lock = threading.Lock()
 _holders: list[Any] = []  # the first holder's limiter, repeated once for each holder
+
+# Apple's Accelerate raises false floating-point flags on sound products (NumPy issue 28687).
+warnings.filterwarnings("ignore", ".* encountered in matmul", RuntimeWarning, r"reta\.")
+
+
+class _Forking:
+    """Whether polars' threads were left behind by a fork. It would wait for them for ever."""
+
+    had_threads = False
+    lost_threads = False
+
+    @classmethod
+    def before(cls) -> None:
+        try:
+            names = [(task / "comm").read_text() for task in Path("/proc/self/task").iterdir()]
+            cls.had_threads = any(name.startswith(("polars-0", "async-executor")) for name in names)
+        except (OSError, ValueError):  # only Linux can tell
+            cls.had_threads = True
+
+    @classmethod
+    def in_child(cls) -> None:
+        global _lock
+        _lock = threading.Lock()
+        cls.lost_threads |= cls.had_threads
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_Forking.before, after_in_child=_Forking.in_child)
+
+
+def require_polars_threads() -> None:
+    """To be called before work that polars shares among its threads."""
+    if _Forking.lost_threads:
+        message = _(
+            "This process was started by fork after polars had been used, so polars would hang in"
+            ' it. Start the workers with spawn, as in multiprocessing.get_context("spawn").Pool().'
+        )
+        raise RetaError(message)
 
 
 @cache

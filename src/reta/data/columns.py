@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +43,41 @@ class Factor:
         return np.array([*(place.get(level, -1) for level in self.levels), -1], np.intp)[self.codes]
 
 
+class LongIntegers(np.ndarray[Any, np.dtype[np.float64]]):
+    """Floats that stand for integers past 2⁵³, such as identifiers, with what rounding took away.
+
+    A selection of rows keeps its remainders. Arithmetic gives plain floats.
+    """
+
+    remainders: Floats | float = 0.0
+
+    def __getitem__(self, rows: Any) -> Any:
+        part: Any = super().__getitem__(rows)
+        if isinstance(part, LongIntegers) and isinstance(self.remainders, np.ndarray):
+            part.remainders = self.remainders[rows]
+        return part
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
+
+
+def with_remainders(values: Floats, remainders: Floats) -> Floats:
+    column = values.view(LongIntegers)
+    column.remainders = remainders
+    return column
+
+
+def remainders_of(values: Floats) -> Floats | float:
+    return values.remainders if isinstance(values, LongIntegers) else 0.0
+
+
+def split_number(text: str) -> tuple[float, int]:
+    """The nearest float, and what it lacks of a long integer."""
+    value = float(text)
+    is_long = 2**53 <= abs(value) < 2**127 and text.strip().lstrip("+-").isdecimal()
+    return value, int(text) - int(value) if is_long else 0
+
+
 Column: TypeAlias = Floats | Factor
 
 
@@ -64,6 +99,14 @@ def logical(truth: Mask, missing: Mask | None = None) -> Factor:
 
 def is_missing(column: Column) -> Mask:
     return column.codes < 0 if isinstance(column, Factor) else np.isnan(column)
+
+
+def as_level(value: float, remainder: float = 0) -> str:
+    """`as_character`, but with every digit of an integer that fifteen would not tell apart."""
+    text = as_character(value)
+    if remainder or (1e15 <= abs(value) < 2**127 and value % 1 == 0 and float(text) != value):
+        return str(int(value) + int(remainder))
+    return text
 
 
 def as_character(value: float, digits: int = 15) -> str:

@@ -6,17 +6,21 @@ Numbers are not copied: they stay the caller's array or polars series until a ba
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reta.data.columns import Column, Factor, logical
+from reta.data.columns import Column, Factor, Floats, logical, with_remainders
 from reta.messages import DataError, _
+from reta.threads import require_polars_threads
 
 Stored: TypeAlias = NDArray[Any] | pl.Series | Factor
-_MICROSECONDS_A_DAY = 86_400e6
+_WIDEST = (pl.Int128, pl.UInt128)
+_TICKS_A_DAY = {"ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 
 
 def to_series(name: str, values: Any) -> pl.Series:
@@ -27,6 +31,8 @@ def to_series(name: str, values: Any) -> pl.Series:
     if pandas and isinstance(values, pandas.Series | pandas.Index | pandas.Categorical):
         return _from_pandas(name, pandas.Series(values))
     if arrow and isinstance(values, arrow.Array | arrow.ChunkedArray):
+        if arrow.types.is_decimal256(values.type):  # which polars does not have
+            return _from_objects(name, values.to_pylist())
         if not arrow.types.is_dictionary(values.type):
             return pl.Series(values).alias(name)
         whole = values.combine_chunks() if isinstance(values, arrow.ChunkedArray) else values
@@ -42,27 +48,38 @@ def to_series(name: str, values: Any) -> pl.Series:
 
 def _from_pandas(name: str, series: Any) -> pl.Series:
     if series.dtype == "category":
-        codes = pl.Series(series.cat.codes.to_numpy()).replace(-1, None)
-        return _categories(name, codes, series.cat.categories.tolist())
+        return _categories(name, _positions(series.cat.codes), series.cat.categories.tolist())
     if series.dtype.name.startswith("period"):
         series = series.dt.start_time
     if isinstance(series.dtype, np.dtype) and series.dtype.kind != "O":
         return to_series(name, series.to_numpy())
     if series.dtype.kind in "fiu":
-        return pl.Series(name, series.to_numpy(np.float64, na_value=np.nan), nan_to_null=True)
+        floats = series.to_numpy(np.float64, na_value=np.nan)
+        if series.dtype.kind == "f" or not _reaches_long(floats):
+            return pl.Series(name, floats, nan_to_null=True)
     # Converting only the distinct values is quick, and needs no pyarrow.
     codes, distinct = series.factorize()
     values = _from_objects(name, distinct.tolist())
     if values.dtype == pl.Null:
         return pl.repeat(None, len(codes), dtype=pl.String, eager=True).alias(name)
-    return values.gather(pl.Series(codes).replace(-1, None))
+    return values.gather(_positions(codes))
+
+
+def _positions(codes: Any) -> pl.Series:
+    """pandas' codes, in which -1 is missing."""
+    require_polars_threads()
+    return pl.Series(np.asarray(codes)).replace(-1, None)
 
 
 def _categories(name: str, codes: pl.Series, categories: list[Any]) -> pl.Series:
     if categories and all(isinstance(category, bool) for category in categories):
         return pl.Series(name, categories).gather(codes)
-    labels = [f"{c:.15g}" if isinstance(c, float) else str(c) for c in categories]
+    labels = _labels(categories)
     return pl.Series(name, labels, pl.Enum(list(dict.fromkeys(labels)))).gather(codes)
+
+
+def _labels(categories: list[Any]) -> tuple[str, ...]:
+    return tuple(f"{c:.15g}" if isinstance(c, float) else str(c) for c in categories)
 
 
 def _from_objects(name: str, values: list[Any]) -> pl.Series:
@@ -72,28 +89,57 @@ def _from_objects(name: str, values: list[Any]) -> pl.Series:
         values = [None if value is absent or value != value else value for value in values]
     if any(issubclass(kind, np.generic) for kind in kinds):
         values = [value.item() if isinstance(value, np.generic) else value for value in values]
-    return pl.Series(name, values, strict=False)
+    # polars makes null of a number that does not fit the type it chose for the others.
+    if kinds & {Decimal, Fraction}:
+        values = [_plain_number(v) if isinstance(v, Decimal | Fraction) else v for v in values]
+    series = pl.Series(name, values, strict=False)
+    if series.dtype.is_numeric() and series.null_count() > values.count(None):
+        return pl.Series(name, [None if value is None else float(value) for value in values])
+    return series
+
+
+def _plain_number(value: Decimal | Fraction) -> float | int:
+    return int(value) if abs(float(value)) < 2**127 and value == int(value) else float(value)
+
+
+def _pandas_factor(values: Any) -> Factor | None:
+    """pandas' text and categories, coded without polars, which a forked process cannot use."""
+    pandas = sys.modules.get("pandas")
+    if not (pandas and isinstance(values, pandas.Series) and values.dtype.kind in "OU"):
+        return None
+    if values.dtype != "category":
+        codes, distinct = values.factorize()
+        levels = tuple(distinct.tolist())
+        return Factor(codes, levels) if set(map(type, levels)) <= {str} else None
+    categories = values.cat.categories
+    labels = _labels(categories.tolist())
+    if categories.inferred_type == "boolean" or len(set(labels)) < len(labels):
+        return None
+    return Factor(values.cat.codes.to_numpy(np.int32, copy=True), labels, "declared", "factor")
 
 
 def store(name: str, values: Any) -> Stored:
-    """Numbers as they are, dates as days since 1970, and text and booleans as a Factor."""
+    """Numbers as they are, dates as days since 1970 in UTC, and text and booleans as a Factor."""
     dtype = getattr(values, "dtype", None)
     if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and not np.ma.isMaskedArray(values):
         return np.asarray(values)
+    if (factor := _pandas_factor(values)) is not None:
+        return factor
     series = values if isinstance(values, pl.Series) else to_series(name, values)
     kind = series.dtype
     if kind.is_float() or kind.is_integer():
         return series
+    if isinstance(kind, pl.Decimal) and not kind.scale:  # as databases export their identifiers
+        return series.to_physical()
     if kind.is_decimal() or kind == pl.Null:
         return series.cast(pl.Float64)
     if kind == pl.Boolean:
         return logical(series.fill_null(False).to_numpy(), series.is_null().to_numpy())
     if kind == pl.Date:
         return series.to_physical()
-    if kind == pl.Datetime:
-        return series.dt.replace_time_zone(None).dt.epoch("us") / _MICROSECONDS_A_DAY
-    if kind in (pl.Duration, pl.Time):
-        return series.cast(pl.Duration("us")).to_physical() / _MICROSECONDS_A_DAY
+    if kind.is_temporal():
+        ticks = _TICKS_A_DAY[getattr(kind, "time_unit", "ns")]
+        return series.to_physical().cast(pl.Float64).to_numpy() / ticks
     if isinstance(kind, pl.Enum):
         return replace(_coded(series, kind.categories), order="declared", role="factor")
     if isinstance(kind, pl.String | pl.Categorical):
@@ -131,10 +177,38 @@ def cut(stored: Stored, start: int, stop: int) -> Column:
         return stored[start:stop]
     if isinstance(stored, pl.Series):
         part = stored if stop - start == len(stored) else stored.slice(start, stop - start)
-        if part.dtype == pl.Int128 or (part.has_nulls() and part.dtype != pl.Float64):
-            part = part.cast(pl.Float64)
-        return np.ascontiguousarray(part.to_numpy(), np.float64)
-    return np.ascontiguousarray(stored[start:stop], np.float64)
+        needs_cast = part.dtype in _WIDEST or (part.has_nulls() and part.dtype != pl.Float64)
+        floats = (part.cast(pl.Float64) if needs_cast else part).to_numpy()
+        return _exact(np.ascontiguousarray(floats, np.float64), part)
+    return _exact(np.ascontiguousarray(stored[start:stop], np.float64), stored[start:stop])
+
+
+def _may_be_long(values: NDArray[Any] | pl.Series) -> bool:
+    if isinstance(values, pl.Series):
+        return values.dtype in (pl.Int64, pl.UInt64, *_WIDEST)
+    return values.dtype.kind in "iu" and values.itemsize == 8
+
+
+def _reaches_long(floats: Floats) -> bool:
+    return bool(max(np.fmax.reduce(floats, initial=0), -np.fmin.reduce(floats, initial=0)) >= 2**53)
+
+
+def _exact(floats: Floats, original: NDArray[Any] | pl.Series) -> Floats:
+    """`floats`, with their remainders if they are rounded integers."""
+    if not (_may_be_long(original) and _reaches_long(floats)):
+        return floats
+    if (
+        isinstance(original, pl.Series)
+        and original.dtype not in _WIDEST
+        and not original.has_nulls()
+    ):
+        original = original.to_numpy()
+    if isinstance(original, pl.Series):
+        pairs = zip(original.to_list(), floats.tolist(), strict=True)
+        lost = np.array([0 if whole is None else whole - int(near) for whole, near in pairs], float)
+    else:  # each half is exact as a float, and so is each step
+        lost = (original >> 32) * 2.0**32 - floats + (original & 0xFFFFFFFF)
+    return with_remainders(floats, lost)
 
 
 def cut_all(stored: Mapping[str, Stored], start: int, stop: int) -> dict[str, Column]:
@@ -142,12 +216,15 @@ def cut_all(stored: Mapping[str, Stored], start: int, stop: int) -> dict[str, Co
     gapped = {n: s for n, s in stored.items() if isinstance(s, pl.Series) and s.has_nulls()}
     columns = {name: cut(each, start, stop) for name, each in stored.items() if name not in gapped}
     if gapped:
+        require_polars_threads()
         frame = pl.DataFrame(gapped).slice(start, stop - start)
+        originals = frame.get_columns()
         if set(frame.dtypes) != {pl.Float64}:
             frame = pl.DataFrame([part.cast(pl.Float64) for part in frame])
         if frame.height > 32_768:  # quicker for each value, but slower for each column
             filled: Any = frame.select_seq(pl.all().fill_null(np.nan))
         else:
             filled = frame.to_numpy().T
-        columns |= {n: cut(part, 0, frame.height) for n, part in zip(gapped, filled, strict=True)}
+        for name, part, original in zip(gapped, filled, originals, strict=True):
+            columns[name] = _exact(np.ascontiguousarray(part, np.float64), original)
     return columns

@@ -1,6 +1,7 @@
 """A table held in memory: a polars, pandas or Arrow frame, or a dict of columns."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -8,10 +9,10 @@ import numpy as np
 import polars as pl
 from xxhash import xxh3_64_intdigest
 
-from reta.data.columns import Batch, Column, Factor
+from reta.data.columns import Batch, Column, Factor, LongIntegers
 from reta.data.convert import Stored, cut, cut_all, store, to_series
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
-from reta.threads import ordered_map, single_threaded_blas
+from reta.threads import ordered_map, require_polars_threads, single_threaded_blas
 
 if TYPE_CHECKING:
     from reta.reader.reading import Reading
@@ -57,7 +58,10 @@ class MemorySource(Source):
             stored = store(name, self._table[name])
             if not isinstance(stored, Factor):
                 if self.nrows <= COPIED_ROWS:
-                    stored = np.array(cut(stored, 0, self.nrows))
+                    floats = cut(stored, 0, self.nrows)
+                    stored = (
+                        deepcopy(stored) if isinstance(floats, LongIntegers) else np.array(floats)
+                    )
                 elif isinstance(stored, pl.Series) and _is_one_array(stored):
                     stored = stored.to_numpy()  # slicing a view is quicker than slicing a series
             self._stored[name] = stored
@@ -114,6 +118,7 @@ class MemorySource(Source):
         return Batch(0, size, cut_all({name: self._column(name) for name in columns}, 0, size))
 
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        require_polars_threads()
         yield pl.DataFrame([self._series(name) for name in columns or self.names])
 
     def _series(self, name: str) -> pl.Series:
@@ -138,4 +143,8 @@ def _may_be_text(values: Any) -> bool:
 
 
 def _is_one_array(series: pl.Series) -> bool:
-    return series.n_chunks() == 1 and not series.has_nulls() and series.dtype != pl.Int128
+    return (
+        series.n_chunks() == 1
+        and not series.has_nulls()
+        and series.dtype not in (pl.Int128, pl.UInt128)
+    )

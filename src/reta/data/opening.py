@@ -2,8 +2,8 @@
 
 import os
 import sys
-import weakref
 from collections.abc import Callable, Iterator, Mapping, Sized
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from reta.data.convert import to_series
 from reta.data.memory import COPIED_ROWS, MemorySource
 from reta.data.source import Source
 from reta.messages import DataError, ReadError, _
+from reta.reader.opening.inputs import record_analysed
 
 if TYPE_CHECKING:
     from reta.reader.reading import Reading, Table
@@ -21,29 +22,38 @@ if TYPE_CHECKING:
 Wanted = Callable[[str], bool] | None
 _SMALL_FILE = 2**22  # bytes that are read whole, whichever columns are wanted
 _COLLECTED_VALUES = 4_000_000  # a LazyFrame with more is streamed
-_readings: dict[int, tuple["Reading", object]] = {}
 
 
 def remember(table: "Table") -> pl.DataFrame:
-    """Hand out the frame, and know how it was read if it comes back as it is."""
-    frame = table.frame
-    _readings[id(frame)] = table.reading, (frame.columns, frame.dtypes)
-    weakref.finalize(frame, _readings.pop, id(frame), None)
+    """A frame that carries the table it was read as. Frames derived from it do not."""
+    frame = table.frame.clone()  # the two share their columns until one is edited
+    vars(frame)["_read_as"] = table
     return frame
 
 
 def _reading_of(frame: pl.DataFrame) -> "Reading | None":
-    reading, schema = _readings.get(id(frame), (None, None))
-    return reading if reading and (frame.columns, frame.dtypes) == schema else None
+    table: Table | None = vars(frame).get("_read_as")
+    if table is None or frame.schema != table.frame.schema or frame.height != table.frame.height:
+        return None
+    if table.reading.paths or frame.equals(table.frame):
+        return table.reading
+    return replace(table.reading, name="<data>")  # its address no longer gives these values
 
 
 def source_of(data: Any, options: Mapping[str, Any] | None = None, wanted: Wanted = None) -> Source:
     """`options` are the reader's. Of a large file, the `wanted` columns are read first."""
     if isinstance(data, str | os.PathLike) or hasattr(type(data), "read"):
-        return _open(data, options or {}, wanted)
-    if options:
+        source = _open(data, options or {}, wanted)
+    elif options:
         message = _("{option} is not an option here. Options for reading apply only to a file.")
         raise DataError(message.format(option=next(iter(options))))
+    else:
+        source = _of_table(data)
+    record_analysed(source.reading.paths if source.reading else ())
+    return source
+
+
+def _of_table(data: Any) -> Source:
     if isinstance(data, Source):
         return data
     if isinstance(data, pl.DataFrame):
@@ -55,6 +65,9 @@ def source_of(data: Any, options: Mapping[str, Any] | None = None, wanted: Wante
     pandas, dask = sys.modules.get("pandas"), sys.modules.get("dask.dataframe")
     if pandas and isinstance(data, pandas.DataFrame):
         return MemorySource(_PandasColumns(data), len(data), index=data.index)
+    if pandas and isinstance(data, pandas.Series) and data.index.inferred_type == "string":
+        row = data.astype(object).where(data.notna(), None)  # one row, as from df.iloc[0]
+        return _of_columns([(name, [value]) for name, value in row.items()])
     if dask and isinstance(data, dask.DataFrame):
         from reta.data.workers.dask_frame import DaskSource
 

@@ -14,13 +14,13 @@ HELD = 10_000_000  # values that may be gathered at once
 _DIGIT = 16  # bits resolved by each pass
 
 
-class Scan(Protocol):
+class Reduction(Protocol):
     """One pass over some numbers, none of them missing: `task` of each batch, merged."""
 
     def __call__(self, task: Callable[[Floats], T], merge: Callable[[T, T], T], /) -> T: ...
 
 
-def quantiles(scan: Scan, probabilities: Sequence[float], size: int | None = None) -> Floats:
+def quantiles(scan: Reduction, probabilities: Sequence[float], size: int | None = None) -> Floats:
     """`size` is an upper bound on the number of values, where one is known."""
     if size is not None and size <= HELD:
         values = np.concatenate(scan(lambda batch: [batch], operator.add))
@@ -55,7 +55,7 @@ def _histogram(keys: NDArray[np.uint64], known: int) -> NDArray[Any]:
     return np.bincount(digits.view(np.int64), minlength=2**_DIGIT)
 
 
-def _select(scan: Scan, counts: NDArray[Any], ranks: set[int]) -> dict[int, float]:
+def _select(scan: Reduction, counts: NDArray[Any], ranks: set[int]) -> dict[int, float]:
     """Radix selection: narrow each rank to a bin of leading bits, until the bin can be sorted."""
     found: dict[int, float] = {}
     wanted = {rank: (0, rank) for rank in ranks}  # the rank's bin, and its place inside
@@ -80,7 +80,7 @@ def _select(scan: Scan, counts: NDArray[Any], ranks: set[int]) -> dict[int, floa
     return found | {rank: _value(key) for rank, (key, _place) in wanted.items()}
 
 
-def _look_inside(scan: Scan, small: dict[int, bool], known: int) -> dict[int, NDArray[Any]]:
+def _look_inside(scan: Reduction, small: dict[int, bool], known: int) -> dict[int, NDArray[Any]]:
     """The keys of each small bin, and a histogram of the next digit for each large one."""
 
     def task(batch: Floats) -> dict[int, NDArray[Any]]:

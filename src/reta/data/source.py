@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
 from reta.data.columns import Batch
 from reta.messages import DataError, _
+from reta.reader.opening.inputs import record_analysed
 from reta.threads import merge_pairwise
 
 if TYPE_CHECKING:
@@ -28,6 +29,15 @@ class Source(ABC):
     names: tuple[str, ...]
     reading: "Reading | None" = None  # how the file was read, if there was one
     nrows: int | None = None  # unknown for a stream until it has been read to its end
+
+    @property
+    def index_columns(self) -> tuple[str, ...]:
+        """Those that only name the rows, as pandas' index does, so that `y ~ .` leaves them out."""
+        return self.reading.index_columns if self.reading else ()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        record_analysed(self.reading.paths if self.reading else ())
 
     @abstractmethod
     def map(

@@ -12,7 +12,7 @@ from reta.data.columns import Batch
 from reta.data.memory import MemorySource
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
 from reta.messages import DataError, _
-from reta.threads import ordered_map
+from reta.threads import ordered_map, require_polars_threads
 
 if TYPE_CHECKING:
     from reta.reader.reading import Reading
@@ -80,6 +80,7 @@ class StreamSource(Source):
         return self._read(columns, self._room if known.issubset(columns) else 0)
 
     def _read(self, columns: Sequence[str], room: int) -> Iterator[pl.DataFrame]:
+        require_polars_threads()
         rows, size, kept = 0, 0.0, list[pl.DataFrame]()
         with progress() as bar:
             for frame, share in self._stream.frames(columns):
@@ -113,6 +114,7 @@ def progress() -> Any:
 
 
 def collected(frame: pl.LazyFrame) -> pl.DataFrame:
+    require_polars_threads()
     try:
         return frame.collect(engine="streaming")
     except (pl.exceptions.PolarsError, OSError) as error:

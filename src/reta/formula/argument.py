@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from reta.data.collation import collation_key
-from reta.data.columns import Batch, Factor, Floats
+from reta.data.columns import Batch, Factor, Floats, split_number
 from reta.data.quantiles import quantiles
 from reta.data.source import Source
 from reta.formula.syntax import Call, Expr, Name, unwrapped
@@ -56,7 +56,8 @@ class Levels:
         kind = self.kind
         if kind.order == "declared":
             return tuple(level for level in kind.levels if keep_unused or level in self.counts)
-        return tuple(sorted(self.counts, key=float if kind.order == "number" else collation_key))
+        key = split_number if kind.order == "number" else collation_key
+        return tuple(sorted(self.counts, key=key))
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from reta.formula.syntax import (
     columns_of,
     walk,
 )
-from reta.formula.values import OPERATORS, Misuse, Value, unary
+from reta.formula.values import OPERATORS, Misuse, Value, number_of, unary
 from reta.messages import FormulaError, _
 
 Knowledge = Mapping[Call, Learned]
@@ -70,8 +70,10 @@ def _evaluate(expr: Expr, batch: Batch, learned: Knowledge) -> Value:
                 message = _("A fixed value is needed here, such as 2 or c(1, 2), not a column.")
                 raise Misuse(message)
             return batch.columns[name]
-        case Number(literal) | Text(literal):
-            return literal
+        case Number(literal):
+            return number_of(literal, getattr(expr, "remainder", 0))
+        case Text(text):
+            return text
         case Constant(name):
             return _CONSTANTS[name]
         case Parens(inner):

@@ -3,13 +3,23 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from reta.data.collation import collation_key
-from reta.data.columns import Factor, Floats, as_character, is_missing, logical
+from reta.data.columns import (
+    Factor,
+    Floats,
+    LongIntegers,
+    as_level,
+    is_missing,
+    logical,
+    remainders_of,
+    split_number,
+    with_remainders,
+)
 from reta.messages import _
 
 
@@ -20,6 +30,19 @@ class Matrix:
     columns: tuple[Floats, ...]
     suffixes: tuple[str, ...]
     powers: bool = False
+
+
+class LongInteger(float):
+    """A constant past 2⁵³, with what rounding took away."""
+
+    remainder = 0
+
+
+def number_of(value: float, remainder: int) -> float:
+    if remainder:
+        value = LongInteger(value)
+        value.remainder = remainder
+    return value
 
 
 Scalar: TypeAlias = float | str | bool
@@ -38,6 +61,8 @@ def as_number(value: Value) -> Floats:
         return value.lookup([0.0, 1.0])
     if isinstance(value, Matrix) and len(value.suffixes) == 1:
         return value.columns[0]
+    if isinstance(value, LongInteger):
+        return with_remainders(np.array(float(value)), np.array(float(value.remainder)))
     if isinstance(value, float | bool):
         return np.array(float(value))
     if isinstance(value, Factor | str):
@@ -80,7 +105,9 @@ def is_na(value: Value) -> bool:
 def label(value: Scalar) -> str:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
-    return value if isinstance(value, str) else as_character(value)
+    if isinstance(value, LongInteger):
+        return as_level(value, value.remainder)
+    return value if isinstance(value, str) else as_level(value)
 
 
 def plain(result: Any) -> Value:
@@ -91,13 +118,15 @@ def plain(result: Any) -> Value:
 
 
 def days(text: str) -> float:
-    """An ISO date, or a date and time, as days since 1970."""
+    """An ISO date, or a date and time, as days since 1970. A time with no zone is taken as UTC."""
     try:
-        moment = datetime.fromisoformat(text).replace(tzinfo=None)
+        moment = datetime.fromisoformat(text)
     except ValueError:
         message = _('"{text}" is neither a number nor a date written as 2024-12-31.')
         raise Misuse(message.format(text=text)) from None
-    return (moment - datetime(1970, 1, 1)) / timedelta(days=1)
+    return (moment - datetime(1970, 1, 1, tzinfo=UTC if moment.tzinfo else None)) / timedelta(
+        days=1
+    )
 
 
 def date_text(value: float) -> str:
@@ -111,9 +140,15 @@ def _comparable(value: Value) -> Floats:
     if not isinstance(value, str):
         return as_number(value)
     try:
-        return np.array(float(value))
+        return as_number(number_of(*split_number(value)))
     except ValueError:
         return np.array(days(value))
+
+
+def _exact(values: Floats) -> Any:
+    """Long integers as complex numbers, which NumPy orders by the float, then the remainder."""
+    remainders = remainders_of(values)
+    return values + 1j * remainders if isinstance(remainders, np.ndarray) else values
 
 
 def _is_category(value: Value) -> bool:
@@ -126,11 +161,11 @@ def as_factor(value: Value) -> Factor:
         return value
     if isinstance(value, str | bool):
         return Factor(np.zeros((), np.intp), (label(value),))
-    values = as_number(value)
+    values = _exact(as_number(value))
     distinct = np.unique(values)
     distinct = distinct[~np.isnan(distinct)]
     codes = np.where(np.isnan(values), -1, np.searchsorted(distinct, values))
-    found = Factor(codes, tuple(map(as_character, distinct.tolist())))
+    found = Factor(codes, tuple(as_level(each.real, each.imag) for each in distinct.tolist()))
     levels = tuple(dict.fromkeys(found.levels))
     return Factor(found.positions(levels), levels, "number", "factor")
 
@@ -160,7 +195,7 @@ def _comparison(test: Callable[[Floats, Floats], Any]) -> Callable[[Value, Value
         if any(map(_is_category, sides)) or (some_text and no_number):
             a, b = _ranks(left, right, ordering=test not in (operator.eq, operator.ne))
         else:
-            a, b = _comparable(left), _comparable(right)
+            a, b = _exact(_comparable(left)), _exact(_comparable(right))
         return plain(logical(test(a, b), np.isnan(a) | np.isnan(b)))
 
     return compare
@@ -188,6 +223,15 @@ def _arithmetic(function: Callable[[Floats, Floats], Any]) -> Callable[[Value, V
     return calculate
 
 
+def _difference(a: Floats, b: Floats) -> Any:
+    lost = remainders_of(a) - remainders_of(b)
+    return a - b + lost if isinstance(a, LongIntegers) or isinstance(b, LongIntegers) else a - b
+
+
+def _modulo(a: Floats, b: Floats) -> Any:
+    return (a % b + a.remainders) % b if isinstance(a, LongIntegers) else a % b
+
+
 def _power(base: Floats, exponent: Floats) -> Any:
     return base ** (float(exponent) if exponent.ndim == 0 else exponent)
 
@@ -201,7 +245,7 @@ def _is_in(left: Value, right: Value) -> Value:
         found = values == 1
     else:
         values = as_number(left)
-        found = np.isin(values, [_comparable(choice) for choice in choices])
+        found = np.isin(_exact(values), [_exact(_comparable(choice)) for choice in choices])
     return plain(logical(found | (np.isnan(values) & any(map(is_na, constants(right))))))
 
 
@@ -216,16 +260,18 @@ def unary(sign: str, value: Value) -> Value:
     if sign == "!":
         truth = as_number(value)
         return plain(logical(truth == 0, is_missing(truth)))
+    if isinstance(value, LongInteger):
+        return number_of(-value, -value.remainder) if sign == "-" else value
     return OPERATORS["*"](value, -1.0 if sign == "-" else 1.0)
 
 
 OPERATORS: dict[str, Callable[[Value, Value], Value]] = {
     "+": _arithmetic(np.add),
-    "-": _arithmetic(np.subtract),
+    "-": _arithmetic(_difference),
     "*": _arithmetic(np.multiply),
     "/": _arithmetic(np.divide),
     "^": _arithmetic(_power),
-    "%%": _arithmetic(np.mod),
+    "%%": _arithmetic(_modulo),
     "%/%": _arithmetic(np.floor_divide),
     "==": _comparison(operator.eq),
     "!=": _comparison(operator.ne),

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from reta.data.columns import Column, Factor, Ints
+from reta.data.columns import Column, Factor, Ints, remainders_of
 
 Keys: TypeAlias = NDArray[np.uint64]
 
@@ -24,6 +24,8 @@ def keys_of(columns: Sequence[Column], size: int) -> Keys:
             own = _level_keys(column.levels)[column.codes]
         else:
             own = (column + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+            if isinstance(remainders := remainders_of(column), np.ndarray):
+                own = own + scrambled(remainders.view(np.uint64))  # which leaves 0 as it is
         keys = scrambled(keys) + own if place else own
     return keys
 

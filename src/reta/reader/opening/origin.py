@@ -18,6 +18,7 @@ from xxhash import xxh3_64
 from reta.messages import ReadError, _
 from reta.reader.opening import inputs
 from reta.reader.opening.paths import TABLE_ENDINGS, paths_named
+from reta.threads import require_polars_threads
 
 Where = str | os.PathLike[str] | IO[bytes]
 
@@ -167,6 +168,7 @@ def _packed(origin: Origin, packing: str) -> Origin:
 
 def origins(where: Where) -> list[Origin]:
     """Everything that `where` names, in a fixed order."""
+    require_polars_threads()
     if not isinstance(where, str | os.PathLike):
         found = [_of_file_object(name_of(where), where)]
     elif where == "-":
