@@ -1,6 +1,8 @@
 """Every kind of table gives one answer, which later changes to the table cannot alter."""
 
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,6 +12,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 import reta
+from reta.data.opening import source_of
 
 FORMULA = "y ~ x + n + g + flag + day"
 
@@ -118,3 +121,60 @@ def test_fits_in_several_threads_agree_and_leave_blas_as_it_was():
         for model in pool.map(lambda _: reta.lm(FORMULA, data), range(8)):
             assert np.array_equal(model.coef, expected)
     assert threads.items() <= {p["filepath"]: p["num_threads"] for p in threadpool_info()}.items()
+
+
+@pytest.mark.parametrize("rows", [30, 20_000])
+@pytest.mark.parametrize("kind", ["arrays", "pandas", "chunks"])
+def test_a_row_of_totals_is_found_at_either_end(kind, rows):
+    body = table(rows).select("y", "x", "n", "g").cast({"x": pl.Float64})
+    total = body.select(pl.col("y", "x", "n").sum(), g=pl.lit("all"))
+    for parts, expected in [([body], []), ([total, body], [1]), ([body, total], [rows + 1])]:
+        assert source_of(KINDS[kind](pl.concat(parts))).end_totals(body.columns) == expected
+
+
+def test_one_row_of_pandas_can_be_predicted():
+    frame = table(40).to_pandas()
+    model = reta.lm(FORMULA, frame)
+    assert model.predict(frame.iloc[20]).equals(model.predict(frame.iloc[[20]]))
+    assert model.predict(frame.iloc[3])["fit"].to_list() == [None]
+
+
+def test_a_frame_knows_how_it_was_read_and_its_copies_do_not(tmp_path):
+    (tmp_path / "a.csv").write_text("x;y\n1,5;2\n2,5;3\n")
+    frame = reta.read(tmp_path / "a.csv")
+    assert source_of(frame).reading.dec == ","
+    for other in (frame.reverse(), frame.clone(), pickle.loads(pickle.dumps(frame))):
+        assert source_of(other).reading is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+def test_a_forked_worker_fits_or_says_to_use_spawn(tmp_path):
+    script = """
+import multiprocessing, numpy as np, pandas as pd, polars as pl, reta
+rng = np.random.default_rng(0)
+d = pd.DataFrame({"y": rng.random(2000), "g": rng.choice(list("abc"), 2000)})
+d = d.assign(h=d["y"].gt(0.1).astype(int).sample(frac=1).astype("category").values)
+d.to_csv("d.csv", index=False)
+def refit(seed):
+    try:
+        data = d.sample(frac=1, replace=True, random_state=seed) if seed else "d.csv"
+        return reta.lm("y ~ g + h", data).summary().table.height
+    except reta.RetaError as error:
+        return "spawn" in str(error)
+for data in (d, "d.csv"):
+    reta.lm("y ~ g + h", data)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        print(pool.map_async(refit, [1, 0]).get(30))
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert done.stdout.decode().splitlines() == ["[4, 4]", "[4, True]"], done.stderr.decode()
+
+
+def test_false_flags_from_matrix_products_are_not_shown():
+    script = """
+import numpy as np, reta.threads
+for name in ("reta.solve.rows", "mine"):
+    exec(compile("x @ x", name, "exec"), {"__name__": name, "x": np.full((2, 2), 1e200)})
+"""
+    shown = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert "mine" in shown and "reta.solve" not in shown

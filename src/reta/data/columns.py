@@ -57,6 +57,9 @@ class LongIntegers(np.ndarray[Any, np.dtype[np.float64]]):
             part.remainders = self.remainders[rows]
         return part
 
+    def take(self, indices: Any, *_axis: Any, **_mode: Any) -> Any:  # type: ignore[override]
+        return self[indices]
+
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if return_scalar else np.asarray(array)
 

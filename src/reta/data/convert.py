@@ -139,7 +139,7 @@ def store(name: str, values: Any) -> Stored:
         return series.to_physical()
     if kind.is_temporal():
         ticks = _TICKS_A_DAY[getattr(kind, "time_unit", "ns")]
-        return series.to_physical().cast(pl.Float64).to_numpy() / ticks
+        return np.asarray(series.to_physical().cast(pl.Float64).to_numpy() / ticks)
     if isinstance(kind, pl.Enum):
         return replace(_coded(series, kind.categories), order="declared", role="factor")
     if isinstance(kind, pl.String | pl.Categorical):

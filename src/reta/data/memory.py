@@ -1,5 +1,6 @@
 """A table held in memory: a polars, pandas or Arrow frame, or a dict of columns."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from functools import partial
@@ -7,11 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from reta.data.columns import Batch, Column, Factor, LongIntegers
 from reta.data.convert import Stored, cut, cut_all, store, to_series
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
+from reta.reader.end_totals import is_total_of_the_rest
 from reta.threads import ordered_map, require_polars_threads, single_threaded_blas
 
 if TYPE_CHECKING:
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 COPIED_ROWS = 8192  # up to here, a private copy of a column costs next to nothing
+_SEARCHED_FORMATS = ("text", "xlsx", "xlsb", "xls", "ods")  # the reader has looked for their totals
 
 
 class MemorySource(Source):
@@ -117,6 +121,25 @@ class MemorySource(Source):
                 list(ordered_map(self._column, text))
         return Batch(0, size, cut_all({name: self._column(name) for name in columns}, 0, size))
 
+    def end_totals(self, columns: Sequence[str]) -> list[int]:
+        if self.nrows < 4 or (self.reading and self.reading.format in _SEARCHED_FORMATS):
+            return []
+        firsts, lasts, sums = [], [], []
+        for stored in map(self._column, columns):
+            if isinstance(stored, Factor):
+                continue
+            first, last = (float(stored[at] or 0) for at in (0, -1))
+            if self.nrows > COPIED_ROWS:  # a total outdoes the other rows, which saves a pass
+                largest = np.fmax.reduce(np.abs(np.asarray(cut(stored, 1, HEAD_ROWS))))
+                if not (abs(first) > largest or abs(last) > largest):
+                    continue
+            if math.isfinite(total := _sum(stored)):
+                firsts.append(first)
+                lasts.append(last)
+                sums.append(total)
+        ends = {1: firsts, self.nrows: lasts}
+        return [at for at, row in ends.items() if is_total_of_the_rest(row, sums, self.nrows)]
+
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         require_polars_threads()
         yield pl.DataFrame([self._series(name) for name in columns or self.names])
@@ -133,6 +156,14 @@ class MemorySource(Source):
     def dtype(self, name: str) -> pl.DataType:
         values = self._table[name]
         return values.dtype if isinstance(values, pl.Series) else to_series(name, values).dtype
+
+
+@np.errstate(all="ignore")
+def _sum(stored: NDArray[Any] | pl.Series) -> float:
+    """Of the values that are not missing."""
+    values = stored.cast(pl.Float64).to_numpy() if isinstance(stored, pl.Series) else stored
+    total = float(np.add.reduce(values, dtype=np.float64))
+    return float(np.nansum(values, dtype=np.float64)) if math.isnan(total) else total
 
 
 def _may_be_text(values: Any) -> bool:

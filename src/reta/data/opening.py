@@ -17,14 +17,14 @@ from reta.messages import DataError, ReadError, _
 from reta.reader.opening.inputs import record_analysed
 
 if TYPE_CHECKING:
-    from reta.reader.reading import Reading, Table
+    from reta.reader.reading import FileTable, Reading
 
 Wanted = Callable[[str], bool] | None
 _SMALL_FILE = 2**22  # bytes that are read whole, whichever columns are wanted
 _COLLECTED_VALUES = 4_000_000  # a LazyFrame with more is streamed
 
 
-def remember(table: "Table") -> pl.DataFrame:
+def remember(table: "FileTable") -> pl.DataFrame:
     """A frame that carries the table it was read as. Frames derived from it do not."""
     frame = table.frame.clone()  # the two share their columns until one is edited
     vars(frame)["_read_as"] = table
@@ -32,7 +32,7 @@ def remember(table: "Table") -> pl.DataFrame:
 
 
 def _reading_of(frame: pl.DataFrame) -> "Reading | None":
-    table: Table | None = vars(frame).get("_read_as")
+    table: FileTable | None = vars(frame).get("_read_as")
     if table is None or frame.schema != table.frame.schema or frame.height != table.frame.height:
         return None
     if table.reading.paths or frame.equals(table.frame):
@@ -168,7 +168,7 @@ def _of_lazy(frame: pl.LazyFrame) -> Source:
 
 def _open(path: Any, options: Mapping[str, Any], wanted: Wanted) -> Source:
     from reta.reader.files import STREAM_BYTES, open_files, read_table
-    from reta.reader.reading import Table
+    from reta.reader.reading import FileTable
 
     chosen = read_options(options)
     if not isinstance(path, str | os.PathLike):
@@ -178,7 +178,7 @@ def _open(path: Any, options: Mapping[str, Any], wanted: Wanted) -> Source:
         is_large = os.path.isfile(file) and file.stat().st_size > _SMALL_FILE  # noqa: PTH113
         stamp = _stamp(file) if is_large else None
         opened = open_files(path, chosen, wanted if is_large else None)
-    if not isinstance(opened, Table):
+    if not isinstance(opened, FileTable):
         from reta.data.stream import StreamSource
 
         # Parsing text is slow, and a model often needs only a few of a large file's columns.
@@ -195,6 +195,7 @@ def read_options(options: Mapping[str, Any]) -> Any:
 
     known = list(ReadOptions.__dataclass_fields__)
     if unknown := [name for name in options if name not in known]:
+        known = [name for name in known if not name.startswith("_")]
         message = _("There is no option {option}. The options for reading a file are {options}.")
         raise ReadError(message.format(option=unknown[0], options=listing(known, len(known))))
     return ReadOptions(**options)
@@ -207,7 +208,7 @@ def _stamp(file: Path) -> tuple[int, int] | None:
 class _FileColumns(Mapping[str, pl.Series]):
     """A file of which some columns have been read. The rest are read when one is first needed."""
 
-    def __init__(self, file: Path, stamp: tuple[int, int] | None, table: "Table") -> None:
+    def __init__(self, file: Path, stamp: tuple[int, int] | None, table: "FileTable") -> None:
         self._file, self._stamp = file.resolve(), stamp
         self._frame, self._reading = table.frame, table.reading
 

@@ -56,6 +56,10 @@ class Source(ABC):
     @abstractmethod
     def dtype(self, name: str) -> pl.DataType: ...
 
+    def end_totals(self, columns: Sequence[str]) -> list[int]:
+        """The numbers, from 1, of the first and the last row if they are the sum of the rest."""
+        return []
+
     def reduce(
         self,
         columns: Sequence[str],

@@ -41,7 +41,9 @@ class _File:
         if column.null_count() < len(column) and dtype.is_numeric() != column.dtype.is_numeric():
             message = _("Column {name} is not of the same type in {file} as in the other files.")
             raise ReadError(message.format(name=column.name, file=self.path))
-        return column.cast(pl.Float64 if dtype.is_numeric() else dtype)
+        if dtype.is_numeric():  # a long integer would be rounded as a float
+            return column if column.dtype.is_integer() else column.cast(pl.Float64)
+        return column.cast(dtype)
 
 
 class RemoteFiles(StreamSource):

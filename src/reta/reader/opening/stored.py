@@ -12,7 +12,7 @@ from reta.reader.opening import columnar, labelled
 from reta.reader.opening.missing import without_missing
 from reta.reader.opening.origin import Origin
 from reta.reader.options import ReadOptions
-from reta.reader.reading import Places, Reading, Table, check_same_columns
+from reta.reader.reading import FileTable, Places, Reading, check_same_columns
 from reta.reader.remarks import Remark
 
 BATCH_CELLS = 4_000_000
@@ -70,13 +70,13 @@ class StoredFiles:
             return sorted(set().union(*declared))
         return None
 
-    def table(self, names: Sequence[str]) -> Table:
+    def table(self, names: Sequence[str]) -> FileTable:
         self.schema(names)
         frames = []
         for origin, scan in zip(self.origins, self.scans, strict=True):
             with _guarded(origin):
                 frames.append(self._read(scan, names))
-        return Table(pl.concat(frames), self.reading(names))
+        return FileTable(pl.concat(frames), self.reading(names))
 
     def frames(self, types: dict[str, pl.DataType]) -> Iterator[tuple[pl.DataFrame, float]]:
         step, done, total = max(BATCH_CELLS // max(len(types), 4), 1), 0, sum(self.heights)
