@@ -117,7 +117,7 @@ def test_a_failure_leaves_no_output_and_an_input_is_never_replaced(command, file
         (["fit", "nothing.csv", "y ~ x"], "nothing.csv"),
         (["fit", "example:notas", "notas ~ falta"], "Did you mean faltas?"),
         (["fit", "example:notas", "notas ~ falta", "--lang", "pt"], "Você quis dizer faltas?"),
-        (["fit", "example:notas", "--lang", "pt"], "Falta o argumento"),
+        (["fit", "example:notas", "--lang", "pt"], "Falta a fórmula"),
         (["fit", *GRADES, "--lang", "xx"], "Unknown language"),
         (["fit", *GRADES, "--degree", 3], "need --form"),
         (["plot", *GRADES, "-o", "a.gif"], ".png, .svg and .pdf"),

@@ -7,7 +7,7 @@ import pytest
 from catalogue import ROOT
 
 import reta
-from reta.cli.verbs import command
+from reta.cli.command import command
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 

@@ -22,14 +22,16 @@ if TYPE_CHECKING:
         example,
         fitted,
         hist,
+        on_cluster,
         pairs,
         plot,
         predict,
         read,
         residuals,
+        save_figure,
         summary,
     )
-    from reta.curve_model import Curve, compare_forms, curve
+    from reta.data.examples.bundled import example_path
     from reta.messages import (
         DataError,
         FormulaError,
@@ -39,7 +41,10 @@ if TYPE_CHECKING:
         RetaWarning,
         language,
     )
-    from reta.model import Model, lm
+    from reta.model.curve import Curve, compare_forms, curve
+    from reta.model.linear import Model, lm
+    from reta.model.loading import load
+    from reta.plots.display import offscreen
 
 __version__ = "0.1.0"
 __all__ = [
@@ -61,22 +66,30 @@ __all__ = [
     "curve",
     "describe",
     "example",
+    "example_path",
     "fitted",
     "hist",
     "language",
     "lm",
+    "load",
+    "offscreen",
+    "on_cluster",
     "pairs",
     "plot",
     "predict",
     "read",
     "residuals",
+    "save_figure",
     "summary",
 ]
 _HOMES = {
     **dict.fromkeys(__all__, "api"),
     **{name: "messages" for name in __all__ if name.endswith(("Error", "Warning", "language"))},
-    **dict.fromkeys(["Curve", "compare_forms", "curve"], "curve_model"),
-    **dict.fromkeys(["Model", "lm"], "model"),
+    **dict.fromkeys(["Curve", "compare_forms", "curve"], "model.curve"),
+    **dict.fromkeys(["Model", "lm"], "model.linear"),
+    "load": "model.loading",
+    "example_path": "data.examples.bundled",
+    "offscreen": "plots.display",
 }
 
 if not TYPE_CHECKING:

@@ -10,22 +10,29 @@ from typing import IO, TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 import polars as pl
 
 from reta.data.opening import remember, source_of
-from reta.messages import language, warn
-from reta.model import Limits, Model, fits_of
+from reta.messages import _, language, warn
+from reta.model.figures import Limits
+from reta.model.linear import Model
+from reta.model.numbers import kinds_of
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+    from pathlib import Path
+
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from numpy.typing import ArrayLike
 
-    from reta.comparison import Comparison
-    from reta.curve_model import Curve
+    from reta.data.source import Source
+    from reta.document.output import PathLike
+    from reta.model.comparison import Comparison
     from reta.tables.correlation import Correlation, CorrelationMatrix
     from reta.tables.description import Description
     from reta.tables.result import Named
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_HELD_ROWS = 2_000_000
 
 
 def read(
@@ -41,19 +48,26 @@ def read(
     na: str | float | Sequence[str | float] | None = None,
     dash: str | None = None,
     dates: str | None = None,
+    range: str | None = None,
+    totals: str | None = None,
+    not_na: str | float | Sequence[str | float] | None = None,
 ) -> pl.DataFrame:
     """Read a table from a file, a folder or glob of them, a URL, or "-" for standard input.
 
     No option is needed: each only overrides a decision, which `describe` shows. `skip` counts the
     lines before the header, `na` adds words that mean missing, `dash` is "zero" or "missing", and
-    `dates` is "dmy" or "mdy".
+    `dates` is "dmy" or "mdy". `range` says where the table is, as in "A3:F20" or, for lines of
+    text, "3:20". `totals` is "keep" or "drop", for rows that may be sums of others, and `not_na`
+    names numbers such as -999 that are real values.
     """
     from reta.reader.files import read_table
     from reta.reader.options import ReadOptions
 
-    options = ReadOptions(sep, dec, thousands, encoding, skip, header, sheet, na, dash, dates)
-    table = read_table(path, options)
-    for note in table.reading.notes():
+    layout = sep, dec, thousands, encoding, skip, header, sheet
+    table = read_table(path, ReadOptions(*layout, na, dash, dates, range, totals, not_na))
+    # A frame made from this one will not know that a model must stop at these numbers.
+    numeric = [name for name, dtype in table.frame.schema.items() if dtype.is_numeric()]
+    for note in [*table.reading.notes(), *filter(None, map(table.reading.problem, numeric))]:
         warn(note)
     return remember(table)
 
@@ -105,13 +119,13 @@ def compare(
     lags: int | None = None,
 ) -> Comparison:
     """Models side by side, as a paper prints them. The errors are chosen as in `summary`."""
-    from reta.comparison import comparison
+    from reta.model.comparison import comparison
 
-    return comparison(fits_of(models), names, vcov, cluster, lags)
+    return comparison(kinds_of(models), names, vcov, cluster, lags)
 
 
 def plot(
-    formula: str | Model | Curve,
+    formula: str | Model,
     data: Any = None,
     *,
     subset: Any = None,
@@ -127,23 +141,19 @@ def plot(
     """
     from reta.plots import scatter
 
-    if not isinstance(formula, str) and hasattr(formula, "plot_fit"):
+    if isinstance(formula, Model):
         return formula.plot(xlim=xlim, ylim=ylim, lang=lang)
     with language(lang):
         return scatter(formula, data, subset, reading, ax, xlim, ylim)
 
 
-def abline(model: Model | Curve, ax: Axes | None = None, **style: Any) -> Axes:
+def abline(model: Model, ax: Axes | None = None, **style: Any) -> Axes:
     """Draw a model's line on a scatter plot. `style` goes to matplotlib."""
-    from reta.plots import add_curve, add_line
-
-    if hasattr(model, "_curve"):
-        return add_curve(model._curve, ax, style)
-    return add_line(fits_of([model])[0], ax, style)
+    return kinds_of([model])[0].abline(ax, style)
 
 
 def hist(
-    values: ArrayLike,
+    values: ArrayLike | Model,
     *,
     bins: int | None = None,
     label: str | None = None,
@@ -152,10 +162,20 @@ def hist(
     ylim: Limits = None,
     lang: str | None = None,
 ) -> Axes:
-    """A histogram, as of `m.residuals()`, under the normal curve of the same mean and spread."""
+    """A histogram, under the normal curve of the same mean and spread.
+
+    Of a model it shows the residuals, or past two million rows those of a random sample.
+    """
+    from reta.inference.sampling import sample_rows
     from reta.plots import histogram
 
     with language(lang):
+        if isinstance(values, Model) and values.nobs > _HELD_ROWS:
+            sampled = _("Residuals of a random sample of {count} rows").format(count=_HELD_ROWS)
+            label, rows = label or sampled, sample_rows(values._fit, _HELD_ROWS).rows
+            values = values._kind.residuals(rows)
+        elif isinstance(values, Model):
+            values = values.residuals()
         return histogram(values, bins, label, ax, xlim, ylim)
 
 
@@ -167,11 +187,31 @@ def pairs(
     lang: str | None = None,
     **reading: Any,
 ) -> Figure:
-    """A scatter plot of every two numeric columns, coloured `by` a factor."""
+    """A scatter plot of every two numeric columns, or a model's own, coloured `by` a factor."""
     from reta.plots import pairs_plot
 
+    if isinstance(data, Model):
+        data, columns = data.data, columns or data._kind.typed.design.columns
     with language(lang):
         return pairs_plot(source_of(data, reading), columns, by)
+
+
+def save_figure(figure: Figure | Axes, path: PathLike) -> Path:
+    """Write a figure as .png, .svg or .pdf, whole or not at all, and never over a file of data."""
+    from reta.plots.saving import write_figure
+
+    return write_figure(figure, path)
+
+
+def on_cluster(address: str, path: str, **reading: Any) -> AbstractContextManager[Source]:
+    """Files as data that the workers of a running Dask cluster read for themselves.
+
+    with reta.on_cluster("tcp://scheduler:8786", "sales/*.csv") as data:
+        model = reta.lm("y ~ x", data)
+    """
+    from reta.data.workers.remote import remote_source
+
+    return remote_source(address, path, reading)
 
 
 def coef(model: Model) -> Named:
@@ -180,14 +220,12 @@ def coef(model: Model) -> Named:
 
 
 def _verb(method: Callable[Concatenate[Model, P], T]) -> Callable[Concatenate[Model, P], T]:
-    """R's name for a method. It serves a curve too, which has methods of the same names."""
+    """R's name for a method."""
 
     @wraps(method)
     def verb(model: Model, /, *arguments: P.args, **options: P.kwargs) -> T:
-        if not hasattr(model, "coef"):
-            fits_of([model])
-        result: T = getattr(model, method.__name__)(*arguments, **options)
-        return result
+        kinds_of([model])
+        return method(model, *arguments, **options)
 
     return verb
 

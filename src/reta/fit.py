@@ -1,65 +1,73 @@
-"""The one fit path: a request and a source become a Fit."""
+"""The one fit path: a request and a source become a Fit, which is an Estimate with its rows."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 import numpy as np
+import polars as pl
 
 from reta.data.columns import Floats
 from reta.data.source import Source
 from reta.design.block import Block
-from reta.design.design import Design
 from reta.design.learning import design_of
+from reta.design.observed import Observed
 from reta.design.request import Request
 from reta.design.sample import Sample
+from reta.estimate import Estimate, TimeKind
 from reta.formula.evaluate import Knowledge
-from reta.formula.terms import Formula
 from reta.solve.rows import Evaluator, Rows
 from reta.solve.solution import Solution
 from reta.solve.solver import solve
 
 T = TypeVar("T")
+_TIMES: dict[object, TimeKind] = {
+    pl.Date: "date",
+    pl.Datetime: "datetime",
+    pl.Duration: "duration",
+    pl.Time: "duration",
+}
 
 
-@dataclass(frozen=True)
-class Fit:
-    """A task given to `map` or `reduce` may run on another machine, so it should hold no Fit."""
+class Fit(Estimate):
+    """An estimate that still has its rows, and can visit them.
 
-    sample: Sample
-    solution: Solution
-    memo: dict[str, Any] = field(default_factory=dict, repr=False)  # what cost a pass to find
+    A task given to `map` or `reduce` may run on another machine, so it should hold no Fit.
+    """
 
-    @property
-    def design(self) -> Design:
-        return self.sample.design
+    def __init__(self, sample: Sample, solution: Solution) -> None:
+        self.sample, self.design, self.solution = sample, sample.design, solution
 
     @property
     def source(self) -> Source:
         return self.sample.source
 
-    @property
-    def formula(self) -> Formula:
-        return self.sample.design.formula
-
-    @property
-    def nobs(self) -> int:
-        return self.solution.counts.used
-
-    @property
-    def df_residual(self) -> int:
-        return self.nobs - self.solution.rank
-
-    @property
-    def sigma(self) -> float:
-        df = self.df_residual
-        return self.solution.residual_norm / math.sqrt(df) if df else math.nan
+    def with_rows(self) -> "Fit":
+        return self
 
     @cached_property
-    def evaluator(self) -> Evaluator:
-        return Evaluator(self.solution)
+    def observed(self) -> Observed:  # type: ignore[override]
+        return self.sample.observed()
+
+    @cached_property
+    def times(self) -> dict[str, TimeKind]:  # type: ignore[override]
+        types = {name: self.source.dtype(name).base_type() for name in self.design.columns}
+        return {name: _TIMES[dtype] for name, dtype in types.items() if dtype in _TIMES}
+
+    @cached_property
+    def file(self) -> str | None:  # type: ignore[override]
+        reading = self.source.reading
+        return None if reading is None else PurePath(reading.name).name
+
+    @cached_property
+    def spelling(self) -> dict[str, Any]:  # type: ignore[override]
+        reading = self.source.reading
+        return {} if reading is None else reading.spelling()
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        return self.source.names
 
     def map(self, task: Callable[[Rows], T], also: Sequence[str] = ()) -> Iterator[T]:
         """`task` of each block of the rows used, in order. `also` fills `Block.columns`."""

@@ -1,22 +1,23 @@
 """What a person should know about a fit: how the data was read, and what is undefined and why."""
 
-from pathlib import PurePath
-
 import numpy as np
 import polars as pl
 
 from reta.data.source import Source
+from reta.estimate import Estimate
 from reta.fit import Fit
 from reta.formula.syntax import Name, Text
+from reta.inference.diagnostics.codes import coded_predictors
 from reta.messages import _, listing, warn
+from reta.messages.language import LANGUAGES, current_language, language
 
 
-def call_of(fit: Fit) -> str:
+def call_of(fit: Estimate) -> str:
     """The call that R would print."""
-    request, reading = fit.design.request, fit.source.reading
+    request = fit.design.request
     arguments = {
         "formula": request.formula,
-        "data": reading and Text(PurePath(reading.name).name),
+        "data": None if fit.file is None else Text(fit.file),
         "subset": request.subset,
         "weights": request.weights,
     }
@@ -28,20 +29,49 @@ def call_of(fit: Fit) -> str:
     return f"lm({', '.join(shown)})"
 
 
+def file_notes(fit: Estimate) -> list[str]:
+    """What the reader left out of the file, or decided about it as a whole."""
+    reading = fit.source.reading if isinstance(fit, Fit) else None
+    return [] if reading is None else reading.notes()
+
+
 def announce_file(source: Source, data: object) -> None:
     """Warn of what the reader left out, unless `data` was already read, and so already did."""
-    if source.reading is not None and not isinstance(data, pl.DataFrame | Source):
+    if source.reading is not None and not was_read(data):
         for note in source.reading.notes():
             warn(note)
 
 
-def reading_notes(fit: Fit) -> list[str]:
-    if (reading := fit.source.reading) is None:
-        return []
-    return [note for name in fit.design.columns for note in reading.column_notes(name)]
+def was_read(data: object) -> bool:
+    return data is None or isinstance(data, pl.DataFrame | Source)
 
 
-def fit_notes(fit: Fit) -> list[str]:
+def data_notes(fit: Estimate, takes_factors: bool = True) -> list[str]:
+    """What was noticed in the file and in the rows. It stays with a model that loses its rows."""
+    if not isinstance(fit, Fit):
+        return list(fit.data_notes.get(current_language(), ()))
+    found = file_notes(fit)
+    if (reading := fit.source.reading) is not None:
+        found += [note for name in fit.design.columns for note in reading.column_notes(name)]
+    for name in coded_predictors(fit) if takes_factors else ():
+        message = _(
+            "{name} looks like codes for groups, but was fitted as a quantity, with one slope. If"
+            " its numbers are only labels, write factor({name}) in the formula."
+        )
+        found.append(message.format(name=name))
+    return found
+
+
+def without_rows(fit: Estimate, takes_factors: bool = True) -> Estimate:
+    said = {}
+    for lang in LANGUAGES:
+        with language(lang):
+            said[lang] = data_notes(fit, takes_factors)
+    parts = fit.design, fit.solution, fit.observed, fit.times, fit.file, fit.spelling
+    return Estimate(*parts, said)
+
+
+def fit_notes(fit: Estimate) -> list[str]:
     solution, formula, notes = fit.solution, fit.formula, []
     if formula.repeats_response:
         message = _("{name} is the response, so it was left out of the predictors.")
@@ -67,7 +97,7 @@ def fit_notes(fit: Fit) -> list[str]:
     return notes
 
 
-def _aliasing(fit: Fit) -> list[str]:
+def _aliasing(fit: Estimate) -> list[str]:
     solution, names = fit.solution, np.array(fit.design.names, object)
     empty = solution.raw_norms == 0
     constant = empty.copy()

@@ -155,7 +155,7 @@ def test_describe_counts_missing_values_and_levels():
 def test_importing_and_asking_for_help_load_nothing_heavy():
     script = (
         "import sys, reta, reta.cli.entry\n"
-        "try: reta.cli.main(['fit', '--help'])\n"
+        "try: reta.cli.entry.main(['fit', '--help'])\n"
         "except SystemExit: print({'numpy', 'polars', 'scipy', 'matplotlib'} & set(sys.modules))"
     )
     done = subprocess.run(

@@ -38,7 +38,7 @@ def nls(x, y, form="exponential", **options):
 def test_bands_are_the_predictions(form, method, x, of):
     data = growing()
     m = reta.curve(f"y ~ {x}", data, form, method=method)
-    curve = m._curve
+    curve = m._kind.curve
     xs = of(np.asarray(data["x"], float))
     band = curve.bands(xs, 0.9)
     assert_allclose(band.fit, m.fitted(), rtol=1e-11)
@@ -114,7 +114,9 @@ def test_a_polynomial_in_calendar_years_keeps_its_digits():
     data = growing()
     years = {"x": data["x"] + 2000, "y": data["y"]}
     m, plain = (reta.curve("y ~ x", d, "polynomial", degree=4) for d in (years, data))
-    assert_allclose(m._curve.bands(years["x"]).confidence, plain._curve.bands(data["x"]).confidence)
+    assert_allclose(
+        m._kind.curve.bands(years["x"]).confidence, plain._kind.curve.bands(data["x"]).confidence
+    )
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 from PIL import Image
 
 from reta import document as d
-from reta.document import paper
+from reta.document.formats import paper
 from reta.document.maths import bar, hat, latex, layout, matrix, name, num, sqrt, sym, text
 from reta.document.maths import total as sigma
 from reta.document.maths.tree import MathMatrix

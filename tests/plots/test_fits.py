@@ -181,7 +181,7 @@ def test_curves(table, form):
     expected = curve.predict({"x": x}, "prediction")
     assert_allclose(points(ax), table.select("x", "y"))
     assert_allclose([y, lines(ax, "--")[0].get_ydata()], [expected["fit"], expected["lwr"]])
-    added = add_curve(curve._curve, reta.plot("y ~ x", table, xlim=x[[0, -1]]), {}).lines[0]
+    added = add_curve(curve._kind.curve, reta.plot("y ~ x", table, xlim=x[[0, -1]]), {}).lines[0]
     assert_allclose(added.get_ydata(), y)
 
 

@@ -7,7 +7,8 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from reta.messages import RetaError, RetaWarning, _, current_language, language
 from reta.messages.console import SPELL_OUT
@@ -27,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         with language(lang), warnings.catch_warnings():
             warnings.simplefilter("default", RetaWarning)
-            warnings.showwarning = _show_warning
+            warnings.showwarning = partial(_show_warning, warnings.showwarning)
             _run(arguments)
     except RetaError as error:
         print(_("Error: {message}").format(message=error), file=sys.stderr)
@@ -39,7 +40,7 @@ def _run(arguments: list[str]) -> None:
     os.environ["LANGUAGE"] = "pt_BR" if current_language() == "pt" else "en"
     gettext.bindtextdomain(DOMAIN, CATALOGUES)
     gettext.textdomain(DOMAIN)
-    from reta.cli.verbs import command
+    from reta.cli.command import command
 
     try:
         command().main(arguments, "reta", windows_expand_args=False)
@@ -62,5 +63,8 @@ def _without_language(arguments: Sequence[str]) -> tuple[list[str], str | None]:
     return rest, lang
 
 
-def _show_warning(message: Warning | str, *_where: object, **_more: object) -> None:
-    print(_("Note: {message}").format(message=message), file=sys.stderr)
+def _show_warning(usual: Callable[..., None], message: Warning | str, *details: object) -> None:
+    if isinstance(message, RetaWarning):
+        print(_("Note: {message}").format(message=message), file=sys.stderr)
+    else:
+        usual(message, *details)

@@ -1,66 +1,116 @@
-"""The file and the fitting options of a command, as arguments for the library."""
+"""What every verb shares: its file and its fitting options, as arguments for the library."""
 
+import sys
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import click
+
 import reta
-from reta.cli.options import READING
-from reta.data.source import Source
+from reta.cli import options
 from reta.messages import RetaError, _
+
+
+def verb(
+    name: str, help: str, action: Callable[..., None], *parameters: click.Parameter
+) -> click.Command:
+    """`action` gets the `Inputs`, then its own options, with those of robust errors as `errors`."""
+
+    def run(**values: Any) -> None:
+        from reta.document.output import explaining_full_disk
+
+        with explaining_full_disk(), ExitStack() as stack:
+            inputs = Inputs.taken_from(values, stack)
+            if "vcov" in values:
+                values["errors"] = _taken(values, "vcov", "cluster", "lags")
+            action(inputs, **values)
+
+    everything = [*parameters, *options.reading()]
+    return click.Command(
+        name, None, run, everything, help, short_help=help, options_metavar=_("[OPTIONS]")
+    )
+
+
+def _taken(values: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Remove these options from `values`, and return those that were given."""
+    found = {name: values.pop(name, None) for name in names}
+    return {name: value for name, value in found.items() if value not in (None, (), {})}
 
 
 def located(file: str) -> str:
     if file.startswith("example:") and not Path(file).exists():
-        from reta.data.examples.bundled import example_path
-
-        return str(example_path(file.removeprefix("example:")))
+        return str(reta.example_path(file.removeprefix("example:")))
     return file
 
 
 @dataclass(frozen=True)
 class Inputs:
-    data: Any  # a path, or a Source that workers read
+    """A verb's data, and the options that say how to read it and fit it."""
+
+    data: Any  # a path, or files that the workers of a cluster read
     reading: dict[str, Any]
     fitting: dict[str, Any]
     curve: dict[str, Any]
-    files: list[str] = field(default_factory=list)  # those read, which no output may replace
 
     @classmethod
     def taken_from(cls, values: dict[str, Any], stack: ExitStack) -> "Inputs":
         """Remove from `values` what every verb shares. A cluster stays open as long as `stack`."""
-
-        def given(*names: str) -> dict[str, Any]:
-            found = {name: values.pop(name, None) for name in names}
-            return {name: value for name, value in found.items() if value not in (None, (), {})}
-
-        file = located(values.pop("file"))
-        data: Any = file
-        reading, curve = given(*READING), given("form", "degree")
+        data: Any = located(values.pop("file"))
+        reading, curve = _taken(values, *options.READING), _taken(values, "form", "degree")
         if values.pop("nls", False):
             curve["method"] = "nls"
         if address := values.pop("scheduler", None):
-            from reta.data.workers.remote import remote_source
+            data, reading = stack.enter_context(reta.on_cluster(address, data, **reading)), {}
+        return cls(data, reading, _taken(values, "weights", "subset", "contrasts"), curve)
 
-            data, reading = stack.enter_context(remote_source(address, data, reading)), {}
-        return cls(data, reading, given("weights", "subset", "contrasts"), curve, [file])
+    @property
+    def is_saved(self) -> bool:
+        return isinstance(self.data, str) and Path(self.data).suffix.lower() == ".reta"
 
-    def model(self, formula: str) -> Any:
-        """A Model, or a Curve if a form was given."""
+    def model(self, formula: str | None) -> "reta.Model":
+        """A linear model, a curve if a form was given, or with no formula a saved model."""
+        if formula is None:
+            return self._saved()
+        if self.is_saved:
+            message = _("A saved model has its own formula and no rows, so it takes no formula.")
+            raise RetaError(message)
         if self.curve and "form" not in self.curve:
             raise RetaError(_("--degree and --nls describe a curve, so they need --form."))
-        fit: Any = reta.curve if self.curve else reta.lm
-        model = fit(formula, self.data, **self.curve, **self.fitting, **self.reading)
-        self.guard(model._fit.source)
+        fit: Callable[..., reta.Model] = reta.curve if self.curve else reta.lm
+        return fit(formula, self.data, **self.curve, **self.fitting, **self.reading)
+
+    def _saved(self) -> "reta.Model":
+        try:
+            model = reta.load(self.data)
+        except reta.ReadError as error:
+            if self.is_saved:
+                raise
+            message = _('The formula is missing. Write it after the file, in quotes: "y ~ x".')
+            raise click.UsageError(message) from error
+        if self.fitting or self.curve:
+            raise RetaError(
+                _("A saved model is already fitted, so it takes no option for fitting.")
+            )
         return model
 
-    def guard(self, source: Source) -> None:
-        self.files.extend(map(str, source.reading.paths if source.reading else ()))
-
-    def models(self, formulas: tuple[str, ...]) -> list[Any]:
+    def models(self, formulas: tuple[str, ...]) -> list["reta.Model"]:
         """Several models, from one reading of the file."""
         first = self.model(formulas[0])
         if len(formulas) > 1 and self.curve:
             raise RetaError(_("--form takes one formula."))
-        return [first, *(reta.lm(f, first._fit.source, **self.fitting) for f in formulas[1:])]
+        return [first, *(reta.lm(f, first.data, **self.fitting) for f in formulas[1:])]
+
+
+def show(result: Any, output: str | None) -> None:
+    """Print a result, or write it to the file `output`."""
+    if output is None:
+        print(result)
+    else:
+        wrote(result.save_as(output))
+
+
+def wrote(path: object) -> None:
+    print(_("Wrote {path}").format(path=path), file=sys.stderr)

@@ -4,7 +4,21 @@ import click
 
 from reta.messages import _
 
-READING = ("sep", "dec", "thousands", "encoding", "skip", "header", "sheet", "na", "dash", "dates")
+READING = (
+    "sep",
+    "dec",
+    "thousands",
+    "encoding",
+    "skip",
+    "header",
+    "sheet",
+    "na",
+    "dash",
+    "dates",
+    "range",
+    "totals",
+    "not_na",
+)
 
 
 def option(
@@ -18,8 +32,22 @@ def choice(name: str, choices: list[str], help: str, default: str | None = None)
     return option(name, help=help, type=kind, default=default)
 
 
-def file_and_formula() -> list[click.Parameter]:
-    return [file(), click.Argument(["formula"], metavar=_("FORMULA"))]
+def model() -> list[click.Parameter]:
+    """A file and a formula, or a saved model alone."""
+    return [file(), click.Argument(["formula"], required=False, metavar=_("FORMULA")), *fitting()]
+
+
+def any_model() -> list[click.Parameter]:
+    return [*model(), *curve()]
+
+
+def several_models() -> list[click.Parameter]:
+    formulas = click.Argument(["formulas"], nargs=-1, required=True, metavar=_("FORMULA..."))
+    return [file(), formulas, *fitting()]
+
+
+def document() -> click.Option:
+    return output(_("Write to a .html, .pdf, .docx, .md or .tex file."))
 
 
 def file() -> click.Argument:
@@ -94,6 +122,9 @@ def reading() -> list[click.Parameter]:
         option("--na", help=_("A word that means missing."), value=_("TEXT"), multiple=True),
         choice("--dash", ["zero", "missing"], _("What a lone - means among numbers.")),
         choice("--dates", ["dmy", "mdy"], _("The order in dates such as 01/02/2024.")),
+        option("--range", help=_("Where the table is, as in A3:F20 or 3:20."), value="A3:F20"),
+        choice("--totals", ["keep", "drop"], _("What to do with rows that may be totals.")),
+        option("--not-na", help=_("A number such as -999 that is real."), value="N", multiple=True),
         language(),
     ]
 

@@ -1,12 +1,13 @@
 """Everything learned before the fit, frozen: it turns any batch into a Block, new data included."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from reta.data.columns import Batch, Column, Factor, Floats, Ints
+from reta.data.columns import Batch, Column, Factor, Floats, Ints, logical
 from reta.design.block import Block
 from reta.design.frame import frame_of, numeric
 from reta.design.parts import Categorical, Numeric, Part
@@ -20,6 +21,8 @@ from reta.messages import DataError, _, listing, number
 
 @dataclass(frozen=True)
 class Design:
+    """The columns of a model matrix, and how each is computed from the data."""
+
     request: Request
     learned: Knowledge
     variables: Mapping[Expr, Numeric | Categorical]  # each predictor of the formula
@@ -28,6 +31,7 @@ class Design:
     parts: tuple[Part, ...]
     names: tuple[str, ...]  # of the columns of the model matrix
     spans: tuple[range, ...]  # the columns of each term
+    roles: Mapping[str, str]  # the columns of the data that are not numbers, as `Factor.role`
     predicting: bool = False  # then the response is taken as 0, and every row has weight 1
 
     @property
@@ -44,6 +48,26 @@ class Design:
         subset = None if self.predicting else self.request.subset
         return columns_of(*self.inputs, *([subset] if subset else []))
 
+    @property
+    def no_rows(self) -> Batch:
+        """An empty batch of the data, to see what kind of value an expression has."""
+        columns: dict[str, Column] = dict.fromkeys(self.columns, np.empty(0))
+        for name, role in self.roles.items():
+            is_logical = role == "logical"
+            columns[name] = (
+                logical(np.empty(0, np.bool_)) if is_logical else Factor(np.empty(0, np.intp), ())
+            )
+        return Batch(0, 0, columns)
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        variables = *self.formula.predictors, *self.formula.offsets
+        return Counter(name for variable in variables for name in columns_of(variable))
+
+    def is_shared(self, variable: Expr) -> bool:
+        """Whether another predictor or an offset uses one of this variable's columns."""
+        return any(self._uses[name] > 1 for name in columns_of(variable))
+
     @cached_property
     def dense_width(self) -> int:
         return sum(len(part.columns) for part in self.parts if part.is_dense)
@@ -53,7 +77,7 @@ class Design:
         needed = [*(self.inputs[i] for i, _column in self.bases), *self.factors]
         inputs = tuple(dict.fromkeys([*needed, *self.formula.offsets]))
         bases = tuple((inputs.index(self.inputs[i]), column) for i, column in self.bases)
-        layout = self.parts, self.names, self.spans
+        layout = self.parts, self.names, self.spans, self.roles
         return Design(self.request, self.learned, self.variables, inputs, bases, *layout, True)
 
     def block(self, batch: Batch, also: Sequence[str] = ()) -> Block:

@@ -95,7 +95,8 @@ def _learned_design(
     elif request.contrasts:
         _contrasts(request, {})
     layout = lay_out(formula, variables)
-    return Design(request, learned, variables, tuple(inputs), tuple(bases), *layout)
+    roles = {name: c.role for name, c in head.columns.items() if isinstance(c, Factor)}
+    return Design(request, learned, variables, tuple(inputs), tuple(bases), *layout, roles)
 
 
 def _levels(

@@ -99,7 +99,7 @@ def _numbered_rows(subset: Expr, source: Source) -> tuple[Expr | None, Source]:
 
 
 def changed_request(
-    old: Request, source: Source, formula: str, data: Any, changes: Mapping[str, Any]
+    old: Request, source: Source | None, formula: str, data: Any, changes: Mapping[str, Any]
 ) -> tuple[Request, Source]:
     """What `update` fits. Whatever `changes` does not name stays as it was."""
     _sides(formula)

@@ -9,6 +9,7 @@ from reta.data.columns import Batch
 from reta.data.source import HEAD_ROWS, Source
 from reta.design.block import Block
 from reta.design.design import Design
+from reta.design.observed import Observed, Observer
 from reta.threads import merge_pairwise
 
 T = TypeVar("T")
@@ -17,12 +18,16 @@ _BATCH_VALUES = 2**21
 
 
 class Sample:
-    """`also` names further columns of the data to carry along in `Block.columns`."""
+    """The rows of a source that a design uses.
+
+    `also` names further columns of the data to carry along in `Block.columns`.
+    """
 
     def __init__(self, design: Design, source: Source) -> None:
         self.design = design
         self.source = source
         self._first: Block | None = None
+        self._observed: Observed | None = None
 
     @property
     def is_small(self) -> bool:
@@ -50,6 +55,24 @@ class Sample:
         each = partial(_merged_blocks, self.design, also, task, merge)
         return self.source.reduce(self._columns(also), each, merge, self._batch_rows())
 
+    def first_pass(self, task: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
+        """`reduce`, which also finds what `observed` gives, for large data may not stay at hand."""
+        if self.is_small:
+            return task(self.first())
+        each = partial(_observing, self.design, Observer(self.design), task, merge)
+        both = partial(_merge_both, merge)
+        result: T
+        result, self._observed = self.source.reduce(
+            self.design.columns, each, both, self._batch_rows()
+        )
+        return result
+
+    def observed(self) -> Observed:
+        if self._observed is None:
+            observer = Observer(self.design)
+            self._observed = self.reduce(observer, Observed.merge, observer.columns)
+        return self._observed
+
     def _columns(self, also: Sequence[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self.design.columns, *also]))
 
@@ -58,10 +81,14 @@ class Sample:
 
 
 def blocks_of(design: Design, also: Sequence[str], batch: Batch) -> Iterator[Block]:
+    return _pieces(design, design.block(batch, also))
+
+
+def _pieces(design: Design, block: Block) -> Iterator[Block]:
     # Each block gives a table with an entry for every cell of a factor, so it must outweigh that.
     cells = sum(part.cells for part in design.parts if not part.is_dense)
     least = 65_536 if cells and design.dense_width < 32 else 4096
-    return design.block(batch, also).pieces(max(_BLOCK_VALUES // (design.dense_width + 1), least))
+    return block.pieces(max(_BLOCK_VALUES // (design.dense_width + 1), least))
 
 
 def _each_block(
@@ -78,3 +105,22 @@ def _merged_blocks(
     batch: Batch,
 ) -> T:
     return merge_pairwise(map(task, blocks_of(design, also, batch)), merge)
+
+
+def _observing(
+    design: Design,
+    observer: Observer,
+    task: Callable[[Block], T],
+    merge: Callable[[T, T], T],
+    batch: Batch,
+) -> tuple[T, Observed]:
+    block = design.block(batch, observer.columns)
+    observed = observer(block)
+    block.columns = {}
+    return merge_pairwise(map(task, _pieces(design, block)), merge), observed
+
+
+def _merge_both(
+    merge: Callable[[T, T], T], first: tuple[T, Observed], second: tuple[T, Observed]
+) -> tuple[T, Observed]:
+    return merge(first[0], second[0]), first[1].merge(second[1])

@@ -4,10 +4,16 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from reta.document.blocks import Block, Table
 from reta.messages import current_language
 from reta.messages.console import printable
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from reta.document.output import PathLike
 
 
 class Shown(ABC):
@@ -21,6 +27,7 @@ class Shown(ABC):
         """What to show."""
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         # @dataclass writes its own __repr__ unless the class itself has one.
         if "__repr__" not in vars(cls):
             cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
@@ -51,6 +58,12 @@ class Shown(ABC):
         from reta.document.formats import latex
 
         return latex.fragment(self.document())
+
+    def save_as(self, path: "PathLike", force: bool = False) -> "Path":
+        """Write a .html, .pdf, .docx, .md or .tex file, and return its path."""
+        from reta.document.saving import save
+
+        return save(self.document(), path, force)
 
     def _repr_html_(self) -> str:
         return self.to_html()

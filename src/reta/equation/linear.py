@@ -6,13 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reta.data.profile import kind_of
 from reta.design.design import Design
 from reta.design.parts import Numeric
 from reta.document import p_value
 from reta.document.maths import Math, hat, name, num, parens, row, sym
 from reta.document.maths.text import linear
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.formula.syntax import Call, Chain, Expr, Name, Number, columns_of, unwrapped
 from reta.inference.goodness import explained_norm
 from reta.inference.interpretation.rounding import readable_coef
@@ -21,7 +20,7 @@ from reta.messages import _, localized
 MOST_TERMS = 12
 
 
-def equation(fit: Fit, most: int = MOST_TERMS) -> Math:
+def equation(fit: Estimate, most: int = MOST_TERMS) -> Math:
     """`ŷ = b₀ + b₁ · x` in the data's own names, with ⋯ after the first `most` coefficients."""
     return row(_estimated(fit.formula.response), "=", right_side(fit, most))
 
@@ -33,7 +32,7 @@ def _estimated(response: Expr) -> Math:
     return hat(variable_maths(response))
 
 
-def plain_equation(fit: Fit, width: int = 70) -> str:
+def plain_equation(fit: Estimate, width: int = 70) -> str:
     """The equation on one line, with as many terms as fit in `width` and never fewer than two."""
     response = linear(variable_maths(fit.formula.response))
     texts = (f"{response} = {linear(right_side(fit, most))}" for most in range(MOST_TERMS, 1, -1))
@@ -43,7 +42,7 @@ def plain_equation(fit: Fit, width: int = 70) -> str:
     return text
 
 
-def right_side(fit: Fit, most: int = MOST_TERMS) -> Math:
+def right_side(fit: Estimate, most: int = MOST_TERMS) -> Math:
     """The right side of the equation. Aliased columns are left out, and offsets come last."""
     kept, digits = np.flatnonzero(fit.solution.kept).tolist(), coefficient_digits(fit)
     coef, terms = readable_coef(fit), []
@@ -55,7 +54,7 @@ def right_side(fit: Fit, most: int = MOST_TERMS) -> Math:
     return added([*terms, *map(factor_maths, fit.formula.offsets)])
 
 
-def net_response(fit: Fit) -> Math:
+def net_response(fit: Estimate) -> Math:
     """What the coefficients describe: the response less any offsets."""
     response = fit.formula.response
     if not fit.formula.offsets:
@@ -63,7 +62,7 @@ def net_response(fit: Fit) -> Math:
     return added([factor_maths(response), *(-factor_maths(each) for each in fit.formula.offsets)])
 
 
-def notation(fit: Fit) -> list[str]:
+def notation(fit: Estimate) -> list[str]:
     """What a reader needs to know to put numbers into the equation."""
     design, said = fit.design, []
     if any(coding.is_indicator for part in design.parts for coding in part.codings):
@@ -79,10 +78,10 @@ def notation(fit: Fit) -> list[str]:
     return [*said, *date_notation(fit)]
 
 
-def date_notation(fit: Fit) -> list[str]:
+def date_notation(fit: Estimate) -> list[str]:
     numeric = (v for v in fit.formula.predictors if v not in fit.design.factors)
     names = columns_of(*numeric, fit.formula.response)
-    if any(kind_of(fit.source.dtype(column)) == "date" for column in names):
+    if any(fit.times.get(column) in ("date", "datetime") for column in names):
         return [_("In the equation, a date counts as the days since 1 January 1970.")]
     return []
 
@@ -116,7 +115,7 @@ def added(terms: Sequence[Math]) -> Math:
     return row(*parts) if parts else num(0)
 
 
-def coefficient_digits(fit: Fit, least: int = 4) -> int:
+def coefficient_digits(fit: Estimate, least: int = 4) -> int:
     """Enough digits for the printed equation to give the fitted values.
 
     With calendar years as x the terms nearly cancel, and four digits would predict nonsense. The

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+from reta.formula import categories, curves
 from reta.formula.argument import Argument, Learned
 from reta.formula.categories import (
     as_integer,
@@ -80,4 +81,21 @@ LEARNERS: dict[str, Callable[..., Learned]] = {
     "poly": poly,
     "ns": ns,
     "bs": bs,
+}
+# The row-by-row functions that the learners freeze, under their names in a saved model.
+FROZEN: dict[str, Callable[..., Value]] = {
+    "scale": _standardize,
+    "factor": categories._declare,
+    "as_text": categories._text,
+    "relevel": categories._reorder,
+    "interaction": categories._cells,
+    "as_integer": categories._truncated,
+    "level_numbers": categories._level_numbers,
+    "spelled_numbers": categories._spelled_numbers,
+    "as_number": as_number,
+    "cut": categories._intervals,
+    "powers": curves._powers,
+    "orthogonal_polynomials": curves._orthogonal,
+    "polynomial_surface": curves._surface,
+    "spline": curves._spline,
 }

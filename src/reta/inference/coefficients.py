@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from reta.data.columns import Floats
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.inference.distributions import t_critical, t_p_value
 
 
@@ -33,12 +33,12 @@ class Estimates:
         return self.estimate - half, self.estimate + half
 
 
-def estimates(fit: Fit) -> Estimates:
+def estimates(fit: Estimate) -> Estimates:
     solution = fit.solution
     return Estimates(fit.design.names, solution.coef, fit.sigma * solution.spread, fit.df_residual)
 
 
-def covariance(fit: Fit, sigma: float | None = None) -> Floats:
+def covariance(fit: Estimate, sigma: float | None = None) -> Floats:
     """σ²(XᵀX)⁻¹, with NaN in the rows and columns of aliased coefficients."""
     root, aliased = fit.solution.root * (fit.sigma if sigma is None else sigma), ~fit.solution.kept
     with np.errstate(over="ignore"):

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.inference.distributions import f_p_value
 
 
@@ -22,12 +22,12 @@ class Goodness:
         return float(f_p_value(self.f_statistic, self.df_model, self.df_residual))
 
 
-def explained_norm(fit: Fit) -> float:
+def explained_norm(fit: Estimate) -> float:
     """The root of the model's sum of squares."""
     return math.hypot(*fit.solution.effects[int(fit.formula.intercept) :].tolist())
 
 
-def goodness(fit: Fit) -> Goodness:
+def goodness(fit: Estimate) -> Goodness:
     df_model, df = fit.solution.rank - fit.formula.intercept, fit.df_residual
     if not df_model:
         return Goodness(0, df, 0.0, 0.0, math.nan)
@@ -42,7 +42,7 @@ def goodness(fit: Fit) -> Goodness:
     return Goodness(df_model, df, r_squared, adjusted, f)
 
 
-def log_likelihood(fit: Fit) -> float:
+def log_likelihood(fit: Estimate) -> float:
     solution, n = fit.solution, fit.nobs
     if not solution.residual_norm:
         return math.inf
@@ -50,6 +50,6 @@ def log_likelihood(fit: Fit) -> float:
     return (solution.counts.log_weight - n * spread) / 2
 
 
-def information(fit: Fit, penalty: float) -> float:
+def information(fit: Estimate, penalty: float) -> float:
     """AIC with a penalty of 2, BIC with log n. Sigma counts as a parameter."""
     return penalty * (fit.solution.rank + 1) - 2 * log_likelihood(fit)

@@ -1,5 +1,6 @@
 """How much each row matters, by the deletion formulas of Belsley, Kuh and Welsch (1980)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -113,11 +114,13 @@ def _measures(names: list[str], directions: Floats, rows: Rows) -> pl.DataFrame:
     return table if weights is None or weights.all() else table.filter(weights > 0)
 
 
-def augmented(fit: Fit) -> pl.DataFrame:
+def augmented(
+    fit: Fit, fitted: Callable[[Rows], Floats], residuals: Callable[[Rows], Floats]
+) -> pl.DataFrame:
     """Every row of the data, with `fitted` and `residual`."""
     data = fit.source.collect([name for name in fit.source.names if name not in HIDDEN])
     added = np.full((2, data.height), np.nan)
-    for index, fitted, residuals in fit.map(lambda r: (r.block.index, r.fitted, r.residuals)):
-        added[0, index], added[1, index] = fitted, residuals
+    for index, values in fit.map(lambda rows: (rows.block.index, [fitted(rows), residuals(rows)])):
+        added[:, index] = values
     columns = pl.DataFrame({"fitted": added[0], "residual": added[1]}, nan_to_null=True)
     return next(beside(iter([data]), iter([columns])))

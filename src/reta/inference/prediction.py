@@ -1,22 +1,19 @@
 """Fitted values and their intervals, for new rows or for the data's own."""
 
 import operator
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
-from numbers import Real
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from reta.data.columns import Batch, Column, Factor, Floats, Ints
+from reta.data.columns import Batch, Column, Factor, Floats, Ints, logical
 from reta.data.names import find_column
-from reta.data.opening import source_of
 from reta.data.source import Source
 from reta.design.design import Design
-from reta.design.request import row_option
+from reta.design.observed import Range
 from reta.design.sample import blocks_of
+from reta.estimate import Estimate
 from reta.fit import Fit
 from reta.formula.evaluate import Knowledge, evaluate, learn
 from reta.formula.syntax import Expr, Name, Number, columns_of
@@ -26,45 +23,18 @@ from reta.messages import DataError, ModelError, _, listing, number, warn
 from reta.solve.rows import Evaluator, Rows
 
 INTERVALS = ("confidence", "prediction")
-Ranges = dict[str, tuple[float, float]]
-
-
-def observed_ranges(fit: Fit) -> Ranges:
-    """The least and greatest value, in the rows used, of each numeric column that predicts."""
-    if "ranges" not in fit.memo:
-        numeric = [v for v in fit.formula.predictors if v not in fit.design.factors]
-        head = fit.source.head(fit.design.columns).columns
-        names = [name for name in columns_of(*numeric) if not isinstance(head[name], Factor)]
-        ends = fit.reduce(partial(_ends, names), wider, names) if names else ()
-        fit.memo["ranges"] = {name: (-a, b) for name, (a, b) in zip(names, ends, strict=True)}
-    ranges: Ranges = fit.memo["ranges"]
-    return ranges
-
-
-def wider(a: Floats, b: Floats) -> Floats:
-    """Merge ranges that are held as (−least, greatest)."""
-    return np.fmax(a, b)
-
-
-def _ends(names: list[str], rows: Rows) -> Floats:
-    block = rows.block
-    used = slice(None) if block.weights is None or block.weights.all() else block.weights > 0
-    columns = [np.asarray(block.columns[name])[used] for name in names]
-    return np.array(
-        [(-np.fmin.reduce(c, initial=np.inf), np.fmax.reduce(c, initial=-np.inf)) for c in columns]
-    )
 
 
 @dataclass
-class Doubts:
-    """Rows whose prediction needs a word: the first of each kind, and how many there are."""
+class _Flagged:
+    """The rows whose prediction needs a word: the first of each kind, and how many there are."""
 
     inestimable: list[int] = field(default_factory=list)
     inestimable_count: int = 0
     outside: dict[str, tuple[int, float]] = field(default_factory=dict)
     outside_count: int = 0
 
-    def add(self, other: "Doubts") -> None:
+    def add(self, other: "_Flagged") -> None:
         self.inestimable = (self.inestimable + other.inestimable)[:8]
         self.inestimable_count += other.inestimable_count
         self.outside = other.outside | self.outside
@@ -72,23 +42,24 @@ class Doubts:
 
 
 @dataclass(frozen=True)
-class _Predictor:
+class _BatchPredictor:
+    """Predicts for one batch of new rows, in any thread or on another machine."""
+
     design: Design
     evaluator: Evaluator
     spelled: dict[str, str]  # each column the model needs, as the new data spells it
-    kinds: dict[str, Column]  # what each held in the fit
-    ranges: Ranges
+    ranges: Mapping[str, Range]
     sigma: float
     critical: float | None
     is_prediction: bool
     weights: Expr
     learned: Knowledge  # by the weights
 
-    def __call__(self, batch: Batch) -> tuple[pl.DataFrame, Doubts]:
+    def __call__(self, batch: Batch) -> tuple[pl.DataFrame, _Flagged]:
         columns = {name: self._as_fitted(name, batch) for name in self.spelled}
         names = ["fit"] if self.critical is None else ["fit", "se_fit"]
         results = {name: np.full(batch.size, np.nan) for name in names}
-        doubts = Doubts()
+        flagged = _Flagged()
         for block in blocks_of(self.design, (), replace(batch, columns=columns)):
             rows, at = self.evaluator(block), block.rows
             places: slice | Ints
@@ -103,22 +74,22 @@ class _Predictor:
                 lost = block.index[~estimable]
                 for values in results.values():
                     values[lost - batch.start] = np.nan
-                doubts.add(Doubts((lost[:8] + 1).tolist(), len(lost)))
+                flagged.add(_Flagged((lost[:8] + 1).tolist(), len(lost)))
         if self.critical is not None:
             weights = self._weights(batch) if self.is_prediction else None
             results = _interval(
                 results["fit"], results["se_fit"], self.critical, self.sigma, weights
             )
-        doubts.add(self._outside(batch.start, columns))
+        flagged.add(self._outside(batch.start, columns))
         has_gaps = bool(np.isnan(results.get("upr", results["fit"])).any())
-        return pl.DataFrame(results, nan_to_null=has_gaps), doubts
+        return pl.DataFrame(results, nan_to_null=has_gaps), flagged
 
     def _as_fitted(self, name: str, batch: Batch) -> Column:
         """A new column as the kind the model saw: codes may come as numbers, and dates as text."""
-        new, old = batch.columns[self.spelled[name]], self.kinds[name]
-        if isinstance(old, Factor):
-            if old.role == "logical" and not isinstance(new, Factor):
-                return replace(old, codes=np.where(np.isnan(new), -1, new != 0))
+        new, role = batch.columns[self.spelled[name]], self.design.roles.get(name)
+        if role == "logical" and not isinstance(new, Factor):
+            return logical(new != 0, np.isnan(new))
+        if role is not None:
             return as_factor(new)
         if not isinstance(new, Factor):
             return new
@@ -132,18 +103,18 @@ class _Predictor:
             raise DataError(_("The weights of a prediction interval must be positive numbers."))
         return weights
 
-    def _outside(self, start: int, columns: dict[str, Column]) -> Doubts:
-        doubts, anywhere = Doubts(), None
+    def _outside(self, start: int, columns: dict[str, Column]) -> _Flagged:
+        flagged, anywhere = _Flagged(), None
         for name, (low, high) in self.ranges.items():
             values = np.asarray(columns[name])
             if not len(values) or (values.min() >= low and values.max() <= high):
                 continue
             if (beyond := (values < low) | (values > high)).any():
                 first = int(np.argmax(beyond))
-                doubts.outside[name] = start + first + 1, float(values[first])
+                flagged.outside[name] = start + first + 1, float(values[first])
                 anywhere = beyond if anywhere is None else anywhere | beyond
-        doubts.outside_count = 0 if anywhere is None else int(np.count_nonzero(anywhere))
-        return doubts
+        flagged.outside_count = 0 if anywhere is None else int(np.count_nonzero(anywhere))
+        return flagged
 
 
 def _interval(
@@ -170,33 +141,8 @@ def _as_number(name: str, text: str) -> float:
             raise DataError(message.format(name=Name(name), text=text)) from None
 
 
-def asked(new: Any, weights: Any, options: Mapping[str, Any]) -> tuple[Source, Expr | None] | None:
-    """The rows that `predict` was given and their weights, or None for the rows of the fit.
-
-    `options` are the reader's, and `newdata`, which is R's name for `new`.
-    """
-    reading = dict(options)
-    if new is None and (new := reading.pop("newdata", None)) is None:
-        if unused := [*reading, *([] if weights is None else ["weights"])]:
-            message = _("{option} is not an option here, because no new data was given.")
-            raise ModelError(message.format(option=unused[0]))
-        return None
-    weights = str(weights) if isinstance(weights, Real) else weights
-    by_weight, source = row_option("weights", weights, new_data(new, reading))
-    return source, by_weight
-
-
-def new_data(new: Any, reading: Mapping[str, Any]) -> Source:
-    """In a dict, a lone value stands for every row, as in `{"x": [1, 2], "group": "a"}`."""
-    if isinstance(new, Mapping):
-        lone = {k for k, v in new.items() if isinstance(v, str) or not isinstance(v, Sized)}
-        rows = max((len(values) for k, values in new.items() if k not in lone), default=1)
-        new = {k: [values] * rows if k in lone else values for k, values in new.items()}
-    return source_of(new, reading)
-
-
 def predictions(
-    fit: Fit,
+    fit: Estimate,
     new: Source,
     interval: str | None = None,
     level: float = 0.95,
@@ -214,21 +160,20 @@ def predictions(
         _warn_of_unit_weight(fit.design.request.weights, quiet)
     weights = weights or Number(1.0)
     critical = None if kind is None else t_critical(level, fit.df_residual)
-    kinds = {name: c[:0] for name, c in fit.source.head(fit.design.columns).columns.items()}
-    ranges = {} if quiet or new is fit.source else observed_ranges(fit)
-    task = _Predictor(
-        *(design, fit.evaluator, spelled, kinds, ranges, fit.sigma, critical),
+    ranges = {} if quiet or (isinstance(fit, Fit) and new is fit.source) else fit.ranges
+    task = _BatchPredictor(
+        *(design, fit.evaluator, spelled, ranges, fit.sigma, critical),
         is_prediction=kind == "prediction",
         weights=weights,
         learned=learn([weights], new),
     )
     columns = [*spelled.values(), *columns_of(weights)]
-    doubts = Doubts()
+    flagged = _Flagged()
     for frame, found in new.map(list(dict.fromkeys(columns)) or new.names[:1], task):
-        doubts.add(found)
+        flagged.add(found)
         yield frame
     if not quiet:
-        _warn_of(doubts, ranges)
+        _warn_of(flagged, ranges)
 
 
 def _interval_kind(interval: str | None) -> str | None:
@@ -258,21 +203,21 @@ def _warn_of_unit_weight(fitted: Expr | None, quiet: bool) -> None:
         )
 
 
-def _warn_of(doubts: Doubts, ranges: Ranges) -> None:
-    if doubts.inestimable:
+def _warn_of(flagged: _Flagged, ranges: Mapping[str, Range]) -> None:
+    if flagged.inestimable:
         message = _(
             "Rows with no prediction, because it would depend on a coefficient that the data could"
             " not determine: {count}. The first are {rows}."
         )
-        warn(message.format(count=doubts.inestimable_count, rows=listing(doubts.inestimable)))
-    if doubts.outside:
-        name, (row, value) = min(doubts.outside.items(), key=operator.itemgetter(1))
+        warn(message.format(count=flagged.inestimable_count, rows=listing(flagged.inestimable)))
+    if flagged.outside:
+        name, (row, value) = min(flagged.outside.items(), key=operator.itemgetter(1))
         low, high = (number(end, 7) for end in ranges[name])
         message = _(
             "Row {row} has {name} = {value}, outside the observed range of {low} to {high}. That is"
             " extrapolation, where the model may not hold. Rows outside the range: {count}."
         )
-        values = {"name": Name(name), "value": number(value, 7), "count": doubts.outside_count}
+        values = {"name": Name(name), "value": number(value, 7), "count": flagged.outside_count}
         warn(message.format(row=row, low=low, high=high, **values))
 
 

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from reta.data.columns import Floats, Ints, Mask
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.solve.solution import Solution
 
 _NEW = 1e-7  # the share of a column's spread that must be left over for it to add a dimension
@@ -42,7 +42,7 @@ class Submodel:
     q: Floats | None  # an orthonormal basis of their span, or None if that is the whole fit's
 
     @classmethod
-    def whole(cls, fit: Fit) -> "Submodel":
+    def whole(cls, fit: Estimate) -> "Submodel":
         solution, kept = fit.solution, fit.solution.kept
         spreads = np.hypot.reduce(solution.triangle[int(fit.formula.intercept) :], 0, initial=0)
         floors = np.maximum(solution.limits, _NEW * spreads)
@@ -135,7 +135,7 @@ def _orthonormal(vectors: Floats) -> Floats:
     return q
 
 
-def columns_in(fit: Fit, terms: Iterable[int]) -> Mask:
+def columns_in(fit: Estimate, terms: Iterable[int]) -> Mask:
     """The columns of the terms at these places in the formula."""
     columns, spans = np.zeros(len(fit.design.names), np.bool_), fit.design.spans
     for term in terms:

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from reta.fit import Fit
+from reta.estimate import Estimate
 
 
-def inflation(fit: Fit) -> list[tuple[str, float, int]]:
+def inflation(fit: Estimate) -> list[tuple[str, float, int]]:
     """Each term's label, GVIF and number of columns. Aliased columns are left out.
 
     With C the cross-products of the centred columns, GVIF = det C₁₁ · det (C⁻¹)₁₁ over a term's

@@ -9,12 +9,13 @@ from matplotlib.figure import Figure
 
 from reta.equation.curves import equation_text, form_name
 from reta.inference.curves.curve import CurveFit
+from reta.inference.grid import Predictor
 from reta.inference.plot_data import effects
 from reta.inference.plot_data.cloud import Limits
 from reta.inference.plot_data.effects import Trace, View
-from reta.inference.plot_data.focus import Focus, Surface
+from reta.inference.plot_data.surface import Surface
 from reta.plots.fits import (
-    Options,
+    FitOptions,
     band_key,
     draw_fit,
     model_notes,
@@ -26,23 +27,13 @@ from reta.plots.sheet import Sheet
 from reta.plots.style import COLOURS, DASHES, LINE, Scale, dress, ink, window_of
 
 
-def curve_plot(
-    curve: CurveFit,
-    interval: str | None,
-    level: float,
-    residuals: bool,
-    intercept: bool,
-    ax: Axes | None,
-    xlim: Limits,
-    ylim: Limits,
-) -> Figure:
-    options = Options.of(interval, level, residuals, intercept, xlim, ylim)
+def curve_plot(curve: CurveFit, options: FitOptions, ax: Axes | None) -> Figure:
     surface, view = _view(curve)
     (cloud,) = effects.clouds(surface, [view], options.window)
 
     def tracer(_group: int, ends: tuple[float, float]) -> Trace:
         line = _trace(curve, ends)
-        band = curve.bands(line.x, level, surface.weights_at(view.focus, line.x))
+        band = curve.bands(line.x, options.level, surface.weights_at(view.predictor, line.x))
         return Trace(line.x, line.fit, np.array(band.confidence), np.array(band.prediction))
 
     sheet = Sheet.of(ax)
@@ -58,7 +49,7 @@ def curve_plot(
 def add_curve(curve: CurveFit, ax: Axes | None, style: Mapping[str, Any]) -> Axes:
     ax = target(ax)
     line = _trace(curve, ax.get_xlim())
-    return add_traces(ax, Focus(curve.x), curve.y, [line], [""], style)
+    return add_traces(ax, Predictor(curve.x), curve.y, [line], [""], style)
 
 
 def forms_plot(curves: Sequence[CurveFit], ax: Axes | None, xlim: Limits, ylim: Limits) -> Figure:
@@ -81,7 +72,7 @@ def forms_plot(curves: Sequence[CurveFit], ax: Axes | None, xlim: Limits, ylim: 
 
 
 def _view(curve: CurveFit) -> tuple[Surface, View]:
-    surface = Surface.of(curve.line, transformed=True)
+    surface = Surface.of(curve.line.with_rows(), transformed=True)
     return surface, View(surface.predictors[0])
 
 
@@ -94,6 +85,6 @@ def _trace(curve: CurveFit, ends: tuple[float, float]) -> Trace:
 
 
 def _dress(ax: Axes, curve: CurveFit, window: tuple[Limits, Limits]) -> None:
-    x, y = (Scale.of(Focus(expr), curve.line.source) for expr in (curve.x, curve.y))
+    x, y = (Scale.of(Predictor(expr), curve.line.with_rows().source) for expr in (curve.x, curve.y))
     dress(ax, x, y, *window)
-    remember(ax, Focus(curve.x), curve.y, [""]).lines = 1
+    remember(ax, Predictor(curve.x), curve.y, [""]).lines = 1

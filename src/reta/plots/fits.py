@@ -18,10 +18,11 @@ from reta.fit import Fit
 from reta.formula.syntax import Name
 from reta.inference.distributions import checked_level
 from reta.inference.goodness import goodness
+from reta.inference.grid import Predictor
 from reta.inference.plot_data import effects
 from reta.inference.plot_data.cloud import MOST_DOTS, Cloud, Limits, slots
 from reta.inference.plot_data.effects import Trace, View
-from reta.inference.plot_data.focus import Focus, Surface
+from reta.inference.plot_data.surface import Surface
 from reta.messages import ModelError, _
 from reta.plots.points import draw_cloud, group_key, group_labels
 from reta.plots.scatter import remember
@@ -42,7 +43,9 @@ Tracer = Callable[[int, tuple[float, float]], Trace]  # a group's line between t
 
 
 @dataclass(frozen=True)
-class Options:
+class FitOptions:
+    """What `plot_fit` was asked to draw."""
+
     confidence: bool
     prediction: bool
     level: float
@@ -53,7 +56,7 @@ class Options:
     @classmethod
     def of(
         cls, interval: Any, level: float, residuals: bool, intercept: bool, xlim: Any, ylim: Any
-    ) -> "Options":
+    ) -> "FitOptions":
         word = str(interval or "none").lower()
         kinds = [k for k in ("confidence", "prediction", "both", "none") if k.startswith(word)]
         if not kinds:
@@ -65,23 +68,14 @@ class Options:
         return cls(*bands, checked_level(level), residuals, intercept, window_of(xlim, ylim))
 
 
-def fit_plot(
-    fit: Fit,
-    interval: str | None,
-    level: float,
-    residuals: bool,
-    intercept: bool,
-    ax: Axes | Sequence[Axes] | None,
-    xlim: Limits,
-    ylim: Limits,
-) -> Figure:
-    options = Options.of(interval, level, residuals, intercept, xlim, ylim)
+def fit_plot(fit: Fit, options: FitOptions, ax: Axes | Sequence[Axes] | None) -> Figure:
+    intercept, level = options.intercept, options.level
     # A transformed response keeps the picture on the model's scale, where its line is straight.
     surface = Surface.of(fit, transformed=intercept or not isinstance(fit.formula.response, Name))
     whole = effects.whole_view(surface)
     views = [whole] if whole else effects.effect_views(surface)
     is_partial = effects.is_partial(surface, views[0])
-    if intercept and (is_partial or views[0].focus is None or views[0].levels):
+    if intercept and (is_partial or views[0].predictor is None or views[0].levels):
         message = _(
             "The intercept can be marked only on a line against one numeric predictor, and"
             " {formula} is not one. Leave out intercept."
@@ -90,19 +84,19 @@ def fit_plot(
     clouds = effects.clouds(surface, views, options.window)
 
     sheet = Sheet.of(ax, len(views))
-    y = Scale.of(Focus(fit.formula.response), fit.source)
+    y = Scale.of(Predictor(fit.formula.response), fit.source)
     for own, view, cloud in zip(sheet.axes, views, clouds, strict=True):
         labels = group_labels(view.by, fit.source, view.stops)
         tracer = partial(effects.trace, surface, view, level=level)
         draw_fit(sheet, own, view, cloud, tracer, options)
-        dress(own, Scale.of(view.focus, fit.source), y, *options.window)
+        dress(own, Scale.of(view.predictor, fit.source), y, *options.window)
         key = group_key(labels, cloud, lines=not view.levels)
         if len({each.by for each in views}) == 1:
             sheet.key = key | sheet.key
         elif key:
             key_inside(own, key)
     if len(views) == 1 and not is_partial:
-        remember(sheet.axes[0], views[0].focus, fit.formula.response, labels).lines = 1
+        remember(sheet.axes[0], views[0].predictor, fit.formula.response, labels).lines = 1
     if sheet.is_own and len(views) > 1 and options.window[1] is None:
         _share_y(sheet.axes)
     if fit.df_residual:
@@ -129,7 +123,7 @@ def _share_y(axes: Sequence[Axes]) -> None:
             ax.tick_params(labelleft=False)
 
 
-def _notes(surface: Surface, views: Sequence[View], options: Options) -> list[str]:
+def _notes(surface: Surface, views: Sequence[View], options: FitOptions) -> list[str]:
     notes = []
     if effects.is_partial(surface, views[0]):
         message = _(
@@ -151,17 +145,17 @@ def _notes(surface: Surface, views: Sequence[View], options: Options) -> list[st
     return notes + model_notes(surface, views, options)
 
 
-def model_notes(surface: Surface, views: Sequence[View], options: Options) -> list[str]:
+def model_notes(surface: Surface, views: Sequence[View], options: FitOptions) -> list[str]:
     """What the band and the equation take for granted."""
     fit, notes = surface.fit, []
-    weight = next(filter(None, (surface.held_weight(view.focus) for view in views)), None)
+    weight = next(filter(None, (surface.held_weight(view.predictor) for view in views)), None)
     if weight is not None and options.prediction and fit.df_residual:
         message = _("The prediction interval is for a row of weight {weight}.")
         notes.append(message.format(weight=signed(weight)))
     return notes + date_notation(fit)
 
 
-def band_key(options: Options, is_grouped: bool = False) -> Key:
+def band_key(options: FitOptions, is_grouped: bool = False) -> Key:
     colour, percent = GUIDE if is_grouped else LINE, signed(100 * options.level, 6)
     key: Key = {}
     if options.confidence:
@@ -174,7 +168,7 @@ def band_key(options: Options, is_grouped: bool = False) -> Key:
 
 
 def draw_fit(
-    sheet: Sheet, ax: Axes, view: View, cloud: Cloud, tracer: Tracer, options: Options
+    sheet: Sheet, ax: Axes, view: View, cloud: Cloud, tracer: Tracer, options: FitOptions
 ) -> None:
     """Each group's line covers its own rows, and is dotted where it is extended past them."""
     draw_cloud(sheet, ax, cloud)
@@ -213,7 +207,7 @@ def _extent(cloud: Cloud, own: Cloud, xlim: Limits) -> tuple[float, float]:
     return own.x.min(), own.x.max()
 
 
-def _draw_line(ax: Axes, line: Trace, colour: str, options: Options, strength: float) -> Line2D:
+def _draw_line(ax: Axes, line: Trace, colour: str, options: FitOptions, strength: float) -> Line2D:
     (drawn,) = ax.plot(line.x, line.fit, color=colour, linewidth=1.8, zorder=3)
     if options.confidence and line.confidence is not None:
         ax.fill_between(line.x, *line.confidence, color=colour, alpha=0.22 * strength, linewidth=0)
@@ -223,7 +217,7 @@ def _draw_line(ax: Axes, line: Trace, colour: str, options: Options, strength: f
 
 
 def _draw_levels(
-    ax: Axes, line: Trace, own: Cloud, slot: tuple[int, int], colour: str, options: Options
+    ax: Axes, line: Trace, own: Cloud, slot: tuple[int, int], colour: str, options: FitOptions
 ) -> Trace:
     """The same line and bands as a short level stretch at each level that has rows."""
     present = np.isin(line.x, np.rint(own.x))

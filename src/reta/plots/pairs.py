@@ -15,8 +15,8 @@ from reta.data.profile import kind_of
 from reta.data.source import Source
 from reta.formula.syntax import Name
 from reta.inference.correlation.pairs import Variables, pearson
+from reta.inference.grid import Predictor
 from reta.inference.plot_data.cloud import Cloud
-from reta.inference.plot_data.focus import Focus
 from reta.inference.plot_data.scatter import pair_clouds
 from reta.messages import DataError, _
 from reta.plots.display import new_figure
@@ -45,7 +45,7 @@ def pairs_plot(source: Source, columns: Sequence[str] | None, by: str | None) ->
     factors, clouds = pair_clouds(source, names, by)
     correlations = pearson(Variables(tuple(map(Name, names)), None, {}), source).r
     count, labels = len(names), group_labels(factors, source)
-    scales = [Scale.of(Focus(Name(name)), source) for name in names]
+    scales = [Scale.of(Predictor(Name(name)), source) for name in names]
 
     side = max(WIDTH, count * 1.0)
     figure = new_figure(side, side * 0.92)

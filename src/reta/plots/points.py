@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 
 from reta.data.columns import Floats
 from reta.data.source import Source
+from reta.inference.grid import Predictor
 from reta.inference.plot_data.cloud import Cloud
-from reta.inference.plot_data.focus import Focus
 from reta.messages import _
 from reta.plots.sheet import Key, Sheet
 from reta.plots.style import COLOURS, MARKERS, Scale, room
@@ -76,10 +76,10 @@ def _around(counts: Floats) -> Floats:
 
 
 def group_labels(
-    by: Sequence[Focus], source: Source, stops: Sequence[Sequence[float]] | None = None
+    by: Sequence[Predictor], source: Source, stops: Sequence[Sequence[float]] | None = None
 ) -> list[str]:
     """`sexo = F` and so on for each group. Without `stops`, every level is one."""
-    scales = [Scale.of(focus, source) for focus in by]
+    scales = [Scale.of(predictor, source) for predictor in by]
     values = stops or [range(len(scale.levels)) for scale in scales]
     named = [
         [f"{scale.label} = {scale.written(value)}" for value in each]

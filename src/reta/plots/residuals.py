@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from reta.data.columns import Floats
 from reta.fit import Fit
+from reta.inference.grid import Predictor
 from reta.inference.plot_data import panels
 from reta.inference.plot_data.cloud import Limits
-from reta.inference.plot_data.focus import Focus
 from reta.inference.plot_data.panels import Panel, residual_data
 from reta.messages import RetaError, _, listing, ngettext
 from reta.plots.points import draw_cloud
@@ -95,7 +95,7 @@ def _wording(kind: int, fit: Fit) -> tuple[str, Scale, Scale]:
         case panels.COOK_LEVERAGE:
             return _("Cook's distance vs leverage"), Scale(_("Leverage / (1 − leverage)")), cook
     variable, factor = next(iter(fit.design.factors.items()))
-    levels = Scale.of(Focus(variable, factor.levels), fit.source)
+    levels = Scale.of(Predictor(variable, factor.levels), fit.source)
     return _("Residuals vs factor levels"), levels, standardized
 
 

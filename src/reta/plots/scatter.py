@@ -14,10 +14,11 @@ from reta.design.arrays import named_arrays
 from reta.design.request import request_of
 from reta.fit import Fit
 from reta.formula.syntax import Call, Expr, unwrapped
+from reta.inference.grid import Predictor
 from reta.inference.plot_data.cloud import Limits, slots
 from reta.inference.plot_data.effects import Trace, is_partial, trace, whole_view
-from reta.inference.plot_data.focus import Focus, Surface
 from reta.inference.plot_data.scatter import scatter_data
+from reta.inference.plot_data.surface import Surface
 from reta.messages import ModelError, RetaError, _, listing
 from reta.notes import announce_file
 from reta.plots.display import current_axes, drawn_on, is_own
@@ -39,14 +40,14 @@ _latest: list[Axes] = []  # of the last scatter plot, which a notebook closes as
 class Scene:
     """What reta has drawn on some axes, so that a line added later is on the same scales."""
 
-    x: Focus | None
+    x: Predictor | None
     responses: list[Expr]
     groups: list[str]
     key: Key = field(default_factory=dict)
     lines: int = 0
 
 
-def remember(ax: Axes, x: Focus | None, y: Expr, groups: list[str]) -> Scene:
+def remember(ax: Axes, x: Predictor | None, y: Expr, groups: list[str]) -> Scene:
     earlier = scene_of(ax)
     scene = Scene(x, [*(earlier.responses if earlier else []), unwrapped(y)], groups)
     vars(ax)["_reta_scene"] = scene, ax.title
@@ -78,7 +79,7 @@ def scatter(
     sheet, labels = Sheet.of(ax), group_labels(found.by, source)
     ax = sheet.axes[0]
     draw_cloud(sheet, ax, found.cloud)
-    dress(ax, Scale.of(found.x, source), Scale.of(Focus(y), source), *window)
+    dress(ax, Scale.of(found.x, source), Scale.of(Predictor(y), source), *window)
     sheet.key = group_key(labels, found.cloud)
     remember(ax, found.x, y, labels).key = {} if sheet.is_own else dict(sheet.key)
     sheet.finish()
@@ -117,12 +118,12 @@ def add_line(fit: Fit, ax: Axes | None, style: Mapping[str, Any]) -> Axes:
     ends = min(ax.get_xlim()), max(ax.get_xlim())
     traces = [trace(surface, view, group, ends) for group in range(len(view.settings))]
     labels = group_labels(view.by, fit.source, view.stops)
-    return add_traces(ax, view.focus, fit.formula.response, traces, labels, style)
+    return add_traces(ax, view.predictor, fit.formula.response, traces, labels, style)
 
 
 def add_traces(
     ax: Axes,
-    x: Focus | None,
+    x: Predictor | None,
     y: Expr,
     traces: Sequence[Trace],
     labels: Sequence[str],
@@ -163,7 +164,7 @@ def add_traces(
     return ax
 
 
-def _on_scales(scene: Scene, x: Focus | None, y: Expr, line: Trace) -> Trace:
+def _on_scales(scene: Scene, x: Predictor | None, y: Expr, line: Trace) -> Trace:
     """The line in the axes' own units: a model of log(y) can be drawn over y, but not over z."""
     y = unwrapped(y)
     shown = scene.x and unwrapped(scene.x.expr)

@@ -20,8 +20,8 @@ from reta.document.maths.text import linear
 from reta.equation.linear import level_text, variable_maths, without_factor
 from reta.formula.syntax import Expr, Name, unwrapped
 from reta.formula.values import Misuse, days
+from reta.inference.grid import Predictor
 from reta.inference.plot_data.cloud import Limits
-from reta.inference.plot_data.focus import Focus
 from reta.messages import RetaError, _, current_language, number
 
 # Okabe and Ito's palette. Groups differ in shape too, so they survive printing in grey.
@@ -82,15 +82,15 @@ class Scale:
     is_count: bool = False
 
     @classmethod
-    def of(cls, focus: Focus | None, source: Source) -> "Scale":
-        if focus is None:
+    def of(cls, predictor: Predictor | None, source: Source) -> "Scale":
+        if predictor is None:
             return cls(_("Row"), is_count=True)
-        inner = unwrapped(focus.expr)
+        inner = unwrapped(predictor.expr)
         is_date = isinstance(inner, Name) and kind_of(source.dtype(inner.name)) == "date"
-        if focus.levels:
-            levels = tuple(level_text(focus.expr, level) for level in focus.levels)
-            return cls(name_of(without_factor(focus.expr)), levels)
-        return cls(name_of(focus.expr), is_date=is_date)
+        if predictor.levels:
+            levels = tuple(level_text(predictor.expr, level) for level in predictor.levels)
+            return cls(name_of(without_factor(predictor.expr)), levels)
+        return cls(name_of(predictor.expr), is_date=is_date)
 
     def written(self, value: float) -> str:
         if self.levels:

@@ -7,7 +7,7 @@ from reta.document import Block, Code, CodeBlock, Heading, Paragraph, Text, fill
 from reta.equation.curves import can_hold
 from reta.messages import _, listing, ngettext
 from reta.prose.check.verdict import named, sentences
-from reta.report.comparison import Contest
+from reta.report.comparison import Candidates
 from reta.report.scripts import python, r
 from reta.report.scripts.datasets import Dataset
 from reta.report.scripts.lines import enclosed, paragraphs
@@ -17,7 +17,7 @@ _FEW_DIGITS = 1e-9  # past this, R's own arithmetic changes digits that its summ
 
 
 def code(
-    subjects: Sequence[Subject], datasets: Sequence[Dataset], contest: Contest | None = None
+    subjects: Sequence[Subject], datasets: Sequence[Dataset], candidates: Candidates | None = None
 ) -> list[Block]:
     fits = {
         d: [s.fit for s, own in zip(subjects, datasets, strict=True) if own is d] for d in datasets
@@ -25,12 +25,12 @@ def code(
     tables = {dataset: r.table_of(dataset, own) for dataset, own in fits.items()}
     copies = [python.copying(d) for d, table in tables.items() if table.needs_copy and d.reading]
     in_python = paragraphs(
-        [python.setup(subjects, datasets)], _python_results(subjects, contest), copies
+        [python.setup(subjects, datasets)], _python_results(subjects, candidates), copies
     )
-    results = _r_results(subjects, contest)
+    results = _r_results(subjects, candidates)
     in_r = paragraphs([r.setup(subjects, datasets, tables)], *results)
     opening = [*map(_whereabouts, datasets)]
-    if contest and contest.comparison.error_options and not contest.error_options:
+    if candidates and candidates.comparison.error_options and not candidates.error_options:
         opening.append(_("The clusters were not a column, so the code gives classical errors."))
     remarks = [*_r_remarks(subjects, tables), *_packages(in_r)]
     return [
@@ -65,27 +65,29 @@ def _whereabouts(dataset: Dataset) -> Text:
     return fill(message, file=Code(dataset.copy), columns=named(*dataset.columns))
 
 
-def _python_results(subjects: Sequence[Subject], contest: Contest | None) -> list[str]:
-    if contest is None:
+def _python_results(subjects: Sequence[Subject], candidates: Candidates | None) -> list[str]:
+    if candidates is None:
         model = subjects[0].variable
         shown = [f"print({model}.{verb}())" for verb in ("summary", "anova", "check")]
         plots = ["plot_fit", "plot"] if subjects[0].has_residuals else ["plot_fit"]
         return [*shown, *(f"{model}.{plot}()" for plot in plots)]
-    calls = [contest.call, contest.anova_call] if contest.is_nested else [contest.call]
+    calls = [candidates.call, candidates.anova_call] if candidates.is_nested else [candidates.call]
     return [f"print({call})" for call in (*calls, *(f"{s.variable}.summary()" for s in subjects))]
 
 
-def _r_results(subjects: Sequence[Subject], contest: Contest | None) -> list[list[str]]:
-    if contest is not None:
+def _r_results(subjects: Sequence[Subject], candidates: Candidates | None) -> list[list[str]]:
+    if candidates is not None:
         models = [each.variable for each in subjects]
         lines = [f"summary({model})" for model in models]
         lines += [
-            r.robust_test(subject, contest.error_options, contest.clusters, errors.estimates.df)
-            for subject, errors in zip(subjects, contest.comparison.errors, strict=True)
-            if errors and contest.error_options
+            r.robust_test(
+                subject, candidates.error_options, candidates.clusters, errors.estimates.df
+            )
+            for subject, errors in zip(subjects, candidates.comparison.errors, strict=True)
+            if errors and candidates.error_options
         ]
-        verbs = ["anova"] if contest.is_nested else []
-        if contest.comparison.is_comparable:
+        verbs = ["anova"] if candidates.is_nested else []
+        if candidates.comparison.is_comparable:
             verbs += ["AIC", "BIC"]
         return [[*lines, *(enclosed(f"{verb}(", models) for verb in verbs)]]
     subject = subjects[0]

@@ -9,7 +9,7 @@ from typing import Any
 from reta.document import Block, Bullets, Code, Heading, Live, Paragraph, Text, fill, tables
 from reta.formula.syntax import columns_of
 from reta.formula.terms import expression
-from reta.inference.goodness import information
+from reta.kinds.linear import LinearKind
 from reta.messages import ModelError, _, localized
 from reta.report import conclusion as of_one
 from reta.report import sections
@@ -26,15 +26,17 @@ Section = Callable[[Subject], list[Block]]
 
 
 @dataclass(frozen=True)
-class Contest:
-    comparison: ModelTable
+class Candidates:
+    """The models of a comparison, and which of them the data prefer."""
+
+    comparison: ModelTable[LinearKind]
     subjects: Sequence[Subject]
 
     @cached_property
     def aic(self) -> dict[Subject, float]:
         """Lowest first. A model with no residual degree of freedom cannot be judged by it."""
         judged = [each for each in self.subjects if each.fit.df_residual]
-        found = {each: information(each.fit, 2) for each in judged if self.comparison.is_comparable}
+        found = {each: each.kind.information(2) for each in judged if self.comparison.is_comparable}
         return dict(sorted(found.items(), key=lambda pair: pair[1]))
 
     @cached_property
@@ -47,7 +49,7 @@ class Contest:
     @cached_property
     def nested(self) -> NestedAnova | ModelError:
         try:
-            return nested_anova(self.comparison.fits)
+            return nested_anova([kind.nestable() for kind in self.comparison.kinds])
         except ModelError as refusal:
             return refusal
 
@@ -92,26 +94,26 @@ class Contest:
 
 
 def _title(subject: Subject) -> Text:
-    formula = Code(str(subject.fit.formula))
+    formula = Code(subject.kind.label)
     return fill(_("Model {number}: {formula}"), number=subject.name, formula=formula)
 
 
-def conclusion(contest: Contest) -> list[Block]:
-    models, said = [*map(_title, contest.subjects)], _verdict(contest)
-    if contest.comparison.error_options:
+def conclusion(candidates: Candidates) -> list[Block]:
+    models, said = [*map(_title, candidates.subjects)], _verdict(candidates)
+    if candidates.comparison.error_options:
         said.append(
             _(
                 "Only the table of coefficients has the robust standard errors. Every other test"
                 " and interval in this report is the classical one."
             )
         )
-    return [Bullets(models), Paragraph(" ".join(said)), *contest.of_each(of_one.conclusion)]
+    return [Bullets(models), Paragraph(" ".join(said)), *candidates.of_each(of_one.conclusion)]
 
 
-def _verdict(contest: Contest) -> list[str]:
-    if (preferred := contest.preferred) is None or len(contest.aic) < 2:
+def _verdict(candidates: Candidates) -> list[str]:
+    if (preferred := candidates.preferred) is None or len(candidates.aic) < 2:
         return [_("These models cannot be ranked by their fit to the data, so each stands alone.")]
-    (best, least), (runner, second), *_rest = contest.aic.items()
+    (best, least), (runner, second), *_rest = candidates.aic.items()
     gap = localized(f"{second - least:.1f}")
     if preferred is not best:
         message = _(
@@ -131,18 +133,18 @@ def _verdict(contest: Contest) -> list[str]:
             "Model {name} is preferred: its AIC is the lowest, {gap} below that of {other}."
         )
     said = [message.format(name=preferred.name, other=runner.name, gap=gap)]
-    by_bic = min(contest.aic, key=lambda each: information(each.fit, math.log(each.fit.nobs)))
+    by_bic = min(candidates.aic, key=lambda each: each.kind.information(math.log(each.fit.nobs)))
     if by_bic is not preferred and math.isfinite(least):
         message = _("BIC, which weighs the number of coefficients differently, favours {name}.")
         said.append(message.format(name=by_bic.name))
     return said
 
 
-def coefficients(contest: Contest) -> list[Block]:
-    (table,) = tables(contest.comparison)
+def coefficients(candidates: Candidates) -> list[Block]:
+    (table,) = tables(candidates.comparison)
     terms = {
         fit.design.names[column]: label
-        for fit in contest.comparison.fits
+        for fit in (each.fit for each in candidates.subjects)
         for label, span in zip(fit.formula.labels, fit.design.spans, strict=True)
         for column in span
     }
@@ -150,25 +152,25 @@ def coefficients(contest: Contest) -> list[Block]:
     for at, (name, *_cells) in enumerate(table.rows[:-1]):
         if name in terms and not table.rows[at + 1][0]:  # its standard errors are below it
             spans.setdefault(terms[str(name)], []).extend([at, at + 1])
-    return [Live(contest.call, [sections.shortened(table, spans.values(), height=2)])]
+    return [Live(candidates.call, [sections.shortened(table, spans.values(), height=2)])]
 
 
-def anova(contest: Contest) -> list[Block]:
-    if len(contest.subjects) < 2 or isinstance(contest.nested, ModelError):
-        refusal = [Paragraph(str(contest.nested))] if len(contest.subjects) > 1 else []
-        return [*refusal, *contest.of_each(sections.anova)]
-    return [Live(contest.anova_call, contest.nested.document().blocks)]
+def anova(candidates: Candidates) -> list[Block]:
+    if len(candidates.subjects) < 2 or isinstance(candidates.nested, ModelError):
+        refusal = [Paragraph(str(candidates.nested))] if len(candidates.subjects) > 1 else []
+        return [*refusal, *candidates.of_each(sections.anova)]
+    return [Live(candidates.anova_call, candidates.nested.document().blocks)]
 
 
-def data(contest: Contest, datasets: Sequence[Dataset]) -> list[Block]:
+def data(candidates: Candidates, datasets: Sequence[Dataset]) -> list[Block]:
     """What the models share is said once."""
-    first, of = contest.subjects[0], dict(zip(contest.subjects, datasets, strict=True))
+    first, of = candidates.subjects[0], dict(zip(candidates.subjects, datasets, strict=True))
     if len({*datasets}) > 1:
-        return contest.of_each(
+        return candidates.of_each(
             lambda each: [*origin(each.fit, of[each].columns), *rows_used(each.fit)],
-            contest.subjects,
+            candidates.subjects,
         )
     blocks = origin(first.fit, of[first].columns)
-    if contest.comparison.is_comparable:
+    if candidates.comparison.is_comparable:
         return [*blocks, *rows_used(first.fit)]
-    return [*blocks, *contest.of_each(lambda each: rows_used(each.fit), contest.subjects)]
+    return [*blocks, *candidates.of_each(lambda each: rows_used(each.fit), candidates.subjects)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from reta.document import Bullets, Figure, LineFinder, Strong, Sums, Text
 from reta.document.maths.text import linear
-from reta.equation.linear import column_maths, plain_equation, variable_maths
+from reta.equation.linear import column_maths, variable_maths
 from reta.fit import Fit
 from reta.formula.syntax import columns_of
 from reta.inference.sampling import sample_rows
@@ -36,20 +36,13 @@ def _figure(draw: "Callable[[], matplotlib.figure.Figure]", alt: str, caption: T
 
 
 def fit_figure(subject: Subject) -> Figure:
-    fit, curve = subject.typed, subject.curve
+    fit, equation = subject.typed, subject.kind.equation
 
     def draw() -> "matplotlib.figure.Figure":
-        from reta import plots
+        from reta.plots.fits import FitOptions
 
-        options = "both", 0.95, False, False, None, None, None
-        return plots.curve_plot(curve, *options) if curve else plots.fit_plot(fit, *options)
+        return subject.kind.plot_fit(FitOptions.of("both", 0.95, False, False, None, None))
 
-    if curve is None:
-        equation = plain_equation(fit)
-    else:
-        from reta.equation.curves import equation_text
-
-        equation = equation_text(curve)
     names = {
         "y": fit.formula.response_name,
         "x": listing(columns_of(*fit.formula.predictors)) or _("the row number"),

@@ -31,7 +31,7 @@ _ALSO = {
 
 
 @dataclass(frozen=True)
-class Options:
+class ReportOptions:
     title: str = ""
     author: str = ""
     sections: tuple[str, ...] = tuple(SECTIONS)
@@ -40,9 +40,9 @@ class Options:
     force: bool = False
 
 
-def options_of(given: Mapping[str, Any]) -> Options:
+def options_of(given: Mapping[str, Any]) -> ReportOptions:
     """None leaves an option as it is by default."""
-    known = [each.name for each in fields(Options)]
+    known = [each.name for each in fields(ReportOptions)]
     if unknown := [name for name in given if name not in known]:
         message = _("A report has no option {option}. Its options are {options}.")
         raise RetaError(message.format(option=unknown[0], options=listing(known)))
@@ -52,7 +52,7 @@ def options_of(given: Mapping[str, Any]) -> Options:
         chosen[name] = listing(value, len(value)) if isinstance(value, list | tuple) else str(value)
     if "sections" in chosen:
         chosen["sections"] = _sections(chosen["sections"])
-    return Options(**chosen)
+    return ReportOptions(**chosen)
 
 
 def _plain(name: str) -> str:

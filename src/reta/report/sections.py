@@ -4,29 +4,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from reta.document import Block, Code, Heading, Live, Paragraph, Table, fill, tables
-from reta.inference.curves.ranking import ranking
-from reta.inference.hypotheses.sequential import sequential
 from reta.messages import ModelError, _
-from reta.prose.by_hand import steps as by_hand
 from reta.prose.check.verdict import sentences
-from reta.prose.curves import by_hand as curve_by_hand
 from reta.prose.explain import explanation as explain
 from reta.report import figures
 from reta.report.scripts.lines import enclosed
 from reta.report.scripts.python import keywords
 from reta.report.subject import Subject
-from reta.tables.anova import Anova
-from reta.tables.curve_summary import CurveSummary
-from reta.tables.forms import FormComparison
-from reta.tables.summary import Summary
 
 _MOST_COEFFICIENTS = 60
 _KEPT_OF_A_TERM = 10
-_MOST_ROWS_REFITTED = 100_000
 
 
 def plot(subject: Subject) -> list[Block]:
-    is_straight = subject.is_line and (subject.curve is None or subject.curve.form == "linear")
+    is_straight = subject.is_line and subject.fit is subject.typed
     finder = figures.line_finder(subject.fit) if is_straight and subject.has_residuals else None
     figure = Live(f"{subject.variable}.plot_fit()", [figures.fit_figure(subject)])
     return [figure, *filter(None, [finder])]
@@ -34,14 +25,17 @@ def plot(subject: Subject) -> list[Block]:
 
 def equation(subject: Subject) -> list[Block]:
     options = subject.options
-    opening, meaning, strength = subject.explanation()
+    found = subject.kind.explanation(options.units, options.labels)
     said_in = {
         "conclusion": subject.findings,
         "data": explain.row_counts(subject.fit),
         "diagnostics": [explain.pointer_to_checks()],
     }
     elsewhere = [sentence for key in options.sections for sentence in said_in.get(key, ())]
-    blocks, strength = [*_without(elsewhere, opening), *meaning], _without(elsewhere, strength)
+    blocks, strength = (
+        [*_without(elsewhere, found.equation), *found.meaning],
+        _without(elsewhere, found.strength),
+    )
     blocks += [Heading(_("Strength and significance"), 2), *strength] if strength else []
     given = {"units": dict(options.units), "labels": dict(options.labels)}
     arguments = keywords({key: names for key, names in given.items() if names})
@@ -60,16 +54,15 @@ def _without(said: Sequence[str], blocks: Iterable[Block]) -> list[Block]:
 
 
 def coefficients(subject: Subject) -> list[Block]:
-    fit, curve = subject.fit, subject.curve
-    summary = Summary(fit) if curve is None else CurveSummary(curve)
-    table, measures = tables(summary)
-    notes = [] if subject.opens_with_notes else subject.notes
+    fit = subject.fit
+    table, measures = tables(subject.kind.summary())
+    notes = [] if subject.opens_with_notes else subject.kind.notes
     blocks: list[Block] = [shortened(table, fit.design.spans), measures, *map(Paragraph, notes)]
     guide = _(
         "Each t is the estimate divided by its standard error. Its p is the chance of a t at least"
         " this far from zero if the true coefficient were zero."
     )
-    has_guide = subject.has_residuals and (curve is None or curve.method != "log")
+    has_guide = subject.has_residuals and not subject.kind.is_logged
     return [Live(f"{subject.variable}.summary()", blocks), *[Paragraph(guide)] * has_guide]
 
 
@@ -94,10 +87,8 @@ def shortened(table: Table, spans: Iterable[Sequence[int]], height: int = 1) -> 
 
 
 def anova(subject: Subject) -> list[Block]:
-    fit, curve = subject.fit, subject.curve
-    tests = sequential(fit) if curve is None else curve.tests
-    response = fit.formula.response_name
-    (table,) = tables(Anova(response, tests))
+    tests, response = subject.kind.tests, subject.fit.formula.response_name
+    (table,) = tables(subject.kind.anova())
     table = replace(table, caption=fill(_("Response: {name}"), name=Code(response)))
     said = []
     if len(tests.terms) > 1 and subject.has_residuals:
@@ -118,8 +109,9 @@ def diagnostics(subject: Subject) -> list[Block]:
     if not subject.has_residuals:
         return [verdicts]
     histogram: Block = figures.histogram_figure(fit)
-    is_logged = subject.curve is not None and subject.curve.method == "log"
-    if fit.design.request.weights is None and not is_logged:  # residuals() gives these very values
+    if (
+        fit.design.request.weights is None and not subject.kind.is_logged
+    ):  # residuals() gives these very values
         label = figures.histogram_label(fit)
         histogram = Live(f"reta.hist({model}.residuals(), label={label!r})", [histogram])
     return [
@@ -132,16 +124,7 @@ def diagnostics(subject: Subject) -> list[Block]:
 
 
 def next_steps(subject: Subject) -> list[Block]:
-    return [*_suggestions(subject), *_other_forms(subject)]
-
-
-def _other_forms(subject: Subject) -> list[Block]:
-    curve = subject.curve
-    if curve is None or not subject.has_residuals or curve.line.nobs > _MOST_ROWS_REFITTED:
-        return []
-    degree = max(curve.degree, 2)
-    forms = FormComparison(ranking(curve.line, degree, None), degree, lambda each: each)
-    return [Heading(_("The four forms side by side"), 2), *forms.document().blocks]
+    return [*_suggestions(subject), *subject.kind.alternatives()]
 
 
 def _suggestions(subject: Subject) -> list[Block]:
@@ -163,9 +146,8 @@ def _suggestions(subject: Subject) -> list[Block]:
 
 
 def steps(subject: Subject) -> list[Block]:
-    curve = subject.curve
     try:
-        blocks = curve_by_hand.worked_steps(curve) if curve else by_hand.worked_steps(subject.fit)
+        blocks = subject.kind.worked_steps()
     except ModelError as refusal:
         return [Paragraph(str(refusal))]
     return [Live(f"{subject.variable}.by_hand()", demoted(blocks))]

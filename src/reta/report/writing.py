@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from reta.document import Block, Document, Heading, Live, drafting
 from reta.document.output import PathLike, expanded, is_live, writing
-from reta.equation.curves import form_name
-from reta.fit import Fit
 from reta.formula.parser import parse_formula
 from reta.formula.syntax import columns_of
-from reta.inference.curves.curve import CurveFit
+from reta.kinds.linear import LinearKind
 from reta.messages import RetaError, _, current_language, pgettext
 from reta.report import comparison as of_several
 from reta.report import data, sections
@@ -26,7 +24,6 @@ from reta.report.subject import Subject
 if TYPE_CHECKING:
     from reta.tables.compare import ModelTable
 
-__all__ = ["comparison_report", "curve_report", "model_report"]
 
 _Parts = Mapping[str, Callable[[], list[Block]]]
 _OF_A_MODEL = {
@@ -41,32 +38,29 @@ _OF_A_MODEL = {
 }
 
 
-def model_report(fit: Fit, path: PathLike, **options: Any) -> Path:
-    title = _("Linear regression: {formula}").format(formula=fit.formula)
-    return _single(Subject(fit, options_of(options), pgettext("variable", "model")), title, path)
+def model_report(kind: LinearKind, path: PathLike, **options: Any) -> Path:
+    return _single(
+        Subject(kind, options_of(options), pgettext("variable", "model")), kind.title, path
+    )
 
 
-def curve_report(curve: CurveFit, path: PathLike, **options: Any) -> Path:
-    title = _("Regression curve ({form}): {formula}")
-    subject = Subject(curve.linear, options_of(options), pgettext("variable", "model"), curve)
-    return _single(subject, title.format(form=form_name(curve), formula=curve.formula), path)
-
-
-def comparison_report(comparison: "ModelTable", path: PathLike, **options: Any) -> Path:
+def comparison_report(comparison: "ModelTable[LinearKind]", path: PathLike, **options: Any) -> Path:
     chosen, word = options_of(options), pgettext("variable", "model")
     subjects = [
-        Subject(fit, chosen, f"{word}{place}", name=name)
-        for place, (fit, name) in enumerate(zip(comparison.fits, comparison.names, strict=True), 1)
+        Subject(kind, chosen, f"{word}{place}", name)
+        for place, (kind, name) in enumerate(
+            zip(comparison.kinds, comparison.names, strict=True), 1
+        )
     ]
-    contest = of_several.Contest(comparison, subjects)
-    datasets = datasets_of(comparison.fits, contest.clusters, expanded(path))
+    candidates = of_several.Candidates(comparison, subjects)
+    datasets = datasets_of([each.typed for each in subjects], candidates.clusters, expanded(path))
     parts: _Parts = {
-        **{key: partial(contest.of_each, section) for key, section in _OF_A_MODEL.items()},
-        "conclusion": partial(of_several.conclusion, contest),
-        "data": partial(of_several.data, contest, datasets),
-        "coefficients": partial(of_several.coefficients, contest),
-        "anova": partial(of_several.anova, contest),
-        "code": partial(code, subjects, datasets, contest),
+        **{key: partial(candidates.of_each, section) for key, section in _OF_A_MODEL.items()},
+        "conclusion": partial(of_several.conclusion, candidates),
+        "data": partial(of_several.data, candidates, datasets),
+        "coefficients": partial(of_several.coefficients, candidates),
+        "anova": partial(of_several.anova, candidates),
+        "code": partial(code, subjects, datasets, candidates),
     }
     return _write(parts, subjects, datasets, _("Comparison of regression models"), path)
 
@@ -107,16 +101,14 @@ def _write(
     path: PathLike,
 ) -> Path:
     options, headings = subjects[0].options, _headings()
-    readings = filter(None, (subject.fit.source.reading for subject in subjects))
-    inputs = [file for reading in readings for file in reading.paths]
     path, blocks = expanded(path), list[Block]()
     # The copies appear only if the report does.
-    with ExitStack() as copies, drafting(path, options.force, inputs) as write:
+    with ExitStack() as copies, drafting(path, options.force) as write:
         if is_live(path):
             for dataset in (each for each in dict.fromkeys(datasets) if each.needs_copy):
                 copy = path.with_name(dataset.copy)
                 _refuse_replacing(copy, options.force)
-                dataset.write_copy(copies.enter_context(writing(copy, protect=inputs)))
+                dataset.write_copy(copies.enter_context(writing(copy)))
             blocks.append(Live(python.setup(subjects, datasets, current_language())))
         for key in options.sections:
             blocks += [Heading(headings[key]), *parts[key]()]

@@ -20,7 +20,7 @@ _LONG_SUMS = 5  # repeated values round one way along a long sum, which counts n
 
 
 @dataclass(frozen=True, slots=True)
-class Care:
+class Tolerance:
     """How much error to accept. Weakness is the factor by which rounding error is magnified."""
 
     weakness: float
@@ -29,10 +29,12 @@ class Care:
 
 
 # Where a further pass costs next to nothing, it is taken sooner and done in full.
-FEW_VALUES, MANY_VALUES = Care(400, 1e-13, True), Care(10_000, 4e-12, False)
+FEW_VALUES, MANY_VALUES = Tolerance(400, 1e-13, True), Tolerance(10_000, 4e-12, False)
 
 
 class Attempt:
+    """The least-squares solution from one pass's cross-products, with its rounding error."""
+
     def __init__(self, basis: Basis, gram: Floats, counts: Counts, shares: Floats) -> None:
         width = basis.width
         self.basis, self.counts = basis, counts
@@ -116,15 +118,15 @@ class Attempt:
         skipped[skipped] = certain
         return skipped if self.basis.derived is None else skipped | self.basis.derived.aliased
 
-    def doubts(self, care: Care) -> tuple[Ints, float]:
-        """The columns to derive anew, and by what factor this attempt falls short of `care`."""
+    def weak_columns(self, tolerance: Tolerance) -> tuple[Ints, float]:
+        """The columns to derive anew, and by what factor this attempt misses `tolerance`."""
         kept, width = self.factor.kept, self.basis.width
         worst = float(self.weakness.max(initial=1.0))
-        weak = self.weakness > care.weakness
-        if worst > care.weakness and np.count_nonzero(weak) > _MANY:
+        weak = self.weakness > tolerance.weakness
+        if worst > tolerance.weakness and np.count_nonzero(weak) > _MANY:
             # Deriving them all would make a factor dense. The coefficients are still refined.
-            weak = self.weakness > 1000 * care.weakness
-        shortfall = worst / care.weakness if weak.any() else 0.0
+            weak = self.weakness > 1000 * tolerance.weakness
+        shortfall = worst / tolerance.weakness if weak.any() else 0.0
         if self.rank < width:
             leaning = self._leans_on_skipped()
             unsettled = (~kept & ~self.aliased) | (kept & leaning[:-1])
@@ -133,11 +135,11 @@ class Attempt:
 
         free = self.counts.used - self.rank
         if free > 0 and not self.is_perfect:
-            shortfall = max(shortfall, self.bulk / (self.rss * care.weakness or math.ulp(0)))
-        elif not free and care.exact and self.basis.derived is None:
+            shortfall = max(shortfall, self.bulk / (self.rss * tolerance.weakness or math.ulp(0)))
+        elif not free and tolerance.exact and self.basis.derived is None:
             shortfall = math.inf  # so that the line through two points has its round numbers
         sigma = math.sqrt(self.rss / free) if free > 0 else 0.0
-        error = EPSILON * math.sqrt(2 * self.bulk) / care.error
+        error = EPSILON * math.sqrt(2 * self.bulk) / tolerance.error
         # A coefficient's error and its standard error are both in proportion to its spread.
         if error > sigma and self.rank:
             yardstick = float((np.abs(self.coef[kept]) / self.spread[kept]).min())

@@ -128,16 +128,21 @@ def monomial_of(monomial: Monomial, numbers: list[Floats]) -> Floats:
     return value
 
 
-def shifted_basis(sample: Sample, exponents: Ints | None = None) -> Basis:
-    """Centre each monomial on its mean in the first rows, where an earlier part can absorb that."""
-    design, rows = sample.design, sample.source.nrows
+def parents_of(parts: tuple[Part, ...]) -> tuple[Part | None, ...]:
+    """For each part, and lastly the response, the earlier part that can absorb a shift of it."""
     plain: dict[object, Part] = {}
     parents: list[Part | None] = []
-    for part in design.parts:
+    for part in parts:
         parents.append(plain.get(part.codings) if part.monomial else None)
         if not part.monomial:
             plain[part.codings] = part
-    parents.append(plain.get(()))
+    return *parents, plain.get(())
+
+
+def shifted_basis(sample: Sample, exponents: Ints | None = None) -> Basis:
+    """Centre each monomial on its mean in the first rows, where an earlier part can absorb that."""
+    design, rows = sample.design, sample.source.nrows
+    parents = parents_of(design.parts)
     numbers, y, _weights = inputs_of(sample.first(), exponents)
     share = np.full(len(y), 1 / max(len(y), 1))
     shifts = [
@@ -147,4 +152,4 @@ def shifted_basis(sample: Sample, exponents: Ints | None = None) -> Basis:
     shifts.append(0.0 if parents[-1] is None else float(y.dot(share)))
     width = len(design.names)
     short_sums = rows is not None and width < 32 and rows * width < _UNHURRIED
-    return Basis(design.parts, width, tuple(shifts), tuple(parents), exponents, short_sums)
+    return Basis(design.parts, width, tuple(shifts), parents, exponents, short_sums)

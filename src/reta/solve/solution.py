@@ -14,7 +14,9 @@ from reta.solve.products import Counts
 
 @dataclass(frozen=True)
 class Solution:
-    """Vectors and matrices cover every column of X. An aliased one has zeros, and NaN in `coef`.
+    """The coefficients of a least-squares problem, and the factorisation that gave them.
+
+    Vectors and matrices cover every column of X. An aliased one has zeros, and NaN in `coef`.
 
     Norms stand where sums of squares might overflow. With weights, X and y are scaled by √w.
     """
@@ -83,6 +85,27 @@ class Solution:
         rest = np.zeros(len(self.kept))
         rest[~self.kept] = np.abs(self.triangle[1:, ~self.kept]).max(0, initial=0)
         return ~self.kept & (rest <= self.limits)
+
+    def estimable(self, matrix: Floats, columns: Ints | slice) -> Mask:
+        """Whether each row, a combination of these coefficients, is free of the aliased ones.
+
+        It is the test of `null_direction`, once the row is scaled to the size of a row of data.
+        """
+        if self.null_direction is None:
+            return np.ones(len(matrix), np.bool_)
+        direction, sizes = self._raw_null
+        with np.errstate(all="ignore"):
+            scale = np.abs(matrix / sizes[columns]).max(1, initial=0)
+            return np.asarray(np.abs(matrix @ direction[columns]) <= scale)
+
+    @cached_property
+    def _raw_null(self) -> tuple[Floats, Floats]:
+        """`null_direction` over the columns of X, and the root mean square of each column."""
+        assert self.null_direction is not None
+        raw = self.basis.to_raw(self.null_direction[:, None])[:, 0]
+        total = math.ldexp(math.sqrt(self.counts.weight), self.weight_exponent // 2)
+        sizes = np.where(self.raw_norms > 0, self.raw_norms / total, 1.0)
+        return np.ldexp(raw, -self.basis.column_exponents[:-1]), sizes
 
     @property
     def weight_exponent(self) -> int:

@@ -35,7 +35,7 @@ def _solve(sample: Sample) -> Solution:
     design = sample.design
     with np.errstate(all="ignore"):
         basis = shifted_basis(sample)
-    counts, gram = _cross_products(sample, basis)
+    counts, gram = _cross_products(sample, basis, True)
     if not counts.rows:
         raise no_rows(design.request, sample.source, design.learned)
     if not counts.used:
@@ -52,8 +52,8 @@ def _solve(sample: Sample) -> Solution:
             counts, gram = _cross_products(sample, basis)
 
     few = sample.is_small and counts.rows * basis.width <= _FEW
-    care = FEW_VALUES if few else MANY_VALUES
-    exact = care.exact and all(part.is_dense for part in design.parts)
+    tolerance = FEW_VALUES if few else MANY_VALUES
+    exact = tolerance.exact and all(part.is_dense for part in design.parts)
     shares = alias_shares(design, extents)
     attempt = Attempt(basis, gram, counts, shares)
     if extents is None and attempt.has_suspect(AS_IN_R):
@@ -63,9 +63,9 @@ def _solve(sample: Sample) -> Solution:
 
     last = math.inf, b""
     for _pass in range(_MOST_PASSES):
-        weak, shortfall = attempt.doubts(care)
+        weak, shortfall = attempt.weak_columns(tolerance)
         state = attempt.factor.kept.tobytes() + attempt.aliased.tobytes()
-        # Recipes are floats, so past some point another pass no longer improves them.
+        # T is itself rounded to floats, so past some point another pass gains nothing.
         stuck = state == last[1] and shortfall > last[0] / 4 and (shortfall < math.inf or _pass > 8)
         if shortfall <= 1 or stuck:
             break
@@ -82,8 +82,11 @@ def _solve(sample: Sample) -> Solution:
     return Solution.of(attempt)
 
 
-def _cross_products(sample: Sample, basis: Basis) -> tuple[products.Counts, Floats]:
-    counts, tables = sample.reduce(partial(products.reduce_block, basis), products.merge)
+def _cross_products(
+    sample: Sample, basis: Basis, is_first: bool = False
+) -> tuple[products.Counts, Floats]:
+    reduce = sample.first_pass if is_first else sample.reduce
+    counts, tables = reduce(partial(products.reduce_block, basis), products.merge)
     return counts, products.assemble(basis, tables)
 
 

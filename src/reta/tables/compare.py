@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 import polars as pl
 
 from reta.document import Document, Table, Text, fixed
-from reta.fit import Fit
-from reta.inference.coefficients import estimates
-from reta.inference.goodness import goodness, information
+from reta.estimate import Estimate
+from reta.inference.coefficients import Estimates
+from reta.inference.goodness import Goodness
 from reta.inference.hypotheses.nested import pairing
 from reta.messages import _, number
 from reta.tables.result import Result
@@ -18,27 +18,48 @@ from reta.tables.rtext import stars
 from reta.tables.summary import Errors
 
 
-class ModelTable(Result):
-    """`table` has a row for each coefficient of each model, and `measures` one for each model.
+class Compared(Protocol):
+    """What the table needs of a model of any kind."""
 
+    @property
+    def typed(self) -> Estimate: ...
+    @property
+    def estimates(self) -> Estimates: ...
+    @property
+    def goodness(self) -> Goodness: ...
+    @property
+    def sigma(self) -> float: ...
+    @property
+    def label(self) -> str: ...
+    def information(self, penalty: float) -> float: ...
+
+
+Kind = TypeVar("Kind", bound=Compared)
+
+
+class ModelTable(Result, Generic[Kind]):
+    """Models side by side.
+
+    `table` has a row for each coefficient of each model, and `measures` one for each model.
     `is_comparable` says that all share their response, rows and weights. If not, AIC and BIC would
     mislead, and are left out.
     """
 
     def __init__(
         self,
-        fits: Sequence[Fit],
+        kinds: Sequence[Kind],
         names: Sequence[str],
         errors: Sequence[Errors | None],
         error_options: dict[str, Any],
     ) -> None:
-        self.fits, self.names, self.errors = list(fits), list(names), errors
+        self.kinds, self.names, self.errors = list(kinds), list(names), errors
         self.error_options = error_options
         self._estimates = [
-            estimates(fit) if own is None else own.estimates
-            for fit, own in zip(fits, errors, strict=True)
+            kind.estimates if own is None else own.estimates
+            for kind, own in zip(kinds, errors, strict=True)
         ]
-        self.is_comparable = not any(pairing(fits[0], fit).mismatch for fit in fits[1:])
+        first, *others = (kind.typed for kind in kinds)
+        self.is_comparable = not any(pairing(first, other).mismatch for other in others)
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -54,27 +75,29 @@ class ModelTable(Result):
     @cached_property
     def measures(self) -> pl.DataFrame:
         rows = []
-        for name, fit, errors in zip(self.names, self.fits, self.errors, strict=True):
-            whole = goodness(fit)
+        for name, kind, errors in zip(self.names, self.kinds, self.errors, strict=True):
+            whole, nobs = kind.goodness, kind.typed.nobs
             rows.append(
                 {
                     "model": name,
-                    "formula": str(fit.formula),
-                    "nobs": fit.nobs,
+                    "formula": kind.label,
+                    "nobs": nobs,
                     "r_squared": whole.r_squared,
                     "adj_r_squared": whole.adj_r_squared,
-                    "sigma": fit.sigma,
+                    "sigma": kind.sigma,
                     "f": (errors or whole).f_statistic,
                     "p": (errors or whole).p_value,
-                    "aic": information(fit, 2) if self.is_comparable else None,
-                    "bic": information(fit, math.log(fit.nobs)) if self.is_comparable else None,
+                    "aic": kind.information(2) if self.is_comparable else None,
+                    "bic": kind.information(math.log(nobs)) if self.is_comparable else None,
                 }
             )
         return pl.DataFrame(rows, schema_overrides=dict.fromkeys(["aic", "bic"], pl.Float64))
 
     def document(self) -> Document:
-        responses = [fit.formula.response_name for fit in self.fits]
+        responses = [kind.typed.formula.response_name for kind in self.kinds]
         rows: list[Sequence[Text]] = [[_("Response"), *responses]]
+        if any(kind.label != str(kind.typed.formula) for kind in self.kinds):
+            rows.append([_("Model"), *(kind.label for kind in self.kinds)])
         rows += [*self._coefficient_rows(), *self._measure_rows()]
         notes = [_("Standard errors in parentheses. * p < 0.05; ** p < 0.01; *** p < 0.001.")]
         labels = [errors.label for errors in self.errors if errors]
@@ -83,7 +106,7 @@ class ModelTable(Result):
         notes += dict.fromkeys(labels)
         if not self.is_comparable:
             notes.append(incomparable())
-        align = "l" + "c" * len(self.fits)
+        align = "l" + "c" * len(self.kinds)
         return Document([Table(["", *self.names], rows, align, note=" ".join(notes))])
 
     def _coefficient_rows(self) -> list[list[str]]:

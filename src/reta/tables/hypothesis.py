@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +11,9 @@ import polars as pl
 
 from reta.data.columns import Floats, as_character
 from reta.document import Bullets, Code, Document, Paragraph, fill
-from reta.fit import Fit
-from reta.inference.hypotheses.restrictions import WaldTest, restrictions_of, wald_test
+from reta.estimate import Estimate
+from reta.inference.combination import WaldTest
+from reta.inference.hypotheses.restrictions import restrictions_of
 from reta.messages import ModelError, _, warn
 from reta.tables import rtext
 from reta.tables.errors import sandwich_of
@@ -22,7 +24,9 @@ from reta.tables.result import Result
 class Hypothesis(Result):
     """car's `linearHypothesis`: a row for the restricted model, and one for the model itself."""
 
-    def __init__(self, fit: Fit, equations: list[str], test: WaldTest, errors: str | None) -> None:
+    def __init__(
+        self, fit: Estimate, equations: list[str], test: WaldTest, errors: str | None
+    ) -> None:
         self._formula, self._equations = fit.formula.dotless, equations
         self._rss = fit.solution.residual_norm * fit.solution.residual_norm
         self._test, self._errors = test, errors
@@ -73,7 +77,7 @@ def _equation(names: Sequence[str], multiples: Floats, value: float) -> str:
 
 
 def hypothesis_test(
-    fit: Fit, hypotheses: Sequence[Any], vcov: str | None, cluster: Any, lags: int | None
+    fit: Estimate, hypotheses: Sequence[Any], vcov: str | None, cluster: Any, lags: int | None
 ) -> Hypothesis:
     if len(hypotheses) == 1 and isinstance(hypotheses[0], list | tuple):
         hypotheses = hypotheses[0]
@@ -82,13 +86,13 @@ def hypothesis_test(
     found = restrictions_of(fit, hypotheses)
     sandwich, label = None, None
     if not (vcov is None and cluster is None and lags is None):
-        sandwich, label = sandwich_of(fit, vcov, cluster, lags)
-    test = wald_test(fit, found, sandwich)
+        sandwich, label = sandwich_of(fit.with_rows(), vcov, cluster, lags)
+    test = replace(found, sandwich=sandwich).joint()
     if math.isnan(test.f):
         message = _(
             "The test is undefined, because the variance of what it tests cannot be estimated. The"
             " fit may be perfect, or there may be too few rows or clusters."
         )
         warn(message)
-    pairs = zip(found.matrix, found.values, strict=True)
+    pairs = zip(found.matrix, 0.0 - np.asarray(found.offset), strict=True)
     return Hypothesis(fit, [_equation(fit.design.names, *pair) for pair in pairs], test, label)

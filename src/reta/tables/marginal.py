@@ -5,7 +5,7 @@ from functools import cached_property
 import polars as pl
 
 from reta.document import Code, Document, fill
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.inference.hypotheses.marginal import Deletions, deletions, type_three, type_two
 from reta.inference.hypotheses.sequential import TermTests
 from reta.messages import ModelError, _
@@ -40,7 +40,7 @@ class MarginalAnova(Result):
         return Document([shown(self.table, caption, note)])
 
 
-def marginal_anova(fit: Fit, type: int | str) -> MarginalAnova:
+def marginal_anova(fit: Estimate, type: int | str) -> MarginalAnova:
     kind = {"2": "II", "3": "III"}.get(str(type), str(type).upper())
     if kind not in ("II", "III"):
         message = _("The type of an analysis of variance is 1, 2 or 3, not {type!r}.")
@@ -81,5 +81,5 @@ class Drop1(Result):
         return Document([shown(self.table, caption, note, term=_("Term dropped"))])
 
 
-def drop1(fit: Fit) -> Drop1:
+def drop1(fit: Estimate) -> Drop1:
     return Drop1(fit.formula.dotless, deletions(fit))

@@ -6,7 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from reta.document import Code, Document, Paragraph, fill
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.inference.hypotheses.nested import NestedTests, nested_tests
 from reta.messages import _
 from reta.tables import rtext
@@ -51,5 +51,5 @@ class NestedAnova(Result):
         return Document([*models, shown(table, _("Comparison of nested models"), note)])
 
 
-def nested_anova(fits: Sequence[Fit]) -> NestedAnova:
+def nested_anova(fits: Sequence[Estimate]) -> NestedAnova:
     return NestedAnova([fit.formula.dotless for fit in fits], nested_tests(fits))

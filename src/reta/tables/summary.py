@@ -8,6 +8,7 @@ import polars as pl
 
 from reta.data.columns import Floats
 from reta.document import Block, Code, Document, Paragraph, Table, f_name, p_value, table_of
+from reta.estimate import Estimate
 from reta.fit import Fit
 from reta.inference.coefficients import Estimates, covariance, estimates
 from reta.inference.goodness import goodness
@@ -31,7 +32,7 @@ class Errors:
 class Summary(Result):
     """R's `summary(lm)`. `coefficients` is its matrix: estimate, standard error, t and p."""
 
-    def __init__(self, fit: Fit, errors: Errors | None = None) -> None:
+    def __init__(self, fit: Estimate, errors: Errors | None = None) -> None:
         self._fit, self._errors = fit, errors
         self._estimates = estimates(fit) if errors is None else errors.estimates
         whole = goodness(fit)
@@ -57,12 +58,15 @@ class Summary(Result):
     @cached_property
     def residual_quartiles(self) -> Floats:
         """The least, the quartiles and the greatest of the weighted residuals."""
-        return residual_quartiles(self._fit)
+        return residual_quartiles(self._fit.with_rows())
 
     def __str__(self) -> str:
         fit, found, counts = self._fit, self._estimates, self._fit.solution.counts
         labels: list[str] = []
-        if self.df_residual > 5:
+        residuals: Floats | None
+        if not isinstance(fit, Fit):
+            residuals = None
+        elif self.df_residual > 5:
             residuals = self.residual_quartiles
         else:
             residuals = fit.gather(lambda rows: rows.weighted_residuals)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from reta.document import Document, Text, table_of
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.inference.vif import inflation
 from reta.messages import ModelError, _, listing, warn
 from reta.tables import rtext
@@ -50,7 +50,7 @@ class Inflation(Result):
         return Document([table_of(table, header=header, caption=caption, note=note)])
 
 
-def vif(fit: Fit) -> Inflation:
+def vif(fit: Estimate) -> Inflation:
     if len(fit.formula.terms) < 2:
         raise ModelError(_("Variance inflation compares terms, so it needs two or more."))
     if not (kept := fit.solution.kept).all():

@@ -1,7 +1,10 @@
 """A Document as HTML: the fragment that notebooks show, and the blocks of the saved page."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from reta.document import blocks as b
 from reta.document.characters import breakable, one_line, printable
@@ -10,8 +13,10 @@ from reta.document.formats.text import plain
 from reta.document.inline import Code, Strong, Text, pieces
 from reta.document.maths import mathml
 from reta.document.maths.mathml import escaped
-from reta.document.shown import Document
 from reta.messages import _, language
+
+if TYPE_CHECKING:
+    from reta.document.shown import Document
 
 
 def fragment(document: Document) -> str:

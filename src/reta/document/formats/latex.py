@@ -3,20 +3,25 @@
 Nothing is set verbatim, because a user's text could end a verbatim environment.
 """
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from reta.document import blocks as b
-from reta.document import paper
 from reta.document.characters import breakable, one_line
+from reta.document.formats import paper
 from reta.document.formats.assets import asset
 from reta.document.inline import Code, Strong, Text, pieces
 from reta.document.maths import latex as maths
 from reta.document.maths import layout
 from reta.document.pictures import TEXT_INCHES
-from reta.document.shown import Document
 from reta.messages import language
+
+if TYPE_CHECKING:
+    from reta.document.shown import Document
 
 Attach = Callable[[bytes], str]
 _ESCAPES = str.maketrans(

@@ -1,16 +1,21 @@
 """A Document as Markdown that GitHub, Jupyter, Pandoc and Quarto all read alike."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from reta.document import blocks as b
 from reta.document.characters import one_line, padded, printable, width
 from reta.document.inline import Code, Inline, Strong, Text, pieces
 from reta.document.maths import Math, latex
 from reta.document.pictures import Picture
-from reta.document.shown import Document
 from reta.messages import language
+
+if TYPE_CHECKING:
+    from reta.document.shown import Document
 
 Link = Callable[[Picture], str]
 # Entities rather than backslashes where a reader scans the raw text before parsing it: MathJax for

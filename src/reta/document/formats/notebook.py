@@ -1,12 +1,16 @@
 """A Document as a Jupyter notebook (nbformat 4.5), with a code cell for each Live block."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reta.document.formats import markdown
 from reta.document.formats.cells import CodeCell, cells, metadata
-from reta.document.shown import Document
+
+if TYPE_CHECKING:
+    from reta.document.shown import Document
 
 
 def render(document: Document, attach: Callable[[bytes], str]) -> str:

@@ -1,16 +1,20 @@
 """A Document as one HTML file that works offline and is allowed to load nothing."""
 
+from __future__ import annotations
+
 from base64 import b64encode
 from collections.abc import Callable, Mapping
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
 from reta.document import blocks as b
-from reta.document import paper
-from reta.document.formats import finder, html
+from reta.document.formats import finder, html, paper
 from reta.document.formats.assets import asset
 from reta.document.formats.text import plain
-from reta.document.shown import Document
 from reta.messages import _
+
+if TYPE_CHECKING:
+    from reta.document.shown import Document
 
 
 def render(document: Document, attach: Callable[[bytes], str]) -> str:

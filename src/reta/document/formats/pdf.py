@@ -4,19 +4,24 @@ The source is all in Typst's code mode, where text can only be a string literal:
 parsed, so nothing a user wrote can become a command, a package import or a file to read.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from reta.document import blocks as b
-from reta.document import paper
 from reta.document.characters import breakable, one_line
+from reta.document.formats import paper
 from reta.document.formats.assets import asset
 from reta.document.inline import Code, Strong, Text, pieces
 from reta.document.maths import typst as maths
 from reta.document.maths.typst import quoted
-from reta.document.shown import Document
 from reta.messages import _
+
+if TYPE_CHECKING:
+    from reta.document.shown import Document
 
 _SIDES = {"l": "left", "c": "center", "r": "right"}
 

@@ -1,12 +1,17 @@
 """A Document as Quarto Markdown, with an executable cell for each Live block."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from reta.document import blocks as b
 from reta.document.formats import markdown
 from reta.document.formats.cells import CodeCell, cells, metadata
-from reta.document.shown import Document
+
+if TYPE_CHECKING:
+    from reta.document.shown import Document
 
 _CALLOUTS = {"ok": "tip", "warning": "warning", "neutral": "note"}
 

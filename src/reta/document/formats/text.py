@@ -1,16 +1,21 @@
 """A Document as plain text, wrapped for the terminal."""
 
+from __future__ import annotations
+
 import re
 import shutil
 import textwrap
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from reta.document import blocks as b
 from reta.document.characters import one_line, padded, printable, width
 from reta.document.inline import Code, Strong, Text, pieces
 from reta.document.maths import text as maths
-from reta.document.shown import Document
 from reta.messages import _, language
+
+if TYPE_CHECKING:
+    from reta.document.shown import Document
 
 _WIDEST = 88
 # one_line() lets no NUL through, so it can stand for a space at which a line must not break.

@@ -4,10 +4,12 @@ python-docx keeps the package and its pictures. It has no calls for maths, borde
 is slow cell by cell, so the body is written as WordprocessingML.
 """
 
+from __future__ import annotations
+
 import io
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from xml.sax.saxutils import escape
 
 import docx
@@ -17,13 +19,15 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Cm, Inches
 
 from reta.document import blocks as b
-from reta.document import paper
 from reta.document.characters import one_line
+from reta.document.formats import paper
 from reta.document.formats.assets import asset
 from reta.document.inline import Code, Strong, Text, pieces
 from reta.document.maths import layout, omml
 from reta.document.maths.tree import MathRow, Operand
-from reta.document.shown import Document
+
+if TYPE_CHECKING:
+    from reta.document.shown import Document
 
 _TEXT_WIDTH = 9070  # A4 less its margins, in twentieths of a point.
 _DIGIT = 118

@@ -11,34 +11,32 @@ of nonlinear least squares (Bates and Watts 1988, section 2.3).
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
-import polars as pl
 from numpy.typing import ArrayLike
 
 from reta.data.columns import Batch, Floats
-from reta.data.source import Source
 from reta.design.block import Block
 from reta.design.frame import columns_in, numeric
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.formula.evaluate import Knowledge, evaluate
 from reta.formula.syntax import Expr
 from reta.formula.terms import Formula
 from reta.inference import goodness
 from reta.inference.coefficients import Estimates, covariance, estimates
-from reta.inference.curves.growth import Growth
+from reta.inference.curves.growth import Growth, TabulatedShape
 from reta.inference.distributions import t_critical
 from reta.inference.hypotheses.sequential import TermTests, sequential, term_tests
-from reta.inference.prediction import own_predictions, predictions
+from reta.messages import ModelError, _, listing, number
 from reta.solve.rows import Rows
 
 Form: TypeAlias = Literal["linear", "power", "exponential", "polynomial"]
 Method: TypeAlias = Literal["ols", "log", "nls"]
 FORMS: tuple[Form, ...] = ("linear", "power", "exponential", "polynomial")
+TABULATED_LEVELS = (0.8, 0.9, 0.95, 0.98, 0.99, 0.999)
 
 
 @dataclass(frozen=True)
@@ -55,8 +53,8 @@ class _Multiplicative(Estimates):
     """b0 and b1 of a power or exponential. The error of b0 comes by the delta method."""
 
     logged: Estimates  # log |b0| and b1
-    growth: Growth | None
-    sigma: float
+    growth: Growth | TabulatedShape | None
+    plane: Estimate
 
     @cached_property
     def t(self) -> Floats:
@@ -69,9 +67,7 @@ class _Multiplicative(Estimates):
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
         """With "nls" they are profile intervals."""
-        ends = None
-        if self.growth is not None:
-            ends = self.growth.profile(t_critical(level, self.df) * self.sigma)
+        ends = None if self.growth is None else _profile(self.growth, level, self.plane)
         if ends is None:
             ends = np.array(self.logged.interval(level))
             with np.errstate(over="ignore"):
@@ -79,19 +75,35 @@ class _Multiplicative(Estimates):
         return ends[0], ends[1]
 
 
+def _profile(growth: Growth | TabulatedShape, level: float, plane: Estimate) -> Floats | None:
+    margin = t_critical(level, plane.df_residual) * plane.sigma
+    if isinstance(growth, Growth):
+        return growth.profile(margin)
+    if level not in growth.profiles:
+        message = _(
+            "Without its rows, this curve has intervals only at the levels {levels}. For another,"
+            " fit it to the data again."
+        )
+        raise ModelError(message.format(levels=listing(map(number, growth.profiles))))
+    return growth.profiles[level]
+
+
 @dataclass(frozen=True, eq=False)
 class CurveFit:
-    """Norms are the roots of weighted sums of squares of Y itself, whatever the method."""
+    """A curve and the linear models it stands on.
+
+    Norms are the roots of weighted sums of squares of Y itself, whatever the method.
+    """
 
     form: Form
     method: Method
-    line: Fit  # y ~ x as typed, on the same rows
-    linear: Fit
+    line: Estimate  # y ~ x as typed, on the same rows
+    linear: Estimate
     x_range: tuple[float, float]
     residual_norm: float
     log_jacobian: float = 0.0  # −Σ log y, which turns a likelihood of log Y into one of Y
     smearing: float = 1.0  # the mean of Y over the curve (Duan 1983)
-    growth: Growth | None = None  # with "nls", the point of tangency
+    growth: Growth | TabulatedShape | None = None  # with "nls", the point of tangency
 
     @property
     def formula(self) -> Formula:
@@ -146,7 +158,7 @@ class CurveFit:
         logged = Estimates(self.names, np.array([self.log_b0, b1]), se, df)
         with np.errstate(invalid="ignore"):
             values = self.names, self.parameters, se * [abs(b0), 1], df
-        return _Multiplicative(*values, logged, self.growth, self.sigma)
+        return _Multiplicative(*values, logged, self.growth, self.linear)
 
     @property
     def covariance(self) -> Floats:
@@ -193,26 +205,26 @@ class CurveFit:
         return term_tests(self.linear, [str(self.x)], [1], [explained])
 
     @property
+    def goodness(self) -> goodness.Goodness:
+        """R² on the scale of Y, and the F test of the whole curve against a flat line."""
+        whole, r_squared = goodness.goodness(self.linear), self.r_squared
+        if self.method == "ols":
+            return whole
+        df = whole.df_residual
+        adjusted = 1 - (1 - r_squared) * (df + 1) / df if df else math.nan
+        f = float(self.tests.f[0]) if self.method == "nls" else whole.f_statistic
+        return goodness.Goodness(1, df, r_squared, adjusted, f)
+
+    @property
     def p_value(self) -> float:
-        """That of the F test of the whole curve against a flat line."""
-        is_nls = self.method == "nls"
-        return float(self.tests.p[0]) if is_nls else goodness.goodness(self.linear).p_value
+        return self.goodness.p_value
 
-    def predictions(
-        self, new: Source, interval: str | None, level: float, weights: Expr | None = None
-    ) -> Iterator[pl.DataFrame]:
-        return map(self._on_y, predictions(self.linear, new, interval, level, weights))
-
-    def own_predictions(self, interval: str | None, level: float) -> pl.DataFrame:
-        return self._on_y(own_predictions(self.linear, interval, level))
-
-    def _on_y(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """`se_fit` comes back from the log scale by the delta method."""
-        if self.method != "log":
-            return frame
-        frame = frame.with_columns(pl.exclude("se_fit").exp())
-        has_se = "se_fit" in frame.columns
-        return frame.with_columns(pl.col("se_fit") * pl.col("fit")) if has_se else frame
+    def tabulated(self) -> TabulatedShape | None:
+        """`growth`, for a curve that is to keep no rows."""
+        if (growth := self.growth) is None:
+            return None
+        profiles = {level: _profile(growth, level, self.linear) for level in TABULATED_LEVELS}
+        return TabulatedShape(growth.is_power, growth.ends, growth.t, profiles)
 
     def bands(self, x: ArrayLike, level: float = 0.95, weight: float | Floats = 1.0) -> Band:
         """At these values of `self.x`. The prediction band is for rows of `weight`."""
@@ -237,13 +249,6 @@ class CurveFit:
         else:
             columns = np.array([np.ones(len(x)), np.log(x) if self.form == "power" else x])
         return solution.coef @ columns, ((solution.root.T @ columns) ** 2).sum(0)
-
-    def fitted(self) -> Floats:
-        fitted = self.linear.gather(lambda rows: rows.fitted)
-        return np.exp(fitted, out=fitted) if self.method == "log" else fitted
-
-    def residuals(self) -> Floats:
-        return self.linear.gather(unlogged if self.method == "log" else lambda r: r.residuals)
 
 
 def unlogged(rows: Rows) -> Floats:

@@ -60,16 +60,19 @@ def fit_line(request: Request, source: Source) -> Fit:
     return line
 
 
-def fit_curve(line: Fit, form: Form, degree: int, method: Method) -> CurveFit:
-    survey = _survey(line)
-    made = partial(CurveFit, form, method, line, x_range=(survey.low, survey.high))
+def fit_curve(
+    line: Fit, form: Form, degree: int, method: Method, signs: "Signs | None" = None
+) -> CurveFit:
+    """`signs` are those of `line`, if a pass has found them already."""
+    signs = signs or signs_of(line)
+    made = partial(CurveFit, form, method, line, x_range=(signs.low, signs.high))
     if method == "ols":
         linear = line if form == "linear" else _polynomial(line, degree)
         return made(linear, residual_norm=linear.solution.residual_norm)
     x, y = line.formula.predictors[0], line.formula.response
-    _check_signs(survey, form, method, x, y)
+    _check_signs(signs, form, method, x, y)
     if method == "nls":
-        growth = _growth(line, survey, form == "power")
+        growth = _growth(line, signs, form == "power")
         linear = _tangent_plane(line, growth)
         return made(linear, residual_norm=linear.solution.residual_norm, growth=growth)
     linear = _refit(line, _call("log", y), [_call("log", x) if form == "power" else x])
@@ -84,7 +87,7 @@ Place = tuple[int, float] | None  # a row's number and its value
 
 
 @dataclass(frozen=True)
-class _Survey:
+class Signs:
     """The range of x over the rows of positive weight, and the first rows that trouble a log."""
 
     low: float
@@ -94,8 +97,8 @@ class _Survey:
     x_zero: Place
     y_not_positive: Place
 
-    def merge(self, later: "_Survey") -> "_Survey":
-        return _Survey(
+    def merge(self, later: "Signs") -> "Signs":
+        return Signs(
             min(self.low, later.low),
             max(self.high, later.high),
             min(self.least_positive, later.least_positive),
@@ -105,16 +108,12 @@ class _Survey:
         )
 
 
-def _survey(line: Fit) -> _Survey:
-    if "curve survey" not in line.memo:
-        x = line.formula.predictors[0]
-        task = partial(_survey_rows, x, line.design.learned)
-        line.memo["curve survey"] = line.reduce(task, _Survey.merge, columns_of(x))
-    survey: _Survey = line.memo["curve survey"]
-    return survey
+def signs_of(line: Fit) -> Signs:
+    x = line.formula.predictors[0]
+    return line.reduce(partial(_signs_in, x, line.design.learned), Signs.merge, columns_of(x))
 
 
-def _survey_rows(expr: Expr, learned: Knowledge, rows: Rows) -> _Survey:
+def _signs_in(expr: Expr, learned: Knowledge, rows: Rows) -> Signs:
     block = rows.block
     x = values_of(expr, block, learned)
 
@@ -128,18 +127,18 @@ def _survey_rows(expr: Expr, learned: Knowledge, rows: Rows) -> _Survey:
     low, high = float(used.min(initial=math.inf)), float(used.max(initial=-math.inf))
     positive = low if low > 0 else float(used[used > 0].min(initial=math.inf))
     places = first(x, np.less), first(x, np.equal), first(block.y, np.less_equal)
-    return _Survey(low, high, positive, *places)
+    return Signs(low, high, positive, *places)
 
 
-def _check_signs(survey: _Survey, form: Form, method: Method, x: Expr, y: Expr) -> None:
-    if form == "power" and survey.x_negative:
+def _check_signs(signs: Signs, form: Form, method: Method, x: Expr, y: Expr) -> None:
+    if form == "power" and signs.x_negative:
         message = _(
             "{name} is {value} in row {row}, and a power of a negative number is undefined. Use"
             " another form, or leave such rows out with subset."
         )
-        row, value = survey.x_negative
+        row, value = signs.x_negative
         raise RuledOut(message.format(name=x, value=number(value, 7), row=row))
-    for name, place in [(y, survey.y_not_positive), (x, form == "power" and survey.x_zero)]:
+    for name, place in [(y, signs.y_not_positive), (x, form == "power" and signs.x_zero)]:
         if place and method == "log":
             message = _(
                 '{name} is {value} in row {row}, which has no logarithm. Use method="nls"'
@@ -209,17 +208,17 @@ def _merge_on_y(
     return math.hypot(a[0], b[0]), a[1] + b[1], a[2] + b[2]
 
 
-def _growth(line: Fit, survey: _Survey, is_power: bool) -> Growth:
+def _growth(line: Fit, signs: Signs, is_power: bool) -> Growth:
     (x,) = line.formula.predictors
-    ends = survey.least_positive if is_power else survey.low, survey.high
+    ends = signs.least_positive if is_power else signs.low, signs.high
     if not ends[0] < ends[1]:
         raise _too_narrow(x)
     task = partial(_moments, x, line.design.learned, is_power, ends)
     bins = Bins.of(line.reduce(task, np.add, columns_of(x)))
-    least = 0.0 if is_power and survey.x_zero else -math.inf  # 0 has only positive powers
+    least = 0.0 if is_power and signs.x_zero else -math.inf  # 0 has only positive powers
     if (t := bins.best(least)) is None:
         raise _no_solution(line)
-    return Growth(is_power, ends, bins, t, least)
+    return Growth(is_power, ends, t, bins, least)
 
 
 def _moments(

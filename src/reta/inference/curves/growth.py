@@ -10,7 +10,7 @@ only the rows near one end, so the bins shrink geometrically towards both.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -93,14 +93,12 @@ class Bins:
 
 
 @dataclass(frozen=True)
-class Growth:
+class Shape:
     """The solution's shape: (x/anchor)^rate or exp(rate·(x − anchor)), at most 1 over the data."""
 
     is_power: bool
     ends: tuple[float, float]  # the x where s is 0 and where it is 1
-    bins: Bins
     t: float
-    least: float  # the lowest t allowed
 
     @cached_property
     def span(self) -> float:
@@ -125,6 +123,24 @@ class Growth:
         distance = np.log(x / self.anchor) if self.is_power else x - self.anchor
         value = np.exp(self.rate * distance)
         return np.array([value, np.where(value == 0, 0, value * distance)])
+
+
+@dataclass(frozen=True)
+class TabulatedShape(Shape):
+    """A shape without its bins, from which a small table's rows could be read back.
+
+    It keeps the profile intervals at the usual levels instead.
+    """
+
+    profiles: Mapping[float, Floats | None]
+
+
+@dataclass(frozen=True)
+class Growth(Shape):
+    """A shape with the sums that give the fit at any other rate."""
+
+    bins: Bins
+    least: float  # the lowest t allowed
 
     def best_b0(self, b1: float) -> tuple[float, float]:
         """The best b0 for another b1, and what the two add to the least residual sum."""

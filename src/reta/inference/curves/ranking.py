@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from reta.fit import Fit
 from reta.inference.curves.curve import FORMS, CurveFit, Form, Method
-from reta.inference.curves.fitting import RuledOut, fit_curve
+from reta.inference.curves.fitting import RuledOut, Signs, fit_curve, signs_of
 from reta.messages import _
 
 CLOSE = 2.0  # a smaller difference in AIC is no evidence for either model
@@ -39,11 +39,11 @@ class Ranking:
 
 def ranking(line: Fit, degree: int, method: Method | None) -> Ranking:
     """With no `method`, a form must admit logarithms, and then takes the better of the two."""
-    curves = []
+    curves, signs = [], signs_of(line)
     ruled_out: dict[Form, str] = {}
     for form in FORMS:
         try:
-            curves.append(_candidate(line, form, degree, method))
+            curves.append(_candidate(line, form, degree, method, signs))
         except RuledOut as problem:
             if form == "linear":
                 raise
@@ -51,7 +51,7 @@ def ranking(line: Fit, degree: int, method: Method | None) -> Ranking:
     return Ranking(tuple(sorted(curves, key=_score)), ruled_out)
 
 
-def _candidate(line: Fit, form: Form, degree: int, method: Method | None) -> CurveFit:
+def _candidate(line: Fit, form: Form, degree: int, method: Method | None, signs: Signs) -> CurveFit:
     count = degree + 1 if form == "polynomial" else 2
     if line.nobs <= count:
         message = _(
@@ -60,11 +60,11 @@ def _candidate(line: Fit, form: Form, degree: int, method: Method | None) -> Cur
         )
         raise RuledOut(message.format(count=count, rows=line.nobs))
     if form in ("linear", "polynomial"):
-        return fit_curve(line, form, count - 1, "ols")
-    curves = [fit_curve(line, form, 1, method or "log")]
+        return fit_curve(line, form, count - 1, "ols", signs)
+    curves = [fit_curve(line, form, 1, method or "log", signs)]
     if method is None:
         with suppress(RuledOut):
-            curves.append(fit_curve(line, form, 1, "nls"))
+            curves.append(fit_curve(line, form, 1, "nls", signs))
     return min(curves, key=_aic)
 
 

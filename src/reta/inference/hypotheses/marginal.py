@@ -5,19 +5,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reta.data.columns import Floats
-from reta.fit import Fit, fit
+from reta.estimate import Estimate
+from reta.fit import fit
+from reta.inference.combination import Combination
+from reta.inference.hypotheses.recoding import to_sum_contrasts
 from reta.inference.hypotheses.sequential import TermTests, term_tests
 from reta.inference.submodel import Submodel, columns_in, criterion, norm
 from reta.messages import ModelError, _, listing
 
 
-def _containing(model: Fit) -> list[list[int]]:
+def _containing(model: Estimate) -> list[list[int]]:
     """For each term, the places of the higher-order terms that contain it."""
     terms = [frozenset(term) for term in model.formula.terms]
     return [[i for i, other in enumerate(terms) if term < other] for term in terms]
 
 
-def type_two(model: Fit) -> TermTests:
+def type_two(model: Estimate) -> TermTests:
     """Each term after all the others, except those that contain it."""
     whole, df, norms = Submodel.whole(model), [], []
     for term, above in enumerate(_containing(model)):
@@ -28,10 +31,10 @@ def type_two(model: Fit) -> TermTests:
     return term_tests(model, list(model.formula.labels), df, norms)
 
 
-def type_three(model: Fit) -> TermTests:
+def type_three(model: Estimate) -> TermTests:
     """Each term after all the others, under contrasts that sum to zero.
 
-    Any such contrasts give the same tests. Treatment contrasts do not, so they cost a second fit.
+    Any such contrasts give the same tests. Treatment contrasts do not, so they are recoded.
     """
     if not (kept := model.solution.kept).all():
         message = _(
@@ -39,16 +42,17 @@ def type_three(model: Fit) -> TermTests:
             " {names}. Use type=2, or take the redundant term out."
         )
         raise ModelError(message.format(names=listing(np.array(model.design.names)[~kept])))
-    design = model.design
-    if any(factor.contrasts == "treatment" for factor in design.factors.values()):
+    design, change = model.design, None
+    has_treatment = any(factor.contrasts == "treatment" for factor in design.factors.values())
+    if has_treatment and (change := to_sum_contrasts(design)) is None:
         request = replace(design.request, contrasts=((None, "sum"),))
-        model = fit(request, model.source, design.learned)
-    whole, labels = Submodel.whole(model), list(model.formula.labels)
-    changes = [whole.dropping(columns_in(model, [term])) for term in range(len(labels))]
-    df, norms = [change.df for change in changes], [norm(change.vector) for change in changes]
+        model = fit(request, model.with_rows().source, design.learned)
+    change = np.eye(len(design.names)) if change is None else change
+    labels, spans = list(model.formula.labels), list(design.spans)
     if model.formula.intercept:
-        own = abs(model.solution.coef[0]) / model.solution.spread[0]
-        labels, df, norms = ["(Intercept)", *labels], [1, *df], [own, *norms]
+        labels, spans = ["(Intercept)", *labels], [range(1), *spans]
+    df = [len(span) for span in spans]
+    norms = [norm(Combination(model, change[span]).effects()[0]) for span in spans]
     return term_tests(model, labels, df, norms)
 
 
@@ -61,7 +65,7 @@ class Deletions:
     aic: Floats
 
 
-def deletions(model: Fit) -> Deletions:
+def deletions(model: Estimate) -> Deletions:
     """Drop in turn each term that no other contains."""
     whole = Submodel.whole(model)
     terms = [term for term, above in enumerate(_containing(model)) if not above]

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from reta.data.columns import Floats
+from reta.estimate import Estimate
 from reta.fit import Fit
 from reta.inference.distributions import f_p_value
 from reta.inference.submodel import Submodel, norm
@@ -29,7 +30,7 @@ class Pairing:
     is_nested: bool = False
 
 
-def pairing(first: Fit, second: Fit) -> Pairing:
+def pairing(first: Estimate, second: Estimate) -> Pairing:
     """At most one pass over both. Rows of weight zero count as absent.
 
     If the smaller model lies within the larger, so does the difference of their fitted values,
@@ -39,8 +40,15 @@ def pairing(first: Fit, second: Fit) -> Pairing:
     if first.nobs != second.nobs:
         return Pairing("response" if other_response else "rows")
     small, large = sorted([first, second], key=lambda fit: fit.solution.rank)
-    if (distance := _distance_within(small, large)) is not None:
+    has_rows = isinstance(small, Fit) and isinstance(large, Fit)
+    is_cheaper = large.nobs >= _MANY_ROWS + 10 * len(large.design.names) ** 2
+    if (is_cheaper or not has_rows) and (distance := _distance_within(small, large)) is not None:
         return Pairing(None, distance, is_nested=True)
+    if not (isinstance(small, Fit) and isinstance(large, Fit)):
+        is_same = _agree(_response_sums(small), _response_sums(large))
+        if not is_same or other_response:
+            return Pairing("response" if other_response else "rows")
+        return Pairing(None)
     size = math.hypot(norm(small.solution.effects), small.solution.residual_norm) or 1.0
     # A frame that was filtered beforehand numbers the same rows differently.
     numbered_alike = small.source.nrows == large.source.nrows
@@ -60,10 +68,10 @@ def pairing(first: Fit, second: Fit) -> Pairing:
     return Pairing(None, distance * size, abs(product) <= rounding)
 
 
-def _distance_within(small: Fit, large: Fit) -> float | None:
+def _distance_within(small: Estimate, large: Estimate) -> float | None:
     """With no pass, if `small` is just what the cross-products of `large` give for its columns."""
     names, a, b = large.design.names, small.solution, large.solution
-    if large.nobs < _MANY_ROWS + 10 * len(names) ** 2 or not set(small.design.names) <= set(names):
+    if not set(small.design.names) <= set(names):
         return None
     if (small.formula.response, small.formula.offsets) != (
         large.formula.response,
@@ -76,6 +84,14 @@ def _distance_within(small: Fit, large: Fit) -> float | None:
     implied = [part.rank, b.counts.weight, b.counts.log_weight, part.residual_norm()]
     is_same = _agree(np.array(own), np.array([*implied, *b.raw_norms[columns]]))
     return norm(part.leftover) if is_same else None
+
+
+def _response_sums(fit: Estimate) -> Floats:
+    """What two fits of one response to the same rows share: the weights, and the norm of y."""
+    solution, counts = fit.solution, fit.solution.counts
+    own = solution.triangle @ np.nan_to_num(solution.coef)
+    size = math.hypot(norm(own), solution.residual_norm)
+    return np.array([counts.weight, counts.log_weight, size])
 
 
 def _facts(rows: Rows) -> Floats:
@@ -114,12 +130,14 @@ class NestedTests:
     p: Floats
 
 
-def nested_tests(fits: Sequence[Fit]) -> NestedTests:
+def nested_tests(fits: Sequence[Estimate]) -> NestedTests:
     """As in R, every F has the residual variance of the largest model as its denominator."""
     distances = []
     for place, (first, second) in enumerate(pairwise(fits), 1):
         found = pairing(first, second)
         if not found.is_nested:
+            if found.mismatch is None:  # only the rows could show that they are nested after all
+                first.with_rows(), second.with_rows()
             raise _refusal(found.mismatch, place, first, second)
         distances.append(found.distance)
     df_residual = [fit.df_residual for fit in fits]
@@ -132,7 +150,9 @@ def nested_tests(fits: Sequence[Fit]) -> NestedTests:
     return NestedTests(df_residual, rss, df.tolist(), sum_sq, f, p)
 
 
-def _refusal(mismatch: Mismatch | None, place: int, first: Fit, second: Fit) -> ModelError:
+def _refusal(
+    mismatch: Mismatch | None, place: int, first: Estimate, second: Estimate
+) -> ModelError:
     if mismatch == "response":
         message = _(
             "Models {a} and {b} have different responses, {first} and {second}, so their sums of"

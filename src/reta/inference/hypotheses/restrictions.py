@@ -1,18 +1,14 @@
-"""Read linear hypotheses such as `2 * a = b + 1`, and test them together."""
+"""Read linear hypotheses such as `2 * a = b + 1`."""
 
-import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from reta.data.columns import Floats
-from reta.fit import Fit
-from reta.inference.distributions import f_p_value
-from reta.inference.robust.sandwich import Sandwich
-from reta.inference.submodel import norm
+from reta.estimate import Estimate
+from reta.inference.combination import Combination
 from reta.messages import ModelError, _, listing, nearest
 
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -20,8 +16,10 @@ _WORD = re.compile(r"[^\s=<>!;+*/-]+|.")
 _MOST_NESTING = 50
 
 
-class _Reader:
-    """A value is a vector: a multiple of each coefficient, and lastly a constant.
+class _HypothesisParser:
+    """A parser of one hypothesis.
+
+    A value is a vector: a multiple of each coefficient, and lastly a constant.
 
     Coefficients have names such as `I(x - 1):gb`, so the longest name that fits is tried first.
     """
@@ -132,16 +130,11 @@ class _Reader:
         return ModelError(message.format(text=self.text, place=self.at + 1))
 
 
-@dataclass(frozen=True)
-class Restrictions:
-    """matrix · β = values."""
+def restrictions_of(fit: Estimate, hypotheses: Sequence[str]) -> Combination:
+    """The combinations that are zero under the hypotheses.
 
-    matrix: Floats
-    values: Floats
-
-
-def restrictions_of(fit: Fit, hypotheses: Sequence[str]) -> Restrictions:
-    """A term's label alone, such as a factor's name, says that all its coefficients are zero."""
+    A term's label alone, such as a factor's name, says that all its coefficients are zero.
+    """
     names, kept = fit.design.names, fit.solution.kept
     spans = dict(zip(fit.formula.labels, fit.design.spans, strict=True))
     equations: list[Floats] = []
@@ -150,7 +143,7 @@ def restrictions_of(fit: Fit, hypotheses: Sequence[str]) -> Restrictions:
             equations += [np.eye(1, len(names) + 1, column).ravel() for column in columns]
             continue
         with np.errstate(all="ignore"):
-            found = _Reader(text, names).equations()
+            found = _HypothesisParser(text, names).equations()
         if not all(each[:-1].any() and np.isfinite(each).all() for each in found):
             message = _('The hypothesis "{text}" says nothing about a coefficient.')
             raise ModelError(message.format(text=text))
@@ -164,28 +157,4 @@ def restrictions_of(fit: Fit, hypotheses: Sequence[str]) -> Restrictions:
     used = used / np.abs(used).max(0)
     if np.linalg.matrix_rank(used / np.abs(used).max(1)[:, None]) < len(used):
         raise ModelError(_("One hypothesis repeats or contradicts the others. Take it out."))
-    return Restrictions(matrix, 0.0 - both[:, -1])
-
-
-@dataclass(frozen=True)
-class WaldTest:
-    df: int
-    df_residual: int
-    sum_sq: float  # what the restrictions add to the residual sum of squares
-    f: float
-
-    @property
-    def p(self) -> float:
-        return float(f_p_value(self.f, self.df, self.df_residual))
-
-
-def wald_test(fit: Fit, restrictions: Restrictions, sandwich: Sandwich | None) -> WaldTest:
-    solution, matrix = fit.solution, restrictions.matrix
-    directions, triangle = np.linalg.qr((matrix @ solution.root).T)
-    misses = matrix[:, solution.kept] @ solution.coef[solution.kept] - restrictions.values
-    gaps = np.linalg.inv(triangle).T @ misses
-    size, df = norm(gaps), len(gaps)
-    if sandwich is not None:
-        return WaldTest(df, sandwich.df, size * size, sandwich.wald(fit, gaps, directions.T))
-    ratio = size / fit.sigma if fit.sigma else math.nan
-    return WaldTest(df, fit.df_residual, size * size, ratio * ratio / df)
+    return Combination(fit, matrix, both[:, -1])

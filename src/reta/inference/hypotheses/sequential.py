@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reta.data.columns import Floats
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.inference.distributions import f_p_value
 
 
@@ -22,7 +22,7 @@ class TermTests:
     p: Floats
 
 
-def term_tests(fit: Fit, terms: list[str], df: list[int], norms: list[float]) -> TermTests:
+def term_tests(fit: Estimate, terms: list[str], df: list[int], norms: list[float]) -> TermTests:
     """Test each term against the residuals. `norms` are the roots of their sums of squares."""
     roots, degrees = (
         np.array([*norms, fit.solution.residual_norm]),
@@ -36,7 +36,7 @@ def term_tests(fit: Fit, terms: list[str], df: list[int], norms: list[float]) ->
     return TermTests((*terms, "Residuals"), tuple(degrees.tolist()), sum_sq, mean_sq, f, p)
 
 
-def sequential(fit: Fit) -> TermTests:
+def sequential(fit: Estimate) -> TermTests:
     """As in R, a term whose columns are all aliased has no row."""
     solution = fit.solution
     terms, df, norms = [], [], []

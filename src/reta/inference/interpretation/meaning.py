@@ -8,9 +8,10 @@ import numpy as np
 
 from reta.data.columns import Floats, Ints, Mask
 from reta.design.coding import Coding
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.formula.syntax import Expr, columns_of
-from reta.inference.distributions import t_critical, t_p_value
+from reta.inference.coefficients import Estimates
+from reta.inference.combination import Combination
 from reta.inference.hypotheses.sequential import term_tests
 from reta.inference.interpretation.rounding import readable_coef
 from reta.inference.interpretation.scales import Scale, columns_at, is_quadratic, scale_of
@@ -29,7 +30,7 @@ class Effect:
 
 @dataclass(frozen=True)
 class Meaning:
-    fit: Fit
+    fit: Estimate
     level: float
 
     @cached_property
@@ -41,32 +42,29 @@ class Meaning:
     def confounded(self) -> Mask:
         """The aliased columns, and those whose coefficients also stand in for one."""
         solution = self.fit.solution
-        aliased, norms = ~solution.kept, solution.raw_norms
-        if not aliased.any():
-            return aliased
-        shares = np.abs(solution.root @ solution.triangle[:, aliased]) * norms[:, None]
-        involved = (shares > 1e-7 * norms[aliased]) & (norms[aliased] > 0)
-        return np.asarray(aliased | involved.any(axis=1))
+        if solution.kept.all():
+            return ~solution.kept
+        alone = (
+            solution.estimable(np.ones((1, 1)), np.array([c])) for c in range(len(solution.kept))
+        )
+        return np.asarray(~solution.kept | ~np.concatenate(list(alone)))
 
     @cached_property
     def _coef(self) -> Floats:
-        return readable_coef(self.fit)
+        return np.nan_to_num(readable_coef(self.fit))
 
     def effect(self, columns: Ints, weights: Floats) -> Effect | None:
         """None where the data cannot tell this combination from an aliased column."""
-        solution, df = self.fit.solution, self.fit.df_residual
         columns, weights = columns[weights != 0], weights[weights != 0]
-        if self.confounded[columns].any() or not np.isfinite(weights).all():
+        combination = Combination(self.fit, weights[None], columns=columns)
+        if not combination.estimable[0]:
             return None
         value = float(weights @ self._coef[columns])
-        if not (df and self.fit.sigma and len(columns)):
+        if not (self.fit.df_residual and self.fit.sigma and len(columns)):
             return Effect(value, math.nan, math.nan, math.nan)
-        if len(columns) == 1:
-            se = self.fit.sigma * (abs(weights[0]) * solution.spread[columns[0]])
-        else:
-            se = self.fit.sigma * norm(weights @ solution.root[columns])
-        half = t_critical(self.level, df) * se
-        return Effect(value, value - half, value + half, float(t_p_value(value / se, df)))
+        found = Estimates((), np.array([value]), combination.se, combination.df)
+        low, high = found.interval(self.level)
+        return Effect(value, float(low[0]), float(high[0]), float(found.p[0]))
 
     def coefficient(self, column: int, times: float = 1.0) -> Effect | None:
         return self.effect(np.array([column]), np.array([times]))

@@ -3,10 +3,10 @@
 import numpy as np
 
 from reta.data.columns import Floats
-from reta.fit import Fit
+from reta.estimate import Estimate
 
 
-def readable_coef(fit: Fit) -> Floats:
+def readable_coef(fit: Estimate) -> Floats:
     """The coefficients, with 0 for any that is below the last digit of the response.
 
     Rounding the response by a relative ε moves a coefficient by up to ε · |y| · spread. One that

@@ -2,20 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from reta.data.columns import Batch, Floats
-from reta.design.parts import Monomial, Numeric
-from reta.fit import Fit
+from reta.design.parts import Numeric
+from reta.estimate import Estimate
 from reta.formula.evaluate import constant, evaluate
 from reta.formula.learners import SUMMARIES
 from reta.formula.syntax import Call, Chain, Expr, Name, Number, Unary, columns_of, unwrapped
 from reta.formula.values import Matrix, as_number
-from reta.inference.prediction import observed_ranges
-from reta.solve.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class Scale:
     slope: float = 1.0
 
 
-def logarithm(fit: Fit, variable: Expr) -> tuple[Expr, float] | None:
+def logarithm(fit: Estimate, variable: Expr) -> tuple[Expr, float] | None:
     """What `variable` is the logarithm of, and the natural logarithm of its base."""
     match unwrapped(variable):
         case Call("log" | "log2" | "log10" as function, (inner,), _):
@@ -47,8 +44,8 @@ def logarithm(fit: Fit, variable: Expr) -> tuple[Expr, float] | None:
     return None
 
 
-def scale_of(fit: Fit, variable: Expr) -> Scale:
-    kind, ranges = fit.design.variables[variable], observed_ranges(fit)
+def scale_of(fit: Estimate, variable: Expr) -> Scale:
+    kind, ranges = fit.design.variables[variable], fit.ranges
     assert isinstance(kind, Numeric)
     names = columns_of(variable)
     column = names[0] if len(names) == 1 and names[0] in ranges else None
@@ -56,12 +53,12 @@ def scale_of(fit: Fit, variable: Expr) -> Scale:
         subject, base = found
         if column and subject == Name(column):
             return Scale("log", subject, *ranges[column], 1.0, 1 / base)
-        low, high = sorted(math.exp(end * base) for end in _range(fit, kind.monomials[0]))
+        low, high = sorted(math.exp(end * base) for end in fit.observed.ranges[variable])
         return Scale("log", subject, low, high, 1.0, 1 / base)
     if column is None:
         if len(kind.suffixes) > 1:
             return Scale("curve", variable, -math.inf, math.inf, None)
-        return Scale("linear", unwrapped(variable), *_range(fit, kind.monomials[0]), 0.0)
+        return Scale("linear", unwrapped(variable), *fit.observed.ranges[variable], 0.0)
     low, high = ranges[column]
     reach = max(abs(low), abs(high)) or 1.0
     at_zero, further = columns_at(fit, variable, np.array([0.0, reach])).T
@@ -70,7 +67,7 @@ def scale_of(fit: Fit, variable: Expr) -> Scale:
     return Scale("curve", Name(column), low, high, None if at_zero.any() else 0.0)
 
 
-def columns_at(fit: Fit, variable: Expr, values: Floats) -> Floats:
+def columns_at(fit: Estimate, variable: Expr, values: Floats) -> Floats:
     """The columns of a variable of one data column at these values of it, one to a row."""
     batch = Batch(0, len(values), dict.fromkeys(columns_of(variable), values))
     value = evaluate(variable, batch, fit.design.learned)
@@ -81,7 +78,7 @@ def columns_at(fit: Fit, variable: Expr, values: Floats) -> Floats:
     return np.array(value.columns)
 
 
-def is_quadratic(fit: Fit, variables: list[Expr]) -> bool:
+def is_quadratic(fit: Estimate, variables: list[Expr]) -> bool:
     """Whether these variables of one column make a parabola in it."""
     degrees = []
     for variable in variables:
@@ -112,17 +109,3 @@ def _degree(expr: Expr) -> float:
             pairs = zip(("*", *signs), map(_degree, operands), strict=True)
             return sum(math.inf if sign == "/" and degree else degree for sign, degree in pairs)
     return math.inf
-
-
-def _range(fit: Fit, monomial: Monomial) -> tuple[float, float]:
-    key = f"range of {monomial}"
-    if key not in fit.memo:
-        fit.memo[key] = np.max(list(fit.map(partial(_ends, monomial))), axis=0)
-    return -float(fit.memo[key][0]), float(fit.memo[key][1])
-
-
-def _ends(monomial: Monomial, rows: Rows) -> Floats:
-    values = np.prod([rows.block.numbers[base] for base in monomial], axis=0)
-    if rows.block.weights is not None:
-        values = values[rows.block.weights > 0]
-    return np.array([-values.min(initial=np.inf), values.max(initial=-np.inf)])

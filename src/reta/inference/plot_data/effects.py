@@ -16,6 +16,7 @@ from reta.data.columns import Floats, Ints
 from reta.design.block import Block
 from reta.formula.syntax import columns_of
 from reta.inference.distributions import t_critical
+from reta.inference.grid import Predictor
 from reta.inference.plot_data.cloud import (
     Cloud,
     Limits,
@@ -24,8 +25,7 @@ from reta.inference.plot_data.cloud import (
     merge_each,
     row_numbers,
 )
-from reta.inference.plot_data.focus import Focus, Surface
-from reta.inference.prediction import wider
+from reta.inference.plot_data.surface import Surface
 from reta.inference.submodel import norm
 from reta.solve.rows import Rows
 
@@ -52,28 +52,28 @@ class Trace:
 
 @dataclass(frozen=True)
 class View:
-    """One panel: the focus along x, or the row number, with a line for each setting of `by`."""
+    """One panel: the predictor along x, or the row number, with a line for each setting of `by`."""
 
-    focus: Focus | None
-    by: tuple[Focus, ...] = ()
+    predictor: Predictor | None
+    by: tuple[Predictor, ...] = ()
     stops: tuple[tuple[float, ...], ...] = ()  # the values that each of `by` takes
 
     @property
-    def settings(self) -> list[dict[Focus, float]]:
+    def settings(self) -> list[dict[Predictor, float]]:
         return [dict(zip(self.by, values, strict=True)) for values in product(*self.stops)]
 
     @property
     def levels(self) -> tuple[str, ...]:
-        return self.focus.levels if self.focus else ()
+        return self.predictor.levels if self.predictor else ()
 
     def x(self, block: Block) -> Floats:
-        return self.focus.of(block) if self.focus else row_numbers(block)
+        return self.predictor.of(block) if self.predictor else row_numbers(block)
 
     def group(self, block: Block) -> Ints:
         """The setting nearest to each row."""
         group = np.zeros(len(block), np.intp)
-        for focus, stops in zip(self.by, map(np.array, self.stops), strict=True):
-            nearest = np.searchsorted((stops[1:] + stops[:-1]) / 2, focus.of(block))
+        for predictor, stops in zip(self.by, map(np.array, self.stops), strict=True):
+            nearest = np.searchsorted((stops[1:] + stops[:-1]) / 2, predictor.of(block))
             group = group * len(stops) + nearest
         return group
 
@@ -82,10 +82,10 @@ def whole_view(surface: Surface) -> View | None:
     """The one panel that shows every predictor, if there is one."""
     if not surface.predictors:
         return View(None)
-    focus = max(surface.predictors, key=lambda each: len(each.levels) or math.inf)
-    by = tuple(each for each in surface.predictors if each != focus)
+    predictor = max(surface.predictors, key=lambda each: len(each.levels) or math.inf)
+    by = tuple(each for each in surface.predictors if each != predictor)
     if 0 < math.prod(len(each.levels) for each in by) <= MOST_GROUPS:
-        return View(focus, by, tuple(_stops(surface, each) for each in by))
+        return View(predictor, by, tuple(_stops(surface, each) for each in by))
     return None
 
 
@@ -96,47 +96,49 @@ def effect_views(surface: Surface) -> list[View]:
     """
     fit, solution = surface.fit, surface.fit.solution
     terms = [{*columns_of(*term)} for term in fit.formula.terms]
-    found: dict[Focus, tuple[float, set[str]]] = {}
-    for focus in surface.predictors:
-        own = {*columns_of(focus.expr)}
+    found: dict[Predictor, tuple[float, set[str]]] = {}
+    for predictor in surface.predictors:
+        own = {*columns_of(predictor.expr)}
         places = [i for i, term in enumerate(terms) if term & own]
         columns = [column for i in places for column in fit.design.spans[i]]
         if solution.kept[columns].any():
             size = norm(solution.effects[columns])
-            found[focus] = size, own.union(*(terms[i] for i in places)) - own
-    largest = sorted(found, key=lambda focus: -found[focus][0])[:MOST_PANELS]
+            found[predictor] = size, own.union(*(terms[i] for i in places)) - own
+    largest = sorted(found, key=lambda predictor: -found[predictor][0])[:MOST_PANELS]
     views = []
-    for focus in (each for each in found if each in largest):
+    for predictor in (each for each in found if each in largest):
         partners = [
             other
             for other in sorted(found, key=lambda each: not each.levels)
-            if {*columns_of(other.expr)} & found[focus][1]
+            if {*columns_of(other.expr)} & found[predictor][1]
             and len(other.levels) <= MOST_GROUPS
-            and (other.levels or not (focus.levels or _few_values(surface, focus)))
+            and (other.levels or not (predictor.levels or _few_values(surface, predictor)))
         ][:1]
-        views.append(View(focus, tuple(partners), tuple(_stops(surface, p) for p in partners)))
+        views.append(View(predictor, tuple(partners), tuple(_stops(surface, p) for p in partners)))
     return views or [View(None)]
 
 
-def _stops(surface: Surface, focus: Focus) -> tuple[float, ...]:
+def _stops(surface: Surface, predictor: Predictor) -> tuple[float, ...]:
     """Every level, or a low, a middling and a high value."""
-    if focus.levels:
-        return tuple(map(float, range(len(focus.levels))))
-    if both := _few_values(surface, focus):
+    if predictor.levels:
+        return tuple(map(float, range(len(predictor.levels))))
+    if both := _few_values(surface, predictor):
         return both
-    values = focus.of(surface.sample.rows.block)
+    values = predictor.of(surface.sample.rows.block)
     return tuple(np.unique(np.nanquantile(values, [0.1, 0.5, 0.9], method="nearest")).tolist())
 
 
-def _few_values(surface: Surface, focus: Focus) -> tuple[float, ...]:
+def _few_values(surface: Surface, predictor: Predictor) -> tuple[float, ...]:
     """The values of a number that only tells two groups apart, and otherwise none."""
-    values = np.unique(focus.of(surface.sample.rows.block))
+    values = np.unique(predictor.of(surface.sample.rows.block))
     return tuple(values.tolist()) if len(values) == 2 else ()
 
 
 def is_partial(surface: Surface, view: View) -> bool:
     """Whether something that the panel does not show moves the rows."""
-    return bool({*surface.foci} - {view.focus, *(each for each in view.by if each.levels)})
+    return bool(
+        {*surface.grid.predictors} - {view.predictor, *(each for each in view.by if each.levels)}
+    )
 
 
 def grid(low: float, high: float, seen: Floats) -> Floats:
@@ -152,21 +154,25 @@ def trace(
     x = np.arange(float(len(view.levels)))
     if not view.levels:
         x = grid(*ends, view.x(surface.sample.rows.block))
-    found, fit = surface.along(view.focus, x, view.settings[group]), surface.fit
+    found, fit = surface.along(view.predictor, x, view.settings[group]), surface.fit
     if level is None or not fit.df_residual:
         return Trace(found.x, found.fit)
     sides = t_critical(level, fit.df_residual) * np.array([[-1], [1]])
-    spread = np.hypot(found.se_fit, fit.sigma / np.sqrt(surface.weights_at(view.focus, found.x)))
+    spread = np.hypot(
+        found.se_fit, fit.sigma / np.sqrt(surface.weights_at(view.predictor, found.x))
+    )
     return Trace(found.x, found.fit, found.fit + sides * found.se_fit, found.fit + sides * spread)
 
 
 def clouds(surface: Surface, views: Sequence[View], window: tuple[Limits, Limits]) -> list[Cloud]:
     fit, sample = surface.fit, surface.sample
-    also = columns_of(*(focus.expr for focus in surface.foci if not focus.places))
+    also = columns_of(
+        *(predictor.expr for predictor in surface.grid.predictors if not predictor.places)
+    )
     lines: list[list[Trace] | None] = [None] * len(views)
     if any(is_partial(surface, view) for view in views):
         task = partial(_ends, views)
-        ends = task(sample.rows) if sample.is_whole else fit.reduce(task, wider, also)
+        ends = task(sample.rows) if sample.is_whole else fit.reduce(task, _wider, also)
         lines = [
             [trace(surface, view, group, (-low, high)) for group in range(len(view.settings))]
             for view, (low, high) in zip(views, ends, strict=True)
@@ -174,6 +180,10 @@ def clouds(surface: Surface, views: Sequence[View], window: tuple[Limits, Limits
     if sample.is_whole:
         return _clouds(views, lines, (None, None), sample.rows)
     return fit.reduce(partial(_clouds, views, lines, window), merge_each, also)
+
+
+def _wider(a: Floats, b: Floats) -> Floats:
+    return np.fmax(a, b)
 
 
 def _ends(views: Sequence[View], rows: Rows) -> Floats:

@@ -17,6 +17,7 @@ from reta.formula.argument import Levels
 from reta.formula.evaluate import Knowledge, evaluate
 from reta.formula.syntax import Expr, Name, columns_of
 from reta.formula.values import Matrix, as_factor
+from reta.inference.grid import Predictor
 from reta.inference.plot_data.cloud import (
     Cloud,
     Limits,
@@ -26,7 +27,7 @@ from reta.inference.plot_data.cloud import (
     row_numbers,
 )
 from reta.inference.plot_data.effects import MOST_GROUPS
-from reta.inference.plot_data.focus import Focus, column_of
+from reta.inference.plot_data.surface import column_of
 from reta.messages import FormulaError, _, listing, warn
 
 _FINE = (2**14, 2)  # the grid for a histogram, which has no y
@@ -36,8 +37,8 @@ _FINE = (2**14, 2)  # the grid for a histogram, which has no y
 class Scatter:
     """With no `x`, rows are drawn against their number."""
 
-    x: Focus | None
-    by: tuple[Focus, ...]
+    x: Predictor | None
+    by: tuple[Predictor, ...]
     cloud: Cloud
 
 
@@ -50,11 +51,11 @@ def scatter_data(request: Request, source: Source, window: tuple[Limits, Limits]
     values = {v: evaluate(v, source.head(also), learned) for v in variables}
     factors = _factors(rows, [v for v in variables if isinstance(values[v], Factor)])
     numbers = [v for v in variables if not isinstance(values[v], Factor)]
-    x: Focus | None
+    x: Predictor | None
     if len(numbers) == 1 and not isinstance(values[numbers[0]], Matrix):
-        x = Focus(numbers[0])
+        x = Predictor(numbers[0])
     elif len(names := columns_of(*numbers)) == 1:
-        x = Focus(Name(names[0]))
+        x = Predictor(Name(names[0]))
     elif numbers:
         message = _(
             "A scatter plot has one numeric x, and this formula has {names}. To colour by one of"
@@ -68,7 +69,7 @@ def scatter_data(request: Request, source: Source, window: tuple[Limits, Limits]
     return Scatter(x, by, cloud)
 
 
-def _factors(rows: Fit, exprs: list[Expr]) -> list[Focus]:
+def _factors(rows: Fit, exprs: list[Expr]) -> list[Predictor]:
     if not exprs:
         return []
     task = partial(_levels, exprs, rows.design.learned)
@@ -76,15 +77,15 @@ def _factors(rows: Fit, exprs: list[Expr]) -> list[Focus]:
     return [_factor(expr, levels) for expr, levels in zip(exprs, found, strict=True)]
 
 
-def _factor(expr: Expr, found: Levels) -> Focus:
-    return Focus(expr, found.in_order(keep_unused=found.kind.role == "logical"))
+def _factor(expr: Expr, found: Levels) -> Predictor:
+    return Predictor(expr, found.in_order(keep_unused=found.kind.role == "logical"))
 
 
 def _levels(exprs: list[Expr], learned: Knowledge, block: Block) -> list[Levels]:
     return [Levels.of(as_factor(column_of(e, learned, block.columns, len(block)))) for e in exprs]
 
 
-def _colouring(factors: list[Focus]) -> tuple[Focus, ...]:
+def _colouring(factors: list[Predictor]) -> tuple[Predictor, ...]:
     if math.prod(len(factor.levels) for factor in factors) <= MOST_GROUPS:
         return tuple(factors)
     message = _(
@@ -96,15 +97,15 @@ def _colouring(factors: list[Focus]) -> tuple[Focus, ...]:
 
 
 def _points(
-    x: Focus | None,
-    by: tuple[Focus, ...],
+    x: Predictor | None,
+    by: tuple[Predictor, ...],
     learned: Knowledge,
     window: tuple[Limits, Limits],
     block: Block,
 ) -> Cloud:
-    def values(focus: Focus) -> Floats:
-        column = column_of(focus.expr, learned, block.columns, len(block))
-        return _numbers(column, focus.levels)
+    def values(predictor: Predictor) -> Floats:
+        column = column_of(predictor.expr, learned, block.columns, len(block))
+        return _numbers(column, predictor.levels)
 
     group, groups = np.zeros(len(block), np.intp), 1
     for factor in by:
@@ -122,12 +123,12 @@ def _numbers(column: Column, levels: tuple[str, ...]) -> Floats:
 
 def pair_clouds(
     source: Source, names: Sequence[str], by: str | None
-) -> tuple[tuple[Focus, ...], dict[tuple[int, int], Cloud]]:
+) -> tuple[tuple[Predictor, ...], dict[tuple[int, int], Cloud]]:
     """What colours the rows, and a cloud for each two columns, on the rows that have both.
 
     A column's cloud with itself has y = 0, and is fine enough for a histogram.
     """
-    factors: tuple[Focus, ...] = ()
+    factors: tuple[Predictor, ...] = ()
     if by is not None:
         found = source.reduce([by], lambda b: Levels.of(as_factor(b.columns[by])), Levels.merge)
         factors = _colouring([_factor(Name(by), found)] if found.counts else [])

@@ -11,6 +11,7 @@ from functools import partial, reduce
 import numpy as np
 
 from reta.data.columns import Floats, Mask
+from reta.estimate import Estimate
 from reta.fit import Fit
 from reta.inference.coefficients import Estimates
 from reta.solve import products
@@ -24,7 +25,10 @@ _NAMED_ROWS = 1000
 
 @dataclass(frozen=True)
 class Sandwich:
-    """With a `basis`, M is basisᵀ·meat·basis: of low rank, and far cheaper left unmultiplied."""
+    """A robust covariance of the effects.
+
+    With a `basis`, M is basisᵀ·meat·basis: of low rank, and far cheaper left unmultiplied.
+    """
 
     meat: Floats
     df: int  # of the t tests, and of the denominator of F
@@ -36,18 +40,26 @@ class Sandwich:
             return np.zeros(len(directions), np.bool_)
         return np.asarray(np.einsum("ij,ij->i", directions @ self.blind, directions) > 1e-11)
 
-    def estimates(self, fit: Fit) -> Estimates:
-        """A variance that is negative or cannot be estimated gives NaN."""
-        solution = fit.solution
-        directions = solution.root / solution.spread[:, None]
+    def variances(self, directions: Floats) -> Floats:
+        """Along each unit direction. One that is negative or cannot be estimated is NaN."""
         reduced = directions if self.basis is None else directions @ self.basis.T
-        ratios = np.einsum("ij,ij->i", reduced @ self.meat, reduced)
+        ratios: Floats = np.einsum("ij,ij->i", reduced @ self.meat, reduced)
         ratios[np.abs(ratios) <= _ZERO] = 0
         ratios[(ratios < 0) | self._is_blind(directions)] = np.nan
+        return ratios
+
+    def between(self, directions: Floats) -> Floats:
+        """The covariance matrix of the effects along `directions`."""
+        reduced = directions if self.basis is None else directions @ self.basis.T
+        return reduced @ self.meat @ reduced.T
+
+    def estimates(self, fit: Estimate) -> Estimates:
+        solution = fit.solution
+        ratios = self.variances(solution.root / solution.spread[:, None])
         se = fit.sigma * solution.spread * np.sqrt(ratios)
         return Estimates(fit.design.names, solution.coef, se, self.df)
 
-    def wald(self, fit: Fit, gaps: Floats, directions: Floats | Mask) -> float:
+    def wald(self, fit: Estimate, gaps: Floats, directions: Floats | Mask) -> float:
         """F for the effects along orthonormal `directions`, which miss the hypothesis by `gaps`.
 
         A mask stands for those axes. F is NaN unless their covariance is positive definite.
@@ -74,7 +86,7 @@ class Sandwich:
         whitened = factor.inverse.T @ (gaps / fit.sigma)
         return float(whitened @ whitened) / len(gaps) if factor.kept.all() else math.nan
 
-    def model_f(self, fit: Fit) -> float:
+    def model_f(self, fit: Estimate) -> float:
         """The Wald F of every coefficient but the intercept."""
         tested = fit.solution.kept.copy()
         tested[: int(fit.formula.intercept)] = False

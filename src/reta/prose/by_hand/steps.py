@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reta.document import Block, Document, Paragraph
+from reta.document import Block, Paragraph
 from reta.fit import Fit
 from reta.inference.interpretation.tally import tally
 from reta.messages import ModelError, _
@@ -15,11 +15,6 @@ from reta.prose.by_hand.opening import opening
 from reta.prose.by_hand.sheet import Item, Step, worked
 
 _LARGEST = 1e140  # squares of numbers past this, or below its reciprocal, leave a float's range
-
-
-def by_hand(fit: Fit) -> Document:
-    title = _("Step by step: {formula}").format(formula=fit.formula)
-    return Document(worked_steps(fit), title=title, contents_first=True)
 
 
 def worked_steps(fit: Fit) -> list[Block]:

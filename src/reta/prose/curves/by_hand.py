@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from reta.document import Block, Document, Equation, Heading, Paragraph, Table, fill
+from reta.document import Block, Equation, Heading, Paragraph, Table, fill
 from reta.document.maths import Math, bar, hat, name, parens, sym, total
 from reta.equation.curves import b0_maths, can_hold, equation, exponent_digits, shape
 from reta.equation.linear import factor_maths, variable_maths
@@ -15,16 +15,12 @@ from reta.prose.by_hand.sheet import Item, Quantity, Step, root, stated, worked
 B0, B1, LOG = sym("b")[0], sym("b")[1], name("log")
 
 
-def by_hand(curve: CurveFit) -> Document:
-    title = _("Step by step: {formula}").format(formula=curve.formula)
-    return Document(worked_steps(curve), title=title, contents_first=True)
-
-
 def worked_steps(curve: CurveFit) -> list[Block]:
     """The whole worksheet, under top-level headings."""
-    if curve.growth is not None:
+    fit = curve.linear.with_rows()
+    if isinstance(curve.growth, Growth):
         return worked([*_search(curve, curve.growth), *_on_y(curve)])
-    steps = of_line.worked_steps(curve.linear)
+    steps = of_line.worked_steps(fit)
     if curve.method == "ols":
         return steps
     return [*_straightening(curve), *steps, *worked([*_back(curve), *_on_y(curve)])]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from reta.document import Block, Code, Paragraph, fill
 from reta.inference.curves.curve import CurveFit
-from reta.inference.curves.growth import Growth
+from reta.inference.curves.growth import Shape
 from reta.inference.diagnostics.diagnosis import Diagnosis, diagnose
 from reta.messages import _, language, number
 from reta.prose.check.result import Check
@@ -12,10 +12,10 @@ from reta.prose.check.result import Check
 
 class CurveCheck(Check):
     def __init__(self, curve: CurveFit) -> None:
-        found = diagnose(curve.linear)
+        found = diagnose(curve.linear.with_rows())
         if found is not None and curve.growth is not None:
             found = _of_tangent_plane(found, curve, curve.growth)
-        super().__init__(curve.linear, found)
+        super().__init__(curve.linear.with_rows(), found)
         self._curve = curve
 
     def verdict_blocks(self) -> list[Block]:
@@ -38,7 +38,7 @@ class CurveCheck(Check):
         return [*super().verdict_blocks(), Paragraph(note)]
 
 
-def _of_tangent_plane(found: Diagnosis, curve: CurveFit, growth: Growth) -> Diagnosis:
+def _of_tangent_plane(found: Diagnosis, curve: CurveFit, growth: Shape) -> Diagnosis:
     """Keep what is said of the residuals. The plane's own terms mean nothing to a user."""
     plane, row = curve.linear, found.scan.influence
     if row is not None and row.name == plane.design.names[0]:

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from reta.document import Block, Document, Equation, Heading, Paragraph
+from reta.document import Block, Equation, Heading, Paragraph
 from reta.document.maths.text import linear
 from reta.equation.curves import b0_maths, can_hold, equation, heading
 from reta.formula.syntax import unwrapped
@@ -19,10 +19,10 @@ from reta.prose.explain.strength import direction_message, relation_message
 from reta.prose.explain.voice import Voice, days_text, figure, p_text, paragraph, share
 
 
-def explain(curve: CurveFit, units: Names, labels: Names, level: float) -> Document:
+def explain(curve: CurveFit, units: Names, labels: Names, level: float) -> of_model.Explanation:
     readings = interpretation_blocks(curve, units, labels, level)
     judged = strength_blocks(curve, units, labels, level)
-    return of_model.explanation(curve.formula, equation_blocks(curve), readings, judged)
+    return of_model.Explanation(equation_blocks(curve), readings, judged)
 
 
 def equation_blocks(curve: CurveFit) -> list[Block]:

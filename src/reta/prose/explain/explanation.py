@@ -1,11 +1,12 @@
 """A fitted model in words: its equation, what each coefficient means, and how strong it is."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from reta.data.columns import Factor
 from reta.document import Block, Document, Equation, Heading, Paragraph
 from reta.equation.linear import MOST_TERMS, equation, notation
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.formula.evaluate import evaluate
 from reta.formula.syntax import Name, columns_of
 from reta.messages import _
@@ -15,25 +16,29 @@ from reta.prose.explain.voice import Voice, paragraph
 Names = Mapping[str, str]
 
 
-def explain(fit: Fit, units: Names, labels: Names, level: float) -> Document:
-    readings = interpretation_blocks(fit, units, labels, level)
-    judged = strength_blocks(fit, units, labels, level)
-    return explanation(fit.formula, equation_blocks(fit), readings, judged)
+@dataclass(frozen=True)
+class Explanation:
+    """The three parts of an explanation, of a model of any kind."""
+
+    equation: list[Block]
+    meaning: list[Block]
+    strength: list[Block]
+
+    def document(self, formula: str) -> Document:
+        blocks = [
+            *(Heading(_("The fitted equation")), *self.equation),
+            *(Heading(_("What the coefficients mean")), *self.meaning),
+            *(Heading(_("Strength and significance")), *self.strength),
+        ]
+        return Document(blocks, title=_("Interpretation: {formula}").format(formula=formula))
 
 
-def explanation(
-    formula: object, fitted: list[Block], readings: list[Block], judged: list[Block]
-) -> Document:
-    """The three sections, of a model or of a curve."""
-    blocks = [
-        *(Heading(_("The fitted equation")), *fitted),
-        *(Heading(_("What the coefficients mean")), *readings),
-        *(Heading(_("Strength and significance")), *judged),
-    ]
-    return Document(blocks, title=_("Interpretation: {formula}").format(formula=formula))
+def explain(fit: Estimate, units: Names, labels: Names, level: float) -> Explanation:
+    meaning = interpretation_blocks(fit, units, labels, level)
+    return Explanation(equation_blocks(fit), meaning, strength_blocks(fit, units, labels, level))
 
 
-def row_counts(fit: Fit) -> list[str]:
+def row_counts(fit: Estimate) -> list[str]:
     said = [_("Rows used in the fit: {count}.").format(count=fit.nobs)]
     if missing := fit.solution.counts.missing:
         said.append(_("Rows left out for a missing value: {count}.").format(count=missing))
@@ -44,7 +49,7 @@ def pointer_to_checks() -> str:
     return _("Examine them with check().")
 
 
-def equation_blocks(fit: Fit) -> list[Block]:
+def equation_blocks(fit: Estimate) -> list[Block]:
     said = [*row_counts(fit), *notation(fit)]
     if fit.solution.rank > MOST_TERMS:
         message = _("The equation shows the first {shown} of {count} coefficients.")
@@ -53,14 +58,14 @@ def equation_blocks(fit: Fit) -> list[Block]:
 
 
 def interpretation_blocks(
-    fit: Fit, units: Names, labels: Names, level: float = 0.95
+    fit: Estimate, units: Names, labels: Names, level: float = 0.95
 ) -> list[Block]:
     """A level-2 heading and a reading for each term."""
     voice = Voice.of(fit, units, labels, level)
     return [*paragraph(_ground_rules(voice)), *terms.sections(voice)]
 
 
-def strength_blocks(fit: Fit, units: Names, labels: Names, level: float = 0.95) -> list[Block]:
+def strength_blocks(fit: Estimate, units: Names, labels: Names, level: float = 0.95) -> list[Block]:
     voice = Voice.of(fit, units, labels, level)
     caution = _(
         "These are associations: a regression alone does not show what would happen if a predictor"
@@ -76,16 +81,17 @@ def strength_blocks(fit: Fit, units: Names, labels: Names, level: float = 0.95) 
     return [Paragraph(" ".join(said)) for said in paragraphs if said]
 
 
-def conclusion(fit: Fit, labels: Names, level: float = 0.95) -> list[str]:
+def conclusion(fit: Estimate, labels: Names, level: float = 0.95) -> list[str]:
     """Whether there is a significant relation, of which sign, and how well it is described."""
     voice = Voice.of(fit, {}, labels, level)
     signs = [*strength.directions(voice), *strength.group_difference(voice)]
     return [*strength.significance(voice), *signs, *strength.description(voice)]
 
 
-def _is_logical(fit: Fit) -> bool:
-    head = fit.source.head(fit.design.columns)
-    return isinstance(evaluate(fit.formula.response, head, fit.design.learned), Factor)
+def _is_logical(fit: Estimate) -> bool:
+    return isinstance(
+        evaluate(fit.formula.response, fit.design.no_rows, fit.design.learned), Factor
+    )
 
 
 def _ground_rules(voice: Voice) -> list[str]:

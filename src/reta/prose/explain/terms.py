@@ -4,7 +4,6 @@ import math
 
 from reta.document import Block, Bullets, Heading, Paragraph
 from reta.formula.syntax import Call, Expr, Name, columns_of, unwrapped
-from reta.inference.prediction import observed_ranges
 from reta.messages import _, listing
 from reta.prose.explain import sentences
 from reta.prose.explain.comparisons import Reading
@@ -156,7 +155,7 @@ def _scale_notes(voice: Voice, term: int) -> list[str]:
 def _curve(voice: Voice, terms: list[int]) -> list[Block]:
     meaning, fit = voice.meaning, voice.fit
     (column,) = columns_of(*fit.formula.terms[terms[0]])
-    subject, (low, high) = Name(column), observed_ranges(fit)[column]
+    subject, (low, high) = Name(column), fit.ranges[column]
     middle = round((low + high) / 2, 1 - math.floor(math.log10(high - low or 1)))
     message = _(
         "The relation with {x} is a curve ({terms}), so no single slope describes it and its"

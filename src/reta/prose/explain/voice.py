@@ -7,14 +7,13 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from reta.data.names import find_column
 from reta.document import Block, Paragraph
 from reta.document.maths import num
 from reta.document.maths.text import linear
 from reta.equation.linear import level_text, net_response, p_maths, without_factor
-from reta.fit import Fit
+from reta.estimate import Estimate
 from reta.formula.syntax import Call, Chain, Expr, Name, Parens, unwrapped
 from reta.inference.distributions import checked_level
 from reta.inference.interpretation.meaning import Effect, Meaning
@@ -64,18 +63,18 @@ class Voice:
 
     @classmethod
     def of(
-        cls, fit: Fit, units: Mapping[str, str], labels: Mapping[str, str], level: float
+        cls, fit: Estimate, units: Mapping[str, str], labels: Mapping[str, str], level: float
     ) -> "Voice":
         if not (isinstance(units, Mapping) and isinstance(labels, Mapping)):
             raise DataError(_("units and labels must each be a dict from a column's name to text."))
         by_column = (
-            {find_column(str(key), fit.source.names): str(text) for key, text in given.items()}
+            {find_column(str(key), fit.column_names): str(text) for key, text in given.items()}
             for given in (units, labels)
         )
         return cls(Meaning(fit, checked_level(level)), *by_column)
 
     @property
-    def fit(self) -> Fit:
+    def fit(self) -> Estimate:
         return self.meaning.fit
 
     @property
@@ -115,20 +114,20 @@ class Voice:
             return _("{amount} p.p.").format(amount=figure(value, digits))
         return self.quantity(subject, figure(value, digits))
 
-    def _dtype(self, subject: Expr | None) -> pl.DataType | None:
-        return self.fit.source.dtype(subject.name) if isinstance(subject, Name) else None
+    def _time(self, subject: Expr | None) -> str | None:
+        return self.fit.times.get(subject.name) if isinstance(subject, Name) else None
 
     def is_time(self, subject: Expr | None) -> bool:
-        return self._dtype(subject) in (pl.Date, pl.Datetime, pl.Duration, pl.Time)
+        return self._time(subject) is not None
 
     def value(self, subject: Expr | None, value: float, digits: int = 4) -> str:
         """A value of the subject. Dates are held as days since 1970."""
-        if self._dtype(subject) in (pl.Date, pl.Datetime) and -7e5 < value < 2.9e6:
+        if self._time(subject) in ("date", "datetime") and -7e5 < value < 2.9e6:
             moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * 86400))
             day = _("{year}-{month}-{day}").format(
                 year=moment.year, month=f"{moment.month:02}", day=f"{moment.day:02}"
             )
-            is_day = self._dtype(subject) == pl.Date or not value % 1
+            is_day = self._time(subject) == "date" or not value % 1
             return day if is_day else f"{day} {moment:%H:%M}"
         return self.quantity(subject, figure(value, digits))
 

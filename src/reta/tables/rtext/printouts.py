@@ -29,7 +29,7 @@ def model_text(call: str, names: Iterable[str], coefficients: Iterable[float]) -
 def summary_text(
     *,
     call: str,
-    residuals: Iterable[float],
+    residuals: Iterable[float] | None,
     names: Iterable[str],
     estimate: Iterable[float],
     se: Iterable[float],
@@ -51,6 +51,7 @@ def summary_text(
 
     With more than 5 residual degrees of freedom, `residuals` holds their minimum, quartiles and
     maximum; with 1 to 5, every residual, named by `residual_labels`; with none it is not read.
+    None leaves them out.
     `weighted` says that the weights differ between rows: R ignores equal ones. An aliased
     coefficient has a NaN estimate. With `df_model` 0 the R-squared and F lines are left out.
     `df_f` is the denominator of the F test, where that is not `df_residual`.
@@ -58,7 +59,9 @@ def summary_text(
     estimates = floats(estimate)
     aliased = sum(map(isnan, estimates))
     lines = ["Call:", call, "", "Weighted Residuals:" if weighted else "Residuals:"]
-    if df_residual > 5:
+    if residuals is None:
+        del lines[-2:]
+    elif df_residual > 5:
         lines.append(_residuals(_QUARTILES, zap_small(floats(residuals), _DIGITS + 1)))
     elif df_residual > 0:
         lines.append(_residuals(residual_labels, residuals))

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from reta.document.output import PathLike
-from reta.fit import Fit
+from reta.kinds.linear import LinearKind
 from reta.messages import ModelError, _, language, warn
 from reta.tables.compare import ModelTable, incomparable
 from reta.tables.errors import errors_of
 
 
-class Comparison(ModelTable):
+class Comparison(ModelTable[LinearKind]):
     """Models side by side. `table` has their coefficients, and `measures` their measures of fit."""
 
     def report(self, path: PathLike, lang: str | None = None, **options: Any) -> Path:
@@ -23,25 +23,28 @@ class Comparison(ModelTable):
 
 
 def comparison(
-    fits: Sequence[Fit],
+    kinds: Sequence[LinearKind],
     names: Sequence[str] | None,
     vcov: str | None,
     cluster: Any,
     lags: int | None,
 ) -> Comparison:
-    if not fits:
+    if not kinds:
         raise ModelError(_("Give the models to compare, as in reta.compare(m1, m2)."))
     if names is None:
-        names = [f"({place})" for place in range(1, len(fits) + 1)]
+        names = [f"({place})" for place in range(1, len(kinds) + 1)]
     is_one = isinstance(names, str) or not isinstance(names, Iterable)
     names = [str(names)] if is_one else [str(name) for name in names]
-    if not len(names) == len(set(names)) == len(fits):
+    if not len(names) == len(set(names)) == len(kinds):
         message = _("names must have a different name for each of the {count} models.")
-        raise ModelError(message.format(count=len(fits)))
+        raise ModelError(message.format(count=len(kinds)))
     options = {"vcov": vcov, "cluster": cluster, "lags": lags}
     given = {name: value for name, value in options.items() if value is not None}
-    errors = [errors_of(fit, vcov, cluster, lags) if given else None for fit in fits]
-    found = Comparison(fits, names, errors, given)
+    errors = [
+        errors_of(kind.plain("vcov").with_rows(), vcov, cluster, lags) if given else None
+        for kind in kinds
+    ]
+    found = Comparison(kinds, names, errors, given)
     if not found.is_comparable:
         warn(incomparable())
     return found

@@ -1,0 +1,7 @@
+"""The verb app."""
+
+import click
+
+
+def verbs() -> list[click.Command]:
+    return []

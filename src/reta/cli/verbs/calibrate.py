@@ -1,0 +1,7 @@
+"""The verb calibrate."""
+
+import click
+
+
+def verbs() -> list[click.Command]:
+    return []

@@ -1,0 +1,63 @@
+"""The verb fit."""
+
+import json
+import math
+from typing import Any
+
+import click
+
+from reta.cli import options
+from reta.cli.inputs import Inputs, verb, wrote
+from reta.cli.options import choice, option
+from reta.messages import RetaError, _
+
+
+def verbs() -> list[click.Command]:
+    return [
+        verb(
+            "fit",
+            _("Print the summary and the analysis of variance."),
+            fit,
+            *options.any_model(),
+            option("--json", "as_json", help=_("Print one JSON object."), is_flag=True),
+            choice("--type", ["1", "2", "3"], _("The type of the sums of squares."), "1"),
+            *options.errors(),
+            option("--save", help=_("Save the model, without its rows."), value=_("FILE")),
+        )
+    ]
+
+
+def fit(
+    inputs: Inputs,
+    formula: str | None,
+    as_json: bool,
+    type: str,
+    errors: dict[str, Any],
+    save: str | None,
+) -> None:
+    model = inputs.model(formula)
+    is_curve = hasattr(model, "form")
+    if is_curve and (errors or type != "1"):
+        raise RetaError(_("Robust errors and --type apply to a linear model, not with --form."))
+    summary = model.summary(**errors)
+    if as_json:
+        print(json.dumps(_as_json(model, summary), indent=2, allow_nan=False))
+    elif is_curve:
+        print(summary)
+    else:
+        print(summary, model.anova(type=int(type)), sep="\n\n")
+    if save is not None:
+        wrote(model.save(save))
+
+
+def _as_json(model: Any, summary: Any) -> dict[str, Any]:
+    def finite(value: float | None) -> float | None:
+        return value if value is not None and math.isfinite(value) else None
+
+    table = summary.table
+    result = {"formula": model.formula, "nobs": model.nobs, "df_residual": model.df_residual}
+    for key, column in {"coef": "estimate", "se": "se", "t": "t", "p": "p"}.items():
+        result[key] = dict(zip(table["term"], map(finite, table[column]), strict=True))
+    for name in ("sigma", "r_squared", "adj_r_squared", "f_statistic", "p_value", "aic", "bic"):
+        result[name] = finite(getattr(summary, name, getattr(model, name)))
+    return result

@@ -1,0 +1,7 @@
+"""The verb homework."""
+
+import click
+
+
+def verbs() -> list[click.Command]:
+    return []

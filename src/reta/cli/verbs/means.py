@@ -1,0 +1,7 @@
+"""The verb means."""
+
+import click
+
+
+def verbs() -> list[click.Command]:
+    return []

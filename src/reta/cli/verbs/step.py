@@ -1,0 +1,7 @@
+"""The verb step."""
+
+import click
+
+
+def verbs() -> list[click.Command]:
+    return []

@@ -1,0 +1,7 @@
+"""The verb trend."""
+
+import click
+
+
+def verbs() -> list[click.Command]:
+    return []

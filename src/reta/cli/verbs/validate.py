@@ -1,0 +1,7 @@
+"""The verb validate."""
+
+import click
+
+
+def verbs() -> list[click.Command]:
+    return []

@@ -1,0 +1,1 @@
+"""The kinds of model. Each supplies what differs: its numbers, printouts, sentences and figure."""

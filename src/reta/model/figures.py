@@ -1,0 +1,57 @@
+"""A model's figures."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from reta.messages import language
+from reta.model.numbers import ModelNumbers
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Limits = tuple[float, float] | None
+
+
+class ModelFigures(ModelNumbers):
+    """The methods of a `Model` that draw."""
+
+    def plot(
+        self,
+        which: int | str | Sequence[int | str] = (1, 2, 3, 5),
+        *,
+        ax: Axes | Sequence[Axes] | None = None,
+        xlim: Limits = None,
+        ylim: Limits = None,
+        lang: str | None = None,
+    ) -> Figure:
+        """R's residual panels, numbered 1 to 6 as there."""
+        from reta.plots import residual_panels
+
+        with language(lang):
+            return residual_panels(self._fit, which, ax, xlim, ylim)
+
+    def plot_fit(
+        self,
+        *,
+        interval: str | None = "both",
+        level: float = 0.95,
+        residuals: bool = False,
+        intercept: bool = False,
+        ax: Axes | Sequence[Axes] | None = None,
+        xlim: Limits = None,
+        ylim: Limits = None,
+        lang: str | None = None,
+    ) -> Figure:
+        """The points and the fit, or with several predictors a panel for each term.
+
+        `interval` is "confidence", "prediction", "both" or None. `residuals` draws each as a
+        segment, and `intercept` extends the line to x = 0 and marks it there.
+        """
+        from reta.plots.fits import FitOptions
+
+        with language(lang):
+            options = FitOptions.of(interval, level, residuals, intercept, xlim, ylim)
+            return self._kind.plot_fit(options, ax)

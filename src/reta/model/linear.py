@@ -1,0 +1,143 @@
+"""`lm`, and the Model that it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Self
+
+from reta import notes
+from reta.data.memory import MemorySource
+from reta.data.source import Source
+from reta.design.request import Request, changed_request, request_of
+from reta.document import Document
+from reta.fit import Fit, fit
+from reta.kinds.linear import LinearKind
+from reta.messages import warn
+from reta.model.classroom import ModelSteps
+from reta.model.diagnostics import ModelDiagnostics
+from reta.model.doses import ModelDoses
+from reta.model.explaining import ModelExplanation
+from reta.model.figures import ModelFigures
+from reta.model.means import ModelMeans
+from reta.model.predictions import ModelPredictions
+from reta.model.reporting import ModelReport
+from reta.model.tests import ModelTests
+from reta.model.validation import ModelValidation
+from reta.tables.result import Result
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from reta.document.output import PathLike
+
+_MOST_PICKLED_VALUES = 200_000
+
+
+def lm(
+    formula: str,
+    data: Any,
+    *,
+    weights: Any = None,
+    subset: Any = None,
+    contrasts: Mapping[str, str] | str | None = None,
+    **reading: Any,
+) -> Model:
+    """Fit a linear model by least squares, as R's `lm` does.
+
+    `data` is a path, a polars DataFrame or LazyFrame, a pandas or Dask DataFrame, an Arrow table or
+    a dict of columns. `weights` and `subset` are a column, an expression such as `"1 / x"` or
+    `"sexo == 'M'"`, or an array. `contrasts` maps a factor to "treatment", "sum", "helmert" or
+    "poly". With a path, the options of `reta.read` apply too.
+    """
+    request, source = request_of(formula, data, weights, subset, contrasts, reading)
+    return Model(LinearKind(fit(request, source)))._announced(data)
+
+
+class Model(
+    ModelPredictions,
+    ModelTests,
+    ModelMeans,
+    ModelDoses,
+    ModelValidation,
+    ModelDiagnostics,
+    ModelFigures,
+    ModelExplanation,
+    ModelSteps,
+    ModelReport,
+):
+    """A fitted model: an estimate, with the rows of its data when they are at hand.
+
+    `selection` holds the steps that led to it, if `step` did.
+    """
+
+    def __init__(self, kind: LinearKind, selection: Result | None = None) -> None:
+        self._kind, self.selection = kind, selection
+
+    def _announced(self, data: object) -> Self:
+        """Warn of the notes, but for those on the file if `data` was read before, and so did."""
+        said = notes.file_notes(self._kind.typed) if notes.was_read(data) else ()
+        for note in self.notes:
+            if note not in said:
+                warn(note)
+        return self
+
+    def __str__(self) -> str:
+        return str(self._kind)
+
+    def document(self) -> Document:
+        return self.summary().document()
+
+    @property
+    def data(self) -> Source:
+        """The data as it was read, to give to another call without reading it again."""
+        return self._fit.source
+
+    def update(self, formula: str = ". ~ .", data: Any = None, **changes: Any) -> Self:
+        """Fit again with a changed formula, as in `". ~ . + z"`, or other arguments of `lm`."""
+        old = self._kind.typed
+        rows = old.with_rows().source if data is None else None
+        request, source = changed_request(old.design.request, rows, formula, data, changes)
+        return type(self)(self._refitted(request, source))._announced(data)
+
+    def _refitted(self, request: Request, source: Source) -> LinearKind:
+        return LinearKind(fit(request, source))
+
+    def step(
+        self,
+        direction: str = "both",
+        criterion: str = "aic",
+        *,
+        scope: str | None = None,
+        keep: str | None = None,
+    ) -> Model:
+        """Add and drop terms while the "aic" or "bic" falls, on one fixed set of rows.
+
+        `direction` is "both", "backward" or "forward". `scope` is the largest model, as in
+        `"~ a + b * c"`, and `keep` the terms that must stay.
+        """
+        from reta.tables.stepwise import step
+
+        start = self._kind.plain("step").with_rows()
+        chosen, steps = step(start, direction, criterion, scope, keep)
+        return Model(LinearKind(chosen), steps)
+
+    def save(self, path: PathLike) -> Path:
+        """Write the estimate, without any row of the data, for `reta.load` to open."""
+        from reta.saved.archive import write_model
+
+        return write_model(self._kind.without_rows(), path)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A large table in memory stays behind. A stream is only the names of its files."""
+        estimate, kind = self._estimate, self._kind
+        source = estimate.source if isinstance(estimate, Fit) else None
+        values = source.nrows * len(source.names) if isinstance(source, MemorySource) else 0
+        if values > _MOST_PICKLED_VALUES:
+            kind = kind.without_rows()
+        return {"_kind": kind, "selection": self.selection}
+
+    def __copy__(self) -> Self:
+        return type(self)(self._kind, self.selection)
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        return self.__copy__()
