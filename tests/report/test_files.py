@@ -13,7 +13,6 @@ from report.reading import ENDINGS, page, text_of, word_body
 import reta
 from reta import plots
 from reta.document import saving
-from reta.report import subject
 
 Y_NAME, X_NAME, GROUP = "<script>y()</script>", "=1+`x` $a$", '"g" #1_it\'s_'
 LEVELS = ["$\\bad{$", "<b>*b*</b>"]
@@ -183,7 +182,9 @@ def test_what_cannot_be_written_is_explained_before_any_work(
     command, tmp_path, monkeypatch, name, said
 ):
     monkeypatch.setattr(saving, "find_spec", lambda _name: None)
-    monkeypatch.delattr(subject, "check")  # so that starting the work would fail
+    monkeypatch.delattr(
+        "reta.kinds.linear.LinearKind.check"
+    )  # so that starting the work would fail
     ran = command("report", "example:notas", "notas ~ faltas", "-o", tmp_path / name)
     assert ran.code == 1 and said in ran.err
     assert contents(tmp_path) == {}
