@@ -5,7 +5,7 @@ A combination L is estimable when it is the same whichever columns are taken as 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,9 +13,12 @@ import numpy as np
 from reta.data.columns import Floats, Ints, Mask
 from reta.estimate import Estimate
 from reta.inference.coefficients import Estimates
-from reta.inference.distributions import f_p_value
-from reta.inference.robust.sandwich import Sandwich
+from reta.inference.distributions import checked_level, f_p_value
+from reta.inference.robust.sandwich import Sandwich, by_pair
 from reta.inference.submodel import norm
+
+_CANCELLED = 1e-13  # a sum this far below its terms is their rounding error
+_PAIRS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,44 @@ class WaldTest:
     """The F test that several combinations are all zero."""
 
     df: int
-    df_residual: int
+    df_residual: float  # Satterthwaite's, if error strata are combined
     sum_sq: float  # what the restrictions add to the residual sum of squares
     f: float
 
     @property
     def p(self) -> float:
         return float(f_p_value(self.f, self.df, self.df_residual))
+
+
+@dataclass(frozen=True, eq=False)
+class TTests:
+    """Estimates that each have their own degrees of freedom. All is NaN for one not estimable."""
+
+    value: Floats
+    se: Floats
+    df: Floats
+
+    @classmethod
+    def of(cls, value: Floats, se: Floats, df: Floats | float, estimable: Mask) -> "TTests":
+        return cls(*(np.where(estimable, each, np.nan) for each in (value, se, df)))
+
+    @cached_property
+    def t(self) -> Floats:
+        return self.value / np.where(self.se > 0, self.se, np.nan)
+
+    @cached_property
+    def p(self) -> Floats:
+        """Two-sided, and not adjusted."""
+        from scipy.special import stdtr
+
+        return np.asarray(2 * stdtr(self.df, -np.abs(self.t)))
+
+    def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
+        from scipy.special import stdtrit
+
+        distinct, places = np.unique(self.df, return_inverse=True)
+        half = -stdtrit(distinct, (1 - checked_level(level)) / 2)[places] * self.se
+        return self.value - half, self.value + half
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +97,7 @@ class Combination:
 
     @property
     def df(self) -> int:
+        """Those of a model with one error. `t_tests` has each row's own, which strata need."""
         return self.fit.df_residual if self.sandwich is None else self.sandwich.df
 
     @cached_property
@@ -91,6 +126,43 @@ class Combination:
         value, se = (np.where(self.estimable, each, np.nan) for each in (self.value, self.se))
         return Estimates(names, value, se, self.df)
 
+    def t_tests(self) -> TTests:
+        df = self.df if self.sandwich is None else self.sandwich.dfs(self.directions)
+        return TTests.of(self.value, self.se, df, self.estimable)
+
+    def combined(self, weights: Floats) -> "Combination":
+        """`weights` times the rows: contrasts or averages of them. An unused row may be NaN."""
+        used = np.flatnonzero(weights.any(0))
+        offset = np.broadcast_to(self.offset, len(self.matrix))[used]
+        matrix = weights[:, used] @ self.matrix[used]
+        size = np.abs(weights[:, used]) @ np.abs(self.matrix[used])
+        matrix[np.abs(matrix) <= _CANCELLED * size] = 0
+        return replace(self, matrix=matrix, offset=weights[:, used] @ offset)
+
+    def differences(self) -> TTests:
+        """Each row less each later one, in the order of `np.triu_indices(rows, 1)`."""
+        first, second = np.triu_indices(len(self.matrix), 1)
+        is_defined = np.isfinite(self.matrix).all(1)
+        matrix = np.where(is_defined[:, None], self.matrix, 0)
+        # What the rows share would cancel, and take digits with it.
+        centred = replace(self, matrix=matrix - matrix[is_defined.argmax()])
+        scale = np.abs(centred.directions).max(initial=0) or 1.0
+        directions = centred.directions / scale
+        variances = np.maximum(by_pair(directions, directions), 0)
+        df: Floats | float = self.df
+        if self.sandwich is not None:
+            variances *= self.sandwich.variances(directions, by_pair)
+            df = self.sandwich.dfs(directions, by_pair)
+        estimable = self.estimable[first] & self.estimable[second]
+        either = self.estimable[first] | self.estimable[second]
+        doubtful = np.flatnonzero(~either & is_defined[first] & is_defined[second])
+        for start in range(0, len(doubtful), _PAIRS_AT_ONCE):
+            some = doubtful[start : start + _PAIRS_AT_ONCE]
+            rows = matrix[first[some]] - matrix[second[some]]
+            estimable[some] = self.fit.solution.estimable(rows, self._columns)
+        value = centred.value[first] - centred.value[second]
+        return TTests.of(value, self.fit.sigma * scale * np.sqrt(variances), df, estimable)
+
     def effects(self) -> tuple[Floats, Floats]:
         """The combinations made uncorrelated, with variance σ², and the direction of each."""
         directions, triangle = np.linalg.qr(self.directions.T)
@@ -102,6 +174,6 @@ class Combination:
         size, df, sigma = norm(gaps), len(gaps), self.fit.sigma
         if self.sandwich is not None:
             f = self.sandwich.wald(self.fit, gaps, directions)
-        else:
-            f = (size / sigma) * (size / sigma) / df if sigma else math.nan
+            return WaldTest(df, self.sandwich.joint_df(directions), size * size, f)
+        f = (size / sigma) * (size / sigma) / df if sigma else math.nan
         return WaldTest(df, self.df, size * size, f)

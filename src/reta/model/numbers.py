@@ -7,6 +7,7 @@ from reta.data.columns import Floats
 from reta.document import Shown
 from reta.estimate import Estimate
 from reta.fit import Fit
+from reta.inference.variation import variation
 from reta.kinds.linear import LinearKind
 from reta.messages import ModelError, _
 from reta.tables.result import Named
@@ -59,6 +60,11 @@ class ModelNumbers(Shown):
     def sigma(self) -> float:
         """The residual standard error."""
         return self._kind.sigma
+
+    @property
+    def cv(self) -> float:
+        """The coefficient of variation, in percent: sigma over the response's mean."""
+        return variation(self._estimate, self._estimate.sigma)
 
     @property
     def nobs(self) -> int:

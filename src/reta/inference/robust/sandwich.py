@@ -5,6 +5,7 @@ however the columns of X are scaled.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
 
@@ -23,9 +24,24 @@ _PIECE_VALUES = 2**22
 _NAMED_ROWS = 1000
 
 
+Product = Callable[[Floats, Floats], Floats]  # a bilinear form, from its two sides' rows
+
+
+def by_row(left: Floats, right: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", left, right))
+
+
+def by_pair(left: Floats, right: Floats) -> Floats:
+    """The same of each row less each later one, without forming those differences."""
+    gram = left @ right.T
+    first, second = np.triu_indices(len(gram), 1)
+    own = gram.diagonal()
+    return np.asarray(own[first] + own[second] - gram[first, second] - gram[second, first])
+
+
 @dataclass(frozen=True)
 class Sandwich:
-    """A robust covariance of the effects.
+    """A covariance of the effects other than σ²I: a robust one, or that of error strata.
 
     With a `basis`, M is basisᵀ·meat·basis: of low rank, and far cheaper left unmultiplied.
     """
@@ -35,18 +51,25 @@ class Sandwich:
     blind: Floats | None = None  # projects on the effects whose variance no residual can tell
     basis: Floats | None = None
 
-    def _is_blind(self, directions: Floats) -> Mask:
-        if self.blind is None:
-            return np.zeros(len(directions), np.bool_)
-        return np.asarray(np.einsum("ij,ij->i", directions @ self.blind, directions) > 1e-11)
-
-    def variances(self, directions: Floats) -> Floats:
-        """Along each unit direction. One that is negative or cannot be estimated is NaN."""
+    def variances(self, directions: Floats, product: Product = by_row) -> Floats:
+        """Along each direction, over the classical variance. NaN if negative or not estimable."""
         reduced = directions if self.basis is None else directions @ self.basis.T
-        ratios: Floats = np.einsum("ij,ij->i", reduced @ self.meat, reduced)
+        lengths = product(directions, directions)
+        lengths[~(lengths > 0)] = 1
+        ratios = product(reduced @ self.meat, reduced) / lengths
         ratios[np.abs(ratios) <= _ZERO] = 0
-        ratios[(ratios < 0) | self._is_blind(directions)] = np.nan
+        ratios[ratios < 0] = np.nan
+        if self.blind is not None:
+            ratios[product(directions @ self.blind, directions) > 1e-11 * lengths] = np.nan
         return ratios
+
+    def dfs(self, directions: Floats, product: Product = by_row) -> Floats | float:
+        """The degrees of freedom of the variance along each direction."""
+        return self.df
+
+    def joint_df(self, directions: Floats) -> float:
+        """Those of the denominator of F, for orthonormal `directions`."""
+        return self.df
 
     def between(self, directions: Floats) -> Floats:
         """The covariance matrix of the effects along `directions`."""

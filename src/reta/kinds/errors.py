@@ -1,0 +1,33 @@
+"""The errors that a model's linear combinations take: classical, robust or by strata."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from reta.estimate import Estimate
+from reta.inference.robust.sandwich import Sandwich
+from reta.kinds.linear import LinearKind
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorModel:
+    """An estimate, and the `sandwich` to give every `Combination` of it: None if classical."""
+
+    fit: Estimate
+    sandwich: Sandwich | None = None
+    label: str = ""  # a sentence that names the errors, unless they are classical
+
+
+def error_model(
+    kind: LinearKind,
+    question: str,
+    vcov: str | None = None,
+    cluster: Any = None,
+    lags: int | None = None,
+) -> ErrorModel:
+    """For a `question` that asks only for linear combinations. A curve is refused."""
+    fit = kind.plain(question)
+    if vcov is None and cluster is None and lags is None:
+        return ErrorModel(fit)
+    from reta.tables.errors import sandwich_of
+
+    return ErrorModel(fit, *sandwich_of(fit.with_rows(), vcov, cluster, lags))
