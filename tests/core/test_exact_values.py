@@ -63,13 +63,16 @@ def test_long_identifiers_from_a_file_with_gaps_name_their_levels_in_order(tmp_p
     ("subset", "groups"),
     [
         (f'id == "{2**60 + 3}"', 1),
-        (f'id > "{2**60 + 29}"', 10),
-        (f'id %in% c("{2**60 + 3}", "{2**60 + 4}")', 2),
+        (f"id == {2**60 + 3}", 1),
+        (f"id > {2**60 + 29}", 10),
+        (f"id - {2**60 + 1} >= 36", 3),
+        (f"id %in% c({2**60 + 3}, {2**60 + 4})", 2),
         ("id %% 2 == 0", 20),
     ],
 )
 def test_long_identifiers_in_subset(subset, groups):
-    assert reta.lm("y ~ x", panel(200), subset=subset).nobs == 5 * groups
+    model = reta.lm("y ~ x", panel(200), subset=subset)
+    assert model.nobs == model.update(". ~ 1").nobs == 5 * groups
 
 
 @pytest.mark.parametrize("wrap", [list, pd.Series, np.array])

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from document.samples import scatter
 
+import reta
 from reta import document as d
 from reta.document import saving
 from reta.document.output import writing
@@ -43,13 +44,14 @@ def test_a_file_the_user_may_have_edited_needs_force(tmp_path, name):
 @pytest.mark.parametrize("link", [os.link, os.symlink])
 def test_an_input_is_never_written_over_under_any_name(tmp_path, link):
     data = tmp_path / "data.md"
-    data.write_bytes(b"x,y")
+    data.write_bytes(b"x,y\n1,2\n")
+    reta.read(data)
     link(data, tmp_path / "other.md")
     link(data, tmp_path / "report-figure-1.png")
     for name in ("data.md", "other.md", "report.md"):
         with pytest.raises(RetaError, match="input file"):
-            d.save(d.Document([d.Figure(scatter, "")]), tmp_path / name, True, [data])
-    assert list(contents(tmp_path).values()) == [b"x,y"] * 3
+            d.save(d.Document([d.Figure(scatter, "")]), tmp_path / name, True)
+    assert list(contents(tmp_path).values()) == [b"x,y\n1,2\n"] * 3
 
 
 @posix_only

@@ -78,7 +78,7 @@ def test_a_lazy_frame_whose_file_changes_gives_an_error(tmp_path, streaming):
 
 
 def test_columns_of_a_large_file_are_read_when_first_needed(tmp_path, monkeypatch):
-    monkeypatch.setattr(opening, "_SMALL_FILE", 0)
+    monkeypatch.setattr("reta.data.files._SMALL_FILE", 0)
     awkward().write_csv(tmp_path / "a.csv")
     first, second = (reta.lm("y ~ x", tmp_path / "a.csv") for _ in range(2))
     assert_same_fit(first.update(". ~ . + city"), reta.lm("y ~ x + city", awkward()))

@@ -12,6 +12,7 @@ import click
 import reta
 from reta.cli import options
 from reta.messages import RetaError, _
+from reta.messages.console import explaining_full_disk
 
 
 def verb(
@@ -20,8 +21,6 @@ def verb(
     """`action` gets the `Inputs`, then its own options, with those of robust errors as `errors`."""
 
     def run(**values: Any) -> None:
-        from reta.document.output import explaining_full_disk
-
         with explaining_full_disk(), ExitStack() as stack:
             inputs = Inputs.taken_from(values, stack)
             if "vcov" in values:

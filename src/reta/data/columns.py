@@ -57,7 +57,7 @@ class LongIntegers(np.ndarray[Any, np.dtype[np.float64]]):
             part.remainders = self.remainders[rows]
         return part
 
-    def take(self, indices: Any, *_axis: Any, **_mode: Any) -> Any:  # type: ignore[override]
+    def take(self, indices: Any, *_axis: Any, **_mode: Any) -> Any:
         return self[indices]
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:

@@ -57,7 +57,14 @@ def request_of(
         )
     elif contrasts is not None:
         raise DataError(_('contrasts must look like {"group": "sum"}, or be one name for all.'))
-    return Request(formula_of(formula, source.names, HIDDEN), by_weight, by_subset, chosen), source
+    return Request(
+        formula_of(formula, source.names, outside_dot(source)), by_weight, by_subset, chosen
+    ), source
+
+
+def outside_dot(source: Source) -> tuple[str, ...]:
+    """The columns that the dot of `y ~ .` does not stand for."""
+    return HIDDEN + source.index_columns
 
 
 def not_a_formula() -> FormulaError:

@@ -3,17 +3,16 @@
 import errno
 import os
 import stat
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from reta.messages import RetaError, _
+from reta.messages.console import NO_ROOM
 from reta.reader.opening import inputs
 
 PathLike: TypeAlias = str | os.PathLike[str]
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def expanded(path: PathLike) -> Path:
@@ -27,9 +26,7 @@ def is_live(path: PathLike) -> bool:
 
 
 @contextmanager
-def writing(
-    path: PathLike, *, force: bool = False, protect: Iterable[PathLike] = ()
-) -> Iterator[BinaryIO]:
+def writing(path: PathLike, *, force: bool = False) -> Iterator[BinaryIO]:
     """A binary file that becomes `path` when the block ends well, and otherwise leaves no trace.
 
         with writing(path) as file:
@@ -39,7 +36,6 @@ def writing(
     An existing .qmd or .ipynb, which the user may have edited, is replaced only with `force`.
     The refusals come on entry, so slow work belongs inside the block.
     """
-    inputs.record_analysed(map(expanded, protect))
     given = expanded(path)
     # A link is written through, as open() would, rather than replaced.
     target = Path(os.path.realpath(given))
@@ -91,24 +87,6 @@ def _refuse_loss(path: Path, force: bool) -> None:
     raise RetaError(message.format(path=path))
 
 
-@contextmanager
-def explaining_full_disk() -> Iterator[None]:
-    """For a whole command, whose standard output and temporary files need room too."""
-    try:
-        try:
-            yield
-        finally:
-            if sys.stdout is not None:
-                sys.stdout.flush()
-    except OSError as error:
-        if error.errno not in _NO_ROOM:
-            raise
-        with suppress(OSError):  # or Python tries to flush it again at exit, and complains
-            sys.stdout.close()
-        message = _("The output is incomplete, because the disk is full. Free some space.")
-        raise RetaError(message) from error
-
-
 def _explained(error: OSError, path: Path) -> str:
     if isinstance(error, FileNotFoundError | NotADirectoryError):
         message = _("Cannot write {path}: the folder {folder} does not exist. Create it first.")
@@ -117,7 +95,7 @@ def _explained(error: OSError, path: Path) -> str:
             "Cannot write {path}: it is open in another program, or it or its folder is read-only. "
             "Close it, or choose another name or folder."
         )
-    elif error.errno in _NO_ROOM:
+    elif error.errno in NO_ROOM:
         message = _("Cannot write {path}: the disk is full. Free some space, or use another disk.")
     else:
         message = _("Cannot write {path}: {reason}.")

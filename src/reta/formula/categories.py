@@ -35,7 +35,7 @@ def factor(
     is_ordered = None if ordered is None else switch(ordered)
     is_date = x.is_date
     if levels is None and labels is None:
-        return partial(_declare, is_ordered, is_date, None, None)
+        return partial(declared_levels, is_ordered, is_date, None, None)
     if levels is None:
         found = x.levels().in_order()
         old = tuple(_date_label(float(v)) for v in found) if is_date else found
@@ -47,7 +47,7 @@ def factor(
     if len(new) == 1 < len(old):
         new = tuple(f"{new[0]}{i}" for i in range(1, len(old) + 1))
     _require_labels(len(new), len(old))
-    return partial(_declare, is_ordered, is_date, old, new, is_complete=levels is None)
+    return partial(declared_levels, is_ordered, is_date, old, new, is_complete=levels is None)
 
 
 def _date_label(value: float | str | bool) -> str:
@@ -73,7 +73,7 @@ def _merged(codes: Ints, labels: Names, order: Literal["text", "declared"]) -> F
     return Factor(Factor(codes, labels).positions(distinct), distinct, order, "factor")
 
 
-def _declare(
+def declared_levels(
     ordered: bool | None,
     is_date: bool,
     old: Names | None,
@@ -109,10 +109,10 @@ def _among(levels: Names, found: Factor) -> Ints:
 
 
 def as_text(x: Argument) -> Learned:
-    return partial(_text, x.is_date)
+    return partial(text_levels, x.is_date)
 
 
-def _text(is_date: bool, x: Value) -> Factor:
+def text_levels(is_date: bool, x: Value) -> Factor:
     found = _categories(is_date, x)
     return Factor(found.codes, found.levels)
 
@@ -130,10 +130,10 @@ def relevel(x: Argument, ref: Value) -> Learned:
     if label(first) not in levels:
         message = _('There is no level "{level}" to put first. The levels are {levels}.')
         raise Misuse(message.format(level=label(first), levels=listing(levels)))
-    return partial(_reorder, tuple(dict.fromkeys([label(first), *levels])))
+    return partial(reordered_levels, tuple(dict.fromkeys([label(first), *levels])))
 
 
-def _reorder(levels: Names, x: Value) -> Factor:
+def reordered_levels(levels: Names, x: Value) -> Factor:
     found = as_factor(x)
     levels += _strangers(levels, found)  # kept, for a prediction to name them and their row
     role: Literal["ordered", "factor"] = "ordered" if found.role == "ordered" else "factor"
@@ -148,10 +148,12 @@ def interaction(x: Argument, *more: Argument, drop: Value = False, sep: Value = 
     if math.prod(map(len, levels)) > 100 * MAX_COLUMNS:
         raise too_wide()
     join = label(constants(sep)[0]).join
-    return partial(_cells, levels, tuple(join(cell[::-1]) for cell in product(*levels[::-1])))
+    return partial(
+        crossed_levels, levels, tuple(join(cell[::-1]) for cell in product(*levels[::-1]))
+    )
 
 
-def _cells(levels: list[Names], names: Names, *values: Value) -> Factor:
+def crossed_levels(levels: list[Names], names: Names, *values: Value) -> Factor:
     codes = [_among(own, as_factor(x)) for own, x in zip(levels, values, strict=True)]
     cells = np.ravel_multi_index(codes, [len(own) for own in levels], mode="clip", order="F")
     return _merged(np.where(np.min(codes, axis=0) < 0, -1, cells), names, "declared")
@@ -160,23 +162,23 @@ def _cells(levels: list[Names], names: Names, *values: Value) -> Factor:
 def as_numeric(x: Argument) -> Callable[[Value], Value]:
     seen = x.peek()
     if isinstance(seen, Factor) and seen.role in ("factor", "ordered"):
-        return partial(_level_numbers, x.levels().in_order(keep_unused=True))
-    return _spelled_numbers
+        return partial(level_numbers, x.levels().in_order(keep_unused=True))
+    return spelled_numbers
 
 
 def as_integer(x: Argument) -> Learned:
-    return partial(_truncated, as_numeric(x))
+    return partial(truncated, as_numeric(x))
 
 
-def _truncated(convert: Callable[[Value], Value], x: Value) -> Value:
+def truncated(convert: Callable[[Value], Value], x: Value) -> Value:
     return np.trunc(as_number(convert(x)))
 
 
-def _level_numbers(levels: tuple[str, ...], x: Value) -> Value:
+def level_numbers(levels: tuple[str, ...], x: Value) -> Value:
     return Factor(_among(levels, as_factor(x)), levels).lookup(np.arange(1.0, len(levels) + 1))
 
 
-def _spelled_numbers(x: Value) -> Value:
+def spelled_numbers(x: Value) -> Value:
     if not isinstance(x, Factor) or x.role == "logical":
         return as_number(x)
     values = np.full(len(x.levels), np.nan)
@@ -221,7 +223,7 @@ def cut(
         names = tuple(map(label, constants(labels)))
         _require_labels(len(names), len(edges) - 1)
     role = None if labels is False else switch(ordered_result)
-    return partial(_intervals, edges, names, closed, lowest, role)
+    return partial(interval_levels, edges, names, closed, lowest, role)
 
 
 def _interval_names(edges: Floats, digits: int, right: bool, lowest: bool) -> tuple[str, ...]:
@@ -238,7 +240,7 @@ def _interval_names(edges: Floats, digits: int, right: bool, lowest: bool) -> tu
     return tuple(names)
 
 
-def _intervals(
+def interval_levels(
     edges: Floats, names: tuple[str, ...], right: bool, lowest: bool, ordered: bool | None, x: Value
 ) -> Value:
     values = as_number(x)

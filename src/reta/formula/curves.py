@@ -32,11 +32,13 @@ def poly(
     order = whole(degree, 1, MAX_DEGREE)
     if math.comb(order + len(variables), order) > MAX_COLUMNS:
         raise too_wide()
-    bases = [partial(_powers, order) if switch(raw) else _learn(each, order) for each in variables]
-    return bases[0] if len(bases) == 1 else partial(_surface, bases, order)
+    bases = [
+        partial(raw_powers, order) if switch(raw) else _learn(each, order) for each in variables
+    ]
+    return bases[0] if len(bases) == 1 else partial(polynomial_surface, bases, order)
 
 
-def _surface(bases: list[partial[Matrix]], order: int, *values: Value) -> Matrix:
+def polynomial_surface(bases: list[partial[Matrix]], order: int, *values: Value) -> Matrix:
     """Products of the variables' polynomials up to a total degree, the first varying fastest."""
     products: dict[tuple[int, ...], Floats] = {(): np.ones(1)}
     for basis, x in zip(bases, values, strict=True):
@@ -71,18 +73,18 @@ def _learn(x: Argument, order: int) -> partial[Matrix]:
         message = _("Degree {degree} needs more than {degree} different values. Lower the degree.")
         raise Misuse(message.format(degree=order))
     factor *= np.sign(np.diag(factor))[:, None]
-    return partial(_orthogonal, middle, half, np.linalg.inv(factor)[:, 1:])
+    return partial(orthogonal_polynomials, middle, half, np.linalg.inv(factor)[:, 1:])
 
 
 def _r_factor(matrix: Floats) -> Floats:
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
-def _powers(order: int, x: Value) -> Matrix:
+def raw_powers(order: int, x: Value) -> Matrix:
     return Matrix((as_number(x),), tuple(str(i + 1) for i in range(order)), powers=True)
 
 
-def _orthogonal(middle: float, half: float, weights: Floats, x: Value) -> Matrix:
+def orthogonal_polynomials(middle: float, half: float, weights: Floats, x: Value) -> Matrix:
     chebyshev = np.polynomial.chebyshev.chebvander((as_number(x) - middle) / half, len(weights) - 1)
     return _numbered(weights.T @ chebyshev.T)
 
@@ -130,7 +132,7 @@ def bs(
     least = order + 1 - first
     inner = None if df is None else whole(df, least, MAX_SPLINE_COLUMNS) - least
     vector = _knots(x, inner, knots, Boundary_knots, order)
-    return partial(_spline, vector, order, np.eye(len(vector) - order - 1)[:, first:], False)
+    return partial(spline_basis, vector, order, np.eye(len(vector) - order - 1)[:, first:], False)
 
 
 def ns(
@@ -149,10 +151,10 @@ def ns(
     # Keep the combinations of cubic B-splines that have no curvature at either boundary.
     curvature = BSpline(vector, weights, 3)(vector[[0, -1]], nu=2)
     straight = np.linalg.qr(curvature.T, mode="complete").Q[:, 2:]
-    return partial(_spline, vector, 3, weights @ straight, True)
+    return partial(spline_basis, vector, 3, weights @ straight, True)
 
 
-def _spline(knots: Floats, degree: int, weights: Floats, natural: bool, x: Value) -> Matrix:
+def spline_basis(knots: Floats, degree: int, weights: Floats, natural: bool, x: Value) -> Matrix:
     from scipy.interpolate import BSpline
 
     spline, values = BSpline(knots, weights, degree), as_number(x)

@@ -70,8 +70,8 @@ def _evaluate(expr: Expr, batch: Batch, learned: Knowledge) -> Value:
                 message = _("A fixed value is needed here, such as 2 or c(1, 2), not a column.")
                 raise Misuse(message)
             return batch.columns[name]
-        case Number(literal):
-            return number_of(literal, getattr(expr, "remainder", 0))
+        case Number(literal, remainder):
+            return number_of(literal, remainder)
         case Text(text):
             return text
         case Constant(name):

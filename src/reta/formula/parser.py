@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from reta.data.columns import split_number
 from reta.formula.syntax import Call, Chain, Constant, Expr, Name, Number, Parens, Text, Unary
 from reta.messages import FormulaError, _
 
@@ -137,7 +138,7 @@ class _Parser:
             self.close(token)
             return Parens(inner)
         if token.kind == "number":
-            return Number(float(token.text.rstrip("L")))
+            return Number(*split_number(token.text.rstrip("L")))
         if token.kind != "name":
             inside = re.sub(r"\\(.)", _unescape, token.text[1:-1], flags=re.DOTALL)
             return Text(inside) if token.kind == "text" else Name(inside)

@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from reta.data.columns import as_character
+from reta.data.columns import as_level
 from reta.messages import quoted
 
 
 @dataclass(frozen=True, slots=True)
 class Number:
     value: float
+    remainder: int = 0  # what a float cannot hold of a long integer
 
     def __str__(self) -> str:
-        return as_character(self.value)
+        return as_level(self.value, self.remainder)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from reta.data.columns import Mask
-from reta.design.request import HIDDEN, changed_request
+from reta.design.request import changed_request, outside_dot
 from reta.fit import Fit, fit
 from reta.formula.parser import parse_formula
 from reta.formula.syntax import Expr
@@ -56,7 +56,9 @@ def _scope(model: Fit, text: str | None) -> Terms:
         return {}
     right, names = parse_formula(text if "~" in text else f"~ {text}")[1], model.source.names
     if not model.formula.terms:
-        return _terms(formula_of(f"{model.formula.response} ~ {right}", names, HIDDEN))
+        return _terms(
+            formula_of(f"{model.formula.response} ~ {right}", names, outside_dot(model.source))
+        )
     return _terms(formula_of(updated(model.formula, f". ~ {right}", names), names))
 
 

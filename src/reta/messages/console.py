@@ -1,8 +1,16 @@
-"""Text for a console that cannot write every character, such as redirected output on Windows."""
+"""Standard output that cannot take every character, as on Windows, or that has no room left."""
 
 import codecs
+import errno
+import sys
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
+from reta.messages.language import _
+from reta.messages.problems import RetaError
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 SPELL_OUT = "reta.spell-out"  # the name of an error handler for encoding
 _SIGNS = {
     "−": "-",
@@ -70,3 +78,21 @@ codecs.register_error(SPELL_OUT, _spell_out)
 def printable(text: str, encoding: str | None) -> str:
     """`text`, with what `encoding` lacks spelled out: β becomes beta."""
     return text.encode(encoding, SPELL_OUT).decode(encoding) if encoding else text
+
+
+@contextmanager
+def explaining_full_disk() -> Iterator[None]:
+    """For a whole command, whose standard output and temporary files need room too."""
+    try:
+        try:
+            yield
+        finally:
+            if sys.stdout is not None:
+                sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        with suppress(OSError):  # or Python tries to flush it again at exit, and complains
+            sys.stdout.close()
+        message = _("The output is incomplete, because the disk is full. Free some space.")
+        raise RetaError(message) from error

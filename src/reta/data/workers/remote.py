@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from reta.data.columns import Batch
-from reta.data.opening import read_options
+from reta.data.files import read_options
 from reta.data.source import BATCH_ROWS
 from reta.data.stream import StreamSource
 from reta.messages import ReadError, RetaError, _

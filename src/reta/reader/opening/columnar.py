@@ -7,53 +7,61 @@ made of its index, so arro3 reads those from the start of the file.
 import io
 import json
 import re
-from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from reta.reader.opening.origin import Origin
 
+if TYPE_CHECKING:
+    from arro3.core import RecordBatchReader
+
 FORMATS = ("parquet", "arrow")
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
+
+
+def _scan(content: Path | bytes, format: str) -> pl.LazyFrame:
+    scan = pl.scan_parquet if format == "parquet" else pl.scan_ipc
+    return scan(content, glob=False, hive_partitioning=False)
 
 
 class ColumnarFile:
     """One file: a query for its rows, and what it declares about its columns."""
 
     def __init__(self, origin: Origin) -> None:
-        content = origin.whole()
+        content, self._format = origin.whole(), origin.format
         with origin.opened() as (file, _stored):
-            is_stream = origin.format == "arrow" and file.read(6) != b"ARROW1"
-        if origin.format == "parquet":
-            rows = pl.scan_parquet(content, glob=False, hive_partitioning=False)
-        elif is_stream:
-            rows = pl.read_ipc_stream(content).lazy()
-        else:
-            rows = pl.scan_ipc(content, glob=False, hive_partitioning=False)
+            if self._format == "arrow" and file.read(6) != b"ARROW1":
+                self._format = "stream"
+        self._dictionaries: dict[str, list[Any]] = {}
+        self._pandas: dict[str, Any] = {}
+        if self._format != "stream":
+            _scan(content, self._format).collect_schema()  # arro3 would panic at a damaged file
+        try:
+            self._read_declarations(self._batches(content))
+        except KeyboardInterrupt:
+            raise
+        except BaseException:  # a type that it lacks, or no rows: polars may still read the file
+            self._dictionaries = {}
+        rows = self._rows(content)
         names = rows.collect_schema().names()
         kept = [at for at, name in enumerate(names) if not _UNNAMED_INDEX.fullmatch(name)]
         self.rows = rows.select(pl.nth(kept)) if 0 < len(kept) < len(names) else rows
-        self._is_parquet = origin.format == "parquet"
-        self._dictionaries: dict[str, list[Any]] = {}
-        self._pandas: dict[str, Any] = {}
-        # arro3 has no class of errors. If the rows are damaged too, polars will say so.
-        with suppress(Exception):
-            self._read_declarations(
-                content if isinstance(content, bytes) else str(content), is_stream
-            )
         stored_index = self._pandas.get("index_columns", ())
         self.index_columns = tuple(names[at] for at in kept if names[at] in stored_index)
 
-    def _read_declarations(self, content: bytes | str, is_stream: bool) -> None:
-        from arro3.core import DataType, dictionary_dictionary
+    def _batches(self, content: Path | bytes) -> "RecordBatchReader":
         from arro3.io import read_ipc, read_ipc_stream, read_parquet
 
-        file = io.BytesIO(content) if isinstance(content, bytes) else content
-        if self._is_parquet:
-            batches = read_parquet(file, batch_size=1)  # a longer one may join two dictionaries
-        else:
-            batches = (read_ipc_stream if is_stream else read_ipc)(file)
+        file = io.BytesIO(content) if isinstance(content, bytes) else str(content)
+        if self._format == "parquet":
+            return read_parquet(file, batch_size=1)  # a longer one may join two dictionaries
+        return read_ipc_stream(file) if self._format == "stream" else read_ipc(file)
+
+    def _read_declarations(self, batches: "RecordBatchReader") -> None:
+        from arro3.core import DataType, dictionary_dictionary
+
         self._pandas = json.loads(batches.schema.metadata.get(b"pandas", b"{}"))
         # polars marks its own columns: an Enum it restores, and a Categorical declares no order.
         coded = [
@@ -68,19 +76,46 @@ class ColumnarFile:
                 n: list(dictionary_dictionary(first[n]).to_pylist()) for n in coded
             }
 
+    def _rows(self, content: Path | bytes) -> pl.LazyFrame:
+        if self._format == "parquet":
+            return _scan(content, self._format)
+        try:
+            if self._format == "stream":
+                return pl.read_ipc_stream(content).lazy()
+            rows = _scan(content, self._format)
+            coded = pl.selectors.by_name(list(self._dictionaries))
+            rows.select(coded.null_count()).collect(engine="streaming")
+            return rows
+        except pl.exceptions.ComputeError as error:
+            if "dictionary key" not in str(error):
+                raise
+        # pandas leaves the code -1 under a missing category, which polars does not accept.
+        return pl.concat(
+            pl.DataFrame({name: self._decoded(name, batch[name]) for name in batch.column_names})
+            for batch in self._batches(content)
+        ).lazy()
+
+    def _decoded(self, name: str, column: Any) -> pl.Series:
+        from arro3.core import dictionary_dictionary, dictionary_indices
+
+        if name not in self._dictionaries:
+            return pl.Series(column)
+        codes = pl.Series(dictionary_indices(column))
+        return pl.Series(dictionary_dictionary(column)).gather(codes)
+
     def categories(self, name: str) -> list[Any] | None:
         """The categories of a column in their declared order, if it has any."""
         declared = self._dictionaries.get(name)
         if not declared or type(declared[0]) not in (str, int, float):
             return None
-        is_text = isinstance(declared[0], str)
-        columns = {each["field_name"]: each for each in self._pandas.get("columns", ())}
+        keeps_order = isinstance(declared[0], str) or self._format != "parquet"
+        columns = {each.get("field_name"): each for each in self._pandas.get("columns", ())}
         about = columns.get(name, {}).get("metadata") or {}
-        if about.get("num_categories") == len(declared) and (is_text or not self._is_parquet):
+        if keeps_order and about.get("num_categories") == len(declared):
             return declared
         at = self.rows.collect_schema().names().index(name)
         present = self.rows.select(pl.nth(at).unique()).collect(engine="streaming").to_series()
         values = present.drop_nulls().to_list()
-        if not is_text and self._is_parquet:  # it keeps the order only of text
+        if not keeps_order:
             return sorted(values)
         return declared if set(values) <= set(declared) else None
