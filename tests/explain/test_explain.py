@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from reta.document import Document
 from reta.document.formats.text import render
 from reta.equation.linear import plain_equation
 from reta.messages import language
-from reta.prose.explain.explanation import conclusion, interpretation_blocks, strength_blocks
+from reta.prose.explain.explanation import conclusion, explain
+from reta.prose.explain.options import ExplainOptions
 
 pytestmark = pytest.mark.filterwarnings("ignore::reta.RetaWarning")
 
@@ -63,7 +65,8 @@ def test_snapshots(crabs, lang):
     for formula, options in CASES:
         fit = reta.lm(formula, crabs, **options)._fit
         with language(lang):
-            blocks = interpretation_blocks(fit, {}, {}) + strength_blocks(fit, {}, {})[:2]
+            found = explain(fit, ExplainOptions())
+            blocks = found.terms + replace(found, cautions=[]).strength_blocks()
             texts.append(render(Document(blocks, title=f"{formula} {options or ''}"), 100))
     text, path = "\n\n\n".join(texts) + "\n", Path(__file__).with_name(f"snapshot_{lang}.txt")
     if os.environ.get("RETA_UPDATE_SNAPSHOTS"):
@@ -135,7 +138,7 @@ def test_units_and_labels_need_no_agreement(crabs):
 
 def test_a_large_p_is_not_read_as_no_relation():
     model = reta.lm("y ~ x", {"x": [1, 2, 3, 4, 5], "y": [2, 1, 4, 1, 3]})
-    assert "does not show that there is none" in conclusion(model._fit, {})[0]
+    assert "does not show that there is none" in conclusion(model._fit, ExplainOptions())[0]
     assert "positive" not in said(model)
 
 
@@ -166,11 +169,13 @@ def test_the_plain_equation_keeps_the_digits_that_years_need_and_is_cut(crabs):
 def test_a_line_through_the_origin_does_not_give_the_sign_of_the_relation():
     falling = {"x": [10, 11, 12, 13], "y": [24, 23, 21, 20]}
     assert "positive" not in said(reta.lm("y ~ 0 + x", falling))
-    assert "negative" in conclusion(reta.lm("y ~ x", falling)._fit, {})[1]
+    assert "negative" in conclusion(reta.lm("y ~ x", falling)._fit, ExplainOptions())[1]
 
 
 def test_the_conclusion_says_which_of_two_groups_is_higher(crabs):
-    sentences = conclusion(reta.lm("BD ~ especie", crabs)._fit, {"BD": "depth"})
+    sentences = conclusion(
+        reta.lm("BD ~ especie", crabs)._fit, ExplainOptions(labels={"BD": "depth"})
+    )
     assert "With especie = laranja, the estimated mean of depth is 2.89 higher" in sentences[1]
 
 

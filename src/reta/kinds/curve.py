@@ -34,7 +34,8 @@ if TYPE_CHECKING:
 
     from reta.plots.fits import FitOptions
     from reta.prose.check.result import Check
-    from reta.prose.explain.explanation import Explanation, Names
+    from reta.prose.explain.explanation import Explanation
+    from reta.prose.explain.options import ExplainOptions
 
 _MOST_ROWS_REFITTED = 100_000
 
@@ -160,15 +161,15 @@ class CurveKind(LinearKind):
 
         return CurveCheck(self.found)
 
-    def explanation(self, units: Names, labels: Names, level: float = 0.95) -> Explanation:
+    def explanation(self, options: ExplainOptions) -> Explanation:
         from reta.prose.curves.explain import explain
 
-        return explain(self.found, units, labels, level)
+        return explain(self.found, options)
 
-    def conclusion(self, labels: Names) -> list[str]:
+    def conclusion(self, options: ExplainOptions) -> list[str]:
         from reta.prose.curves.explain import conclusion
 
-        return conclusion(self.found, labels)
+        return conclusion(self.found, options)
 
     def worked_steps(self) -> list[Block]:
         from reta.prose.curves.by_hand import worked_steps

@@ -32,7 +32,8 @@ if TYPE_CHECKING:
     from reta.inference.curves.curve import CurveFit
     from reta.plots.fits import FitOptions
     from reta.prose.check.result import Check
-    from reta.prose.explain.explanation import Explanation, Names
+    from reta.prose.explain.explanation import Explanation
+    from reta.prose.explain.options import ExplainOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,16 +147,16 @@ class LinearKind:
 
         return check(self.estimate.with_rows())
 
-    def explanation(self, units: Names, labels: Names, level: float = 0.95) -> Explanation:
+    def explanation(self, options: ExplainOptions) -> Explanation:
         from reta.prose.explain.explanation import explain
 
-        return explain(self.estimate, units, labels, level)
+        return explain(self.estimate, options)
 
-    def conclusion(self, labels: Names) -> list[str]:
+    def conclusion(self, options: ExplainOptions) -> list[str]:
         """Whether there is a relation, of which sign, and how well the model describes it."""
         from reta.prose.explain.explanation import conclusion
 
-        return conclusion(self.estimate, labels)
+        return conclusion(self.estimate, options)
 
     def worked_steps(self) -> list[Block]:
         from reta.prose.by_hand.steps import worked_steps

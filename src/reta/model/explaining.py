@@ -1,6 +1,8 @@
 """A model's meaning in words."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 from reta.document import Document
 from reta.messages import language
@@ -17,8 +19,20 @@ class ModelExplanation(ModelNumbers):
         units: Mapping[str, str] | None = None,
         labels: Mapping[str, str] | None = None,
         level: float = 0.95,
+        vcov: str | None = None,
+        cluster: Any = None,
+        lags: int | None = None,
     ) -> Document:
-        """The equation and each coefficient in words. `units` and `labels` are by column."""
+        """The equation and each coefficient in words. `units` and `labels` are by column.
+
+        `vcov`, `cluster` and `lags` choose the errors of every interval and test, as in `summary`.
+        """
+        from reta.kinds.errors import error_model
+        from reta.prose.explain.options import ExplainOptions
+
         with language(lang):
-            found = self._kind.explanation(units or {}, labels or {}, level)
-            return found.document(self.formula)
+            options = ExplainOptions(units or {}, labels or {}, level)
+            if any(each is not None for each in (vcov, cluster, lags)):
+                errors = error_model(self._kind, "vcov", vcov, cluster, lags)
+                options = replace(options, sandwich=errors.sandwich, errors=errors.label)
+            return self._kind.explanation(options).document(self.formula)

@@ -14,7 +14,7 @@ from reta.formula.syntax import columns_of
 from reta.inference.sampling import sample_rows
 from reta.messages import _, listing
 from reta.prose.check.verdict import sentences
-from reta.prose.explain.voice import figure
+from reta.prose.explain.wording import figure
 from reta.report.subject import Subject
 
 if TYPE_CHECKING:

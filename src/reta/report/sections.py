@@ -6,7 +6,6 @@ from dataclasses import replace
 from reta.document import Block, Code, Heading, Live, Paragraph, Table, fill, tables
 from reta.messages import ModelError, _
 from reta.prose.check.verdict import sentences
-from reta.prose.explain import explanation as explain
 from reta.report import figures
 from reta.report.scripts.lines import enclosed
 from reta.report.scripts.python import keywords
@@ -25,32 +24,16 @@ def plot(subject: Subject) -> list[Block]:
 
 def equation(subject: Subject) -> list[Block]:
     options = subject.options
-    found = subject.kind.explanation(options.units, options.labels)
-    said_in = {
-        "conclusion": subject.findings,
-        "data": explain.row_counts(subject.fit),
-        "diagnostics": [explain.pointer_to_checks()],
-    }
-    elsewhere = [sentence for key in options.sections for sentence in said_in.get(key, ())]
-    blocks, strength = (
-        [*_without(elsewhere, found.equation), *found.meaning],
-        _without(elsewhere, found.strength),
+    found = subject.kind.explanation(subject.explain_options)
+    blocks = [*found.equation_blocks(counts="data" not in options.sections), *found.terms]
+    strength = found.strength_blocks(
+        findings="conclusion" not in options.sections,
+        advise_check="diagnostics" not in options.sections,
     )
     blocks += [Heading(_("Strength and significance"), 2), *strength] if strength else []
     given = {"units": dict(options.units), "labels": dict(options.labels)}
     arguments = keywords({key: names for key, names in given.items() if names})
     return [Live(enclosed(f"{subject.variable}.explain(", arguments), blocks)]
-
-
-def _without(said: Sequence[str], blocks: Iterable[Block]) -> list[Block]:
-    kept = []
-    for block in blocks:
-        if isinstance(block, Paragraph) and isinstance(text := block.text, str):
-            for sentence in said:
-                text = text.replace(sentence, "").strip()
-            block = Paragraph(text)
-        kept += [block] * (block != Paragraph(""))
-    return kept
 
 
 def coefficients(subject: Subject) -> list[Block]:

@@ -7,6 +7,7 @@ from reta.fit import Fit
 from reta.inference.curves.curve import CurveFit
 from reta.kinds.linear import LinearKind
 from reta.prose.check.result import Check
+from reta.prose.explain.options import ExplainOptions
 from reta.report.options import ReportOptions
 
 
@@ -54,6 +55,10 @@ class Subject:
     def check(self) -> Check:
         return self.kind.check()
 
+    @property
+    def explain_options(self) -> ExplainOptions:
+        return ExplainOptions(self.options.units, self.options.labels)
+
     @cached_property
     def findings(self) -> list[str]:
-        return self.kind.conclusion(self.options.labels)
+        return self.kind.conclusion(self.explain_options)

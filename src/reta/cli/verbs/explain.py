@@ -1,5 +1,7 @@
 """The verb explain."""
 
+from typing import Any
+
 import click
 
 from reta.cli import options
@@ -9,9 +11,8 @@ from reta.messages import _
 
 def verbs() -> list[click.Command]:
     help = _("Say what the model means.")
-    return [
-        verb("explain", help, explain, *options.any_model(), *options.wording(), options.document())
-    ]
+    chosen = *options.wording(), *options.errors(), options.level(), options.document()
+    return [verb("explain", help, explain, *options.any_model(), *chosen)]
 
 
 def explain(
@@ -19,6 +20,8 @@ def explain(
     formula: str | None,
     unit: dict[str, str],
     label: dict[str, str],
+    errors: dict[str, Any],
+    level: float,
     output: str | None,
 ) -> None:
-    show(inputs.model(formula).explain(units=unit, labels=label), output)
+    show(inputs.model(formula).explain(units=unit, labels=label, level=level, **errors), output)

@@ -3,19 +3,19 @@
 No adjective or verb agrees with a variable's name, whose gender and number are unknown.
 """
 
-from reta.inference.interpretation.meaning import Effect
+from reta.inference.interpretation.effects import Effect
 from reta.messages import _
-from reta.prose.explain.voice import Voice
+from reta.prose.explain.wording import Wording
 
 
-def _said(voice: Voice, effect: Effect, messages: tuple[str, ...], **names: str) -> str:
+def _said(words: Wording, effect: Effect, messages: tuple[str, ...], **names: str) -> str:
     """`messages` are for a mean that rises and falls, then a geometric mean that does."""
-    message = messages[2 * voice.is_ratio + (not voice.rises(effect))]
-    amount = voice.change(effect.value, voice.digits(effect, voice.change), signed=False)
-    return message.format(y=voice.y, amount=amount, **names)
+    message = messages[2 * words.is_ratio + (not words.rises(effect))]
+    amount = words.change(effect.value, words.digits(effect, words.change), signed=False)
+    return message.format(y=words.y, amount=amount, **names)
 
 
-def slope(voice: Voice, effect: Effect, x: str, step: str) -> str:
+def slope(words: Wording, effect: Effect, x: str, step: str) -> str:
     messages = (
         _(
             "Each increase of {step} in {x} goes with an estimated rise of {amount} in the"
@@ -34,55 +34,55 @@ def slope(voice: Voice, effect: Effect, x: str, step: str) -> str:
             " geometric mean of {y}."
         ),
     )
-    return _said(voice, effect, messages, x=x, step=step)
+    return _said(words, effect, messages, x=x, step=step)
 
 
-def contrast(voice: Voice, effect: Effect, this: str, that: str) -> str:
+def contrast(words: Wording, effect: Effect, this: str, that: str) -> str:
     messages = (
         _("With {this}, the estimated mean of {y} is {amount} higher than with {that}."),
         _("With {this}, the estimated mean of {y} is {amount} lower than with {that}."),
         _("With {this}, the estimated geometric mean of {y} is {amount} higher than with {that}."),
         _("With {this}, the estimated geometric mean of {y} is {amount} lower than with {that}."),
     )
-    return _said(voice, effect, messages, this=this, that=that)
+    return _said(words, effect, messages, this=this, that=that)
 
 
-def deviation(voice: Voice, effect: Effect, this: str) -> str:
+def deviation(words: Wording, effect: Effect, this: str) -> str:
     messages = (
         _("With {this}, the estimated mean of {y} is {amount} above the average of the levels."),
         _("With {this}, the estimated mean of {y} is {amount} below the average of the levels."),
         _("With {this}, the estimated geometric mean of {y} is {amount} above that of the levels."),
         _("With {this}, the estimated geometric mean of {y} is {amount} below that of the levels."),
     )
-    return _said(voice, effect, messages, this=this)
+    return _said(words, effect, messages, this=this)
 
 
-def mean(voice: Voice, effect: Effect, conditions: str) -> list[str]:
-    if conditions and voice.is_ratio:
+def mean(words: Wording, effect: Effect, conditions: str) -> list[str]:
+    if conditions and words.is_ratio:
         message = _("With {conditions}, the estimated geometric mean of {y} is {value}.")
     elif conditions:
         message = _("With {conditions}, the estimated mean of {y} is {value}.")
-    elif voice.is_ratio:
+    elif words.is_ratio:
         message = _("The estimated geometric mean of {y} is {value}.")
     else:
         message = _("The estimated mean of {y} is {value}.")
-    value, low, high = voice.told_apart(effect, voice.height)
-    said = [message.format(conditions=conditions, y=voice.y, value=value)]
+    value, low, high = words.told_apart(effect, words.height)
+    said = [message.format(conditions=conditions, y=words.y, value=value)]
     if effect.low < effect.high:
         message = _("The {level} confidence interval runs from {low} to {high}.")
-        said.append(message.format(level=voice.confidence, low=low, high=high))
+        said.append(message.format(level=words.confidence, low=low, high=high))
     return said
 
 
-def _twice(voice: Voice, effect: Effect, messages: tuple[str, str, str], **names: str) -> str:
+def _twice(words: Wording, effect: Effect, messages: tuple[str, str, str], **names: str) -> str:
     """`messages` are for a difference that is larger and smaller, then for a ratio."""
     higher, lower, ratio = messages
-    if not voice.is_ratio:
-        return _said(voice, effect, (higher, lower), **names)
-    return ratio.format(y=voice.y, amount=voice.told_apart(effect, voice.ratio)[0], **names)
+    if not words.is_ratio:
+        return _said(words, effect, (higher, lower), **names)
+    return ratio.format(y=words.y, amount=words.told_apart(effect, words.ratio)[0], **names)
 
 
-def slope_by_level(voice: Voice, effect: Effect, **names: str) -> str:
+def slope_by_level(words: Wording, effect: Effect, **names: str) -> str:
     messages = (
         _(
             "With {this}, the estimated slope of {x} (the change in the mean of {y} for each"
@@ -97,10 +97,10 @@ def slope_by_level(voice: Voice, effect: Effect, **names: str) -> str:
             " increase of {step} in {x} is {amount} times that with {that}."
         ),
     )
-    return _twice(voice, effect, messages, **names)
+    return _twice(words, effect, messages, **names)
 
 
-def slope_by_slope(voice: Voice, effect: Effect, **names: str) -> str:
+def slope_by_slope(words: Wording, effect: Effect, **names: str) -> str:
     messages = (
         _(
             "For each increase of {other_step} in {z}, the estimated slope of {x} (the change in"
@@ -115,10 +115,10 @@ def slope_by_slope(voice: Voice, effect: Effect, **names: str) -> str:
             " geometric mean of {y} for each increase of {step} in {x} is {amount} times as large."
         ),
     )
-    return _twice(voice, effect, messages, **names)
+    return _twice(words, effect, messages, **names)
 
 
-def level_by_level(voice: Voice, effect: Effect, **names: str) -> str:
+def level_by_level(words: Wording, effect: Effect, **names: str) -> str:
     messages = (
         _(
             "With {other_this}, the estimated difference in the mean of {y} ({this} minus {that})"
@@ -133,4 +133,4 @@ def level_by_level(voice: Voice, effect: Effect, **names: str) -> str:
             " is {amount} times that with {other_that}."
         ),
     )
-    return _twice(voice, effect, messages, **names)
+    return _twice(words, effect, messages, **names)

@@ -7,23 +7,23 @@ from reta.document.maths.text import linear
 from reta.equation.linear import net_response
 from reta.inference.goodness import goodness
 from reta.messages import _, listing
-from reta.prose.explain.comparisons import Reading
-from reta.prose.explain.slopes import Slopes
-from reta.prose.explain.voice import Voice, figure, p_text, share
+from reta.prose.explain.contrasts import TermContrasts
+from reta.prose.explain.slopes import SimpleSlopes
+from reta.prose.explain.wording import Wording, figure, p_text, share
 
 
-def _modelled(voice: Voice) -> str:
+def _modelled(words: Wording) -> str:
     """The response on the scale it was fitted on, which is the one R² and σ refer to."""
-    return linear(net_response(voice.fit)) if voice.is_ratio else voice.y
+    return linear(net_response(words.fit)) if words.is_ratio else words.y
 
 
-def significance(voice: Voice) -> list[str]:
-    fit, good = voice.fit, goodness(voice.fit)
+def significance(words: Wording) -> list[str]:
+    fit, good = words.fit, goodness(words.fit)
     if not good.df_model:
         return [_("The model has no predictor, so there is no relation to test.")]
     if not fit.df_residual or not fit.sigma:
         return [_("The model passes through every point, so there are no intervals or tests.")]
-    is_significant = voice.is_significant(good.p_value)
+    is_significant = words.is_significant(good.p_value)
     if not fit.formula.intercept and is_significant:
         message = _(
             "At the {alpha} level, the model fits {y} better than a constant zero ({test})."
@@ -33,7 +33,7 @@ def significance(voice: Voice) -> list[str]:
             "At the {alpha} level, the data do not show that the model fits {y} better than a"
             " constant zero ({test}). That does not show that there is no relation."
         )
-    elif is_significant and len(_predictors(voice)) > 1:
+    elif is_significant and len(_predictors(words)) > 1:
         message = _(
             "At the {alpha} level, there is a significant relation between {y} and the predictors"
             " taken together ({test})."
@@ -42,7 +42,7 @@ def significance(voice: Voice) -> list[str]:
         message = relation_message(is_significant)
     f = f"{f_name(good.df_model, good.df_residual)} = {figure(round(good.f_statistic, 14))}"
     test = _("{statistic}, {p}").format(statistic=f, p=p_text(good.p_value))
-    return [message.format(alpha=voice.alpha, y=voice.y, x=listing(_predictors(voice)), test=test)]
+    return [message.format(alpha=words.alpha, y=words.y, x=listing(_predictors(words)), test=test)]
 
 
 def relation_message(is_significant: bool) -> str:
@@ -62,49 +62,49 @@ def direction_message(rises: bool) -> str:
     return _("The relation is negative: higher values of {x} go with lower values of {y}.")
 
 
-def _predictors(voice: Voice) -> list[str]:
-    scales = voice.meaning.scales
-    subjects = (scales[v].subject if v in scales else v for v in voice.fit.formula.predictors)
-    return list(dict.fromkeys(map(voice.label, subjects)))
+def _predictors(words: Wording) -> list[str]:
+    scales = words.effects.transformations
+    subjects = (scales[v].subject if v in scales else v for v in words.fit.formula.predictors)
+    return list(dict.fromkeys(map(words.label, subjects)))
 
 
-def directions(voice: Voice) -> list[str]:
+def directions(words: Wording) -> list[str]:
     """The sign of each significant slope that holds throughout the data, or throughout a group."""
-    meaning, fit = voice.meaning, voice.fit
-    if not meaning.has_constant:  # a line through the origin can rise where the points fall
+    effects, fit = words.effects, words.fit
+    if not effects.has_constant:  # a line through the origin can rise where the points fall
         return []
     names: dict[bool, list[str]] = {True: [], False: []}
     by_group: list[str] = []
     for place, (variable, *others) in enumerate(fit.formula.terms):
-        if slopes := Slopes.of(voice, place):
+        if slopes := SimpleSlopes.of(words, place):
             by_group += slopes.directions()
-        if others or variable not in meaning.scales or meaning.conditions(place) != []:
+        if others or variable not in effects.transformations or effects.conditions(place) != []:
             continue
-        scale = meaning.scales[variable]
-        effect = meaning.coefficient(fit.design.spans[place].start, scale.slope)
-        if effect and (voice.is_significant(effect.p) or (not fit.sigma and effect.value)):
-            names[voice.rises(effect)].append(voice.label(scale.subject))
+        scale = effects.transformations[variable]
+        effect = effects.coefficient(fit.design.spans[place].start, scale.slope)
+        if effect and (words.is_significant(effect.p) or (not fit.sigma and effect.value)):
+            names[words.rises(effect)].append(words.label(scale.subject))
     if len(fit.formula.terms) == 1:
         positive, negative = direction_message(True), direction_message(False)
     else:
         positive = _("With the other predictors held fixed, the relation is positive for {x}.")
         negative = _("With the other predictors held fixed, the relation is negative for {x}.")
     messages = {True: positive, False: negative}
-    said = [messages[up].format(x=listing(x), y=voice.y) for up, x in names.items() if x]
+    said = [messages[up].format(x=listing(x), y=words.y) for up, x in names.items() if x]
     return [*said, *by_group]
 
 
-def group_difference(voice: Voice) -> list[str]:
+def group_difference(words: Wording) -> list[str]:
     """Which of two groups is higher, where that is all the model says."""
-    fit = voice.fit
-    if not fit.formula.intercept or len(fit.design.names) != 2 or voice.meaning.scales:
+    fit = words.fit
+    if not fit.formula.intercept or len(fit.design.names) != 2 or words.effects.transformations:
         return []
-    reading = Reading(voice, 0, [])
-    return [reading.said(c) for c in reading.comparisons() if voice.is_significant(c.effect.p)]
+    reading = TermContrasts(words, 0, [])
+    return [reading.said(c) for c in reading.comparisons() if words.is_significant(c.effect.p)]
 
 
-def description(voice: Voice) -> list[str]:
-    fit, good = voice.fit, goodness(voice.fit)
+def description(words: Wording) -> list[str]:
+    fit, good = words.fit, goodness(words.fit)
     if not good.df_model or math.isnan(good.r_squared) or not fit.df_residual:
         return []
     if not fit.formula.intercept:
@@ -119,12 +119,12 @@ def description(voice: Voice) -> list[str]:
     else:
         message = _("The model accounts for little of the variation in {y}: {share} (R² = {r2}).")
     r2, percentage = share(good.r_squared), share(good.r_squared, 100) + "%"
-    return [message.format(y=_modelled(voice), share=percentage, r2=r2)]
+    return [message.format(y=_modelled(words), share=percentage, r2=r2)]
 
 
-def details(voice: Voice) -> list[str]:
+def details(words: Wording) -> list[str]:
     """r or the adjusted R², and σ."""
-    fit, good, said = voice.fit, goodness(voice.fit), []
+    fit, good, said = words.fit, goodness(words.fit), []
     if not fit.df_residual or not fit.sigma:
         return []
     if fit.formula.intercept and good.df_model > 1:
@@ -133,7 +133,7 @@ def details(voice: Voice) -> list[str]:
     elif (
         fit.formula.intercept
         and len(fit.design.names) == 2
-        and voice.meaning.scales
+        and words.effects.transformations
         and good.df_model
     ):
         size = math.sqrt(good.r_squared)
@@ -144,8 +144,8 @@ def details(voice: Voice) -> list[str]:
         else:
             message = _("The linear correlation between {x} and {y} is weak (r = {r}).")
         r = "−" * bool(fit.solution.coef[1] < 0 and size > 1e-14) + share(size)
-        x = ":".join(map(voice.label, fit.formula.terms[0]))
-        said.append(message.format(x=x, y=_modelled(voice), r=r))
+        x = ":".join(map(words.label, fit.formula.terms[0]))
+        said.append(message.format(x=x, y=_modelled(words), r=r))
     if fit.design.request.weights is None:
         message = _(
             "The residual standard deviation, the typical distance between an observed and a"
@@ -153,5 +153,5 @@ def details(voice: Voice) -> list[str]:
         )
     else:
         message = _("For a row of weight 1, the residual standard deviation of {y} is {sigma}.")
-    sigma = figure(fit.sigma) if voice.is_ratio else voice.change(fit.sigma)
-    return [*said, message.format(y=_modelled(voice), sigma=sigma)]
+    sigma = figure(fit.sigma) if words.is_ratio else words.change(fit.sigma)
+    return [*said, message.format(y=_modelled(words), sigma=sigma)]

@@ -14,7 +14,13 @@ from reta.inference.coefficients import Estimates
 from reta.inference.combination import Combination
 from reta.inference.hypotheses.sequential import term_tests
 from reta.inference.interpretation.rounding import readable_coef
-from reta.inference.interpretation.scales import Scale, columns_at, is_quadratic, scale_of
+from reta.inference.interpretation.transformations import (
+    Transformation,
+    columns_at,
+    is_quadratic,
+    transformation_of,
+)
+from reta.inference.robust.sandwich import Sandwich
 from reta.inference.submodel import Submodel, columns_in, norm
 
 
@@ -29,14 +35,19 @@ class Effect:
 
 
 @dataclass(frozen=True)
-class Meaning:
+class TermEffects:
+    """A model's terms as effects: slopes and contrasts, with their intervals and tests."""
+
     fit: Estimate
     level: float
+    sandwich: Sandwich | None = None
 
     @cached_property
-    def scales(self) -> dict[Expr, Scale]:
+    def transformations(self) -> dict[Expr, Transformation]:
         design = self.fit.design
-        return {v: scale_of(self.fit, v) for v in design.variables if v not in design.factors}
+        return {
+            v: transformation_of(self.fit, v) for v in design.variables if v not in design.factors
+        }
 
     @cached_property
     def confounded(self) -> Mask:
@@ -56,7 +67,7 @@ class Meaning:
     def effect(self, columns: Ints, weights: Floats) -> Effect | None:
         """None where the data cannot tell this combination from an aliased column."""
         columns, weights = columns[weights != 0], weights[weights != 0]
-        combination = Combination(self.fit, weights[None], columns=columns)
+        combination = Combination(self.fit, weights[None], sandwich=self.sandwich, columns=columns)
         if not combination.estimable[0]:
             return None
         value = float(weights @ self._coef[columns])
@@ -105,18 +116,20 @@ class Meaning:
                 users.setdefault(column, []).append(variable)
         return users
 
-    def kin(self, variable: Expr) -> list[Expr]:
+    def sharing(self, variable: Expr) -> list[Expr]:
         """The variables that share a column with this one, and so cannot be held fixed."""
         found = (other for column in columns_of(variable) for other in self._variables_of[column])
         return list(dict.fromkeys(found)) or [variable]
 
     def is_simple(self, variable: Expr) -> bool:
-        is_curve = variable in self.scales and self.scales[variable].kind == "curve"
-        return not is_curve and len(self.kin(variable)) == 1
+        is_curve = (
+            variable in self.transformations and self.transformations[variable].kind == "curve"
+        )
+        return not is_curve and len(self.sharing(variable)) == 1
 
     def is_dummy(self, variable: Expr) -> bool:
         """Whether a term is a column of zeros and ones: within that range, Σx² = Σx only then."""
-        fit, scale = self.fit, self.scales[variable]
+        fit, scale = self.fit, self.transformations[variable]
         is_unit = scale.subject == variable and (scale.low, scale.high) == (0, 1)
         if not (is_unit and fit.formula.intercept and (variable,) in fit.formula.terms):
             return False
@@ -143,13 +156,15 @@ class Meaning:
                     return None
                 needed |= dict.fromkeys(vanishing)
         for variable in needed:
-            kin = [other for other in self.kin(variable) if other in needed or other in own]
+            related = [other for other in self.sharing(variable) if other in needed or other in own]
             if variable in design.factors:
-                if len(kin) > 1:
+                if len(related) > 1:
                     return None
                 continue
-            scale = self.scales[variable]
-            points = {(s.subject, s.zero) if (s := self.scales.get(v)) else None for v in kin}
+            scale = self.transformations[variable]
+            points = {
+                (s.subject, s.zero) if (s := self.transformations.get(v)) else None for v in related
+            }
             if scale.zero is None or points != {(scale.subject, scale.zero)}:
                 return None
         return list(needed)
@@ -157,12 +172,12 @@ class Meaning:
     def curve(self, term: int) -> list[int]:
         """The terms that, with this one, draw a curve in one column, whatever the others are."""
         variable, *others = self.fit.formula.terms[term]
-        if others or variable not in self.scales or self.is_simple(variable):
+        if others or variable not in self.transformations or self.is_simple(variable):
             return []
-        kin, scale = self.kin(variable), self.scales[variable]
-        places = sorted({place for v in kin for place in self._terms_of[v]})
+        related, scale = self.sharing(variable), self.transformations[variable]
+        places = sorted({place for v in related for place in self._terms_of[v]})
         is_alone = all(len(self.fit.formula.terms[place]) == 1 for place in places)
-        is_numeric = all(v in self.scales and len(columns_of(v)) == 1 for v in kin)
+        is_numeric = all(v in self.transformations and len(columns_of(v)) == 1 for v in related)
         return places if is_alone and is_numeric and math.isfinite(scale.low) else []
 
     def _along(self, terms: list[int], values: list[float]) -> tuple[Ints, Floats]:

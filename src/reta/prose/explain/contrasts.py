@@ -13,10 +13,10 @@ from reta.design.coding import Coding
 from reta.document import Block, Bullets, Paragraph, Table, p_value
 from reta.equation.linear import level_text
 from reta.formula.syntax import Expr
-from reta.inference.interpretation.meaning import Effect
+from reta.inference.interpretation.effects import Effect
 from reta.messages import _, listing, pgettext
 from reta.prose.explain import sentences
-from reta.prose.explain.voice import Voice
+from reta.prose.explain.wording import Wording
 
 MOST_SENTENCES = 4
 MOST_LINES = 30
@@ -24,7 +24,7 @@ _EXTREMES = 5
 
 
 @dataclass(frozen=True)
-class Comparison:
+class LevelContrast:
     """`levels` has the place of one level of each of the term's factors."""
 
     levels: dict[Expr, int]
@@ -32,35 +32,35 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Reading:
+class TermContrasts:
     """A term whose coefficients vary at most two variables. `conditions` are those of a mean."""
 
-    voice: Voice
+    words: Wording
     term: int
     conditions: list[str]
 
     def steps(self) -> dict[Expr, tuple[str, float]]:
         """Each numeric variable keeps one step throughout, sized by its first coefficient."""
-        fit, scales = self.voice.fit, self.voice.meaning.scales
+        fit, scales = self.words.fit, self.words.effects.transformations
         steps = {}
         for variable in fit.formula.terms[self.term]:
             if variable in scales:
                 first = next(i for i, term in enumerate(fit.formula.terms) if variable in term)
                 size = np.fmax.reduce(np.abs(fit.solution.coef[fit.design.spans[first]]))
-                steps[variable] = self.voice.step(scales[variable], float(size))
+                steps[variable] = self.words.step(scales[variable], float(size))
         return steps
 
     @property
     def is_deviation(self) -> bool:
         """Whether the levels are compared with their average, as sum contrasts do."""
-        meaning = self.voice.meaning
-        compared, codings = meaning.compared(self.term), meaning.codings(self.term)
+        effects = self.words.effects
+        compared, codings = effects.compared(self.term), effects.codings(self.term)
         return len(compared) == 1 and compared[0] in codings and codings[compared[0]].kind == "sum"
 
-    def comparisons(self) -> Iterator[Comparison]:
-        meaning = self.voice.meaning
-        codings, is_deviation = meaning.codings(self.term), self.is_deviation
-        columns = np.array(self.voice.fit.design.spans[self.term])
+    def comparisons(self) -> Iterator[LevelContrast]:
+        effects = self.words.effects
+        codings, is_deviation = effects.codings(self.term), self.is_deviation
+        columns = np.array(self.words.fit.design.spans[self.term])
         times = math.prod(size for _text, size in self.steps().values())
         ranges = [
             range(coding.kind != "full" and not is_deviation, coding.levels)
@@ -70,54 +70,54 @@ class Reading:
             pairs = zip([*codings.values()][::-1], backwards, strict=True)
             vectors = [_weights(coding, level, is_deviation) for coding, level in pairs]
             weights = reduce(np.multiply.outer, vectors, np.array([times])).ravel()
-            if effect := meaning.effect(columns, weights):
-                yield Comparison(dict(zip(codings, backwards[::-1], strict=True)), effect)
+            if effect := effects.effect(columns, weights):
+                yield LevelContrast(dict(zip(codings, backwards[::-1], strict=True)), effect)
 
-    def said(self, comparison: Comparison) -> str:
-        voice, effect, levels = self.voice, comparison.effect, comparison.levels
-        compared, steps = voice.meaning.compared(self.term), self.steps()
-        within = [voice.level(v, place) for v, place in levels.items() if v not in compared]
+    def said(self, comparison: LevelContrast) -> str:
+        words, effect, levels = self.words, comparison.effect, comparison.levels
+        compared, steps = words.effects.compared(self.term), self.steps()
+        within = [words.level(v, place) for v, place in levels.items() if v not in compared]
         if not compared:
-            return " ".join(sentences.mean(voice, effect, listing([*within, *self.conditions])))
+            return " ".join(sentences.mean(words, effect, listing([*within, *self.conditions])))
         slopes, pairs = [], []
         for v in compared:
             if v in levels:
-                pairs.append((voice.level(v, levels[v]), voice.level(v, 0)))
-            elif voice.meaning.is_dummy(v):
-                pairs.append((f"{voice.label(v)} = 1", f"{voice.label(v)} = 0"))
+                pairs.append((words.level(v, levels[v]), words.level(v, 0)))
+            elif words.effects.is_dummy(v):
+                pairs.append((f"{words.label(v)} = 1", f"{words.label(v)} = 0"))
             else:
-                slopes.append((voice.named(voice.meaning.scales[v].subject), steps[v][0]))
+                slopes.append((words.named(words.effects.transformations[v].subject), steps[v][0]))
         match slopes, pairs:
             case [(x, step)], []:
-                said = sentences.slope(voice, effect, x, step)
+                said = sentences.slope(words, effect, x, step)
             case [], [(this, _that)] if self.is_deviation:
-                said = sentences.deviation(voice, effect, this)
+                said = sentences.deviation(words, effect, this)
             case [], [(this, that)]:
-                said = sentences.contrast(voice, effect, this, that)
+                said = sentences.contrast(words, effect, this, that)
             case [(x, step)], [(this, that)]:
-                said = sentences.slope_by_level(voice, effect, x=x, step=step, this=this, that=that)
+                said = sentences.slope_by_level(words, effect, x=x, step=step, this=this, that=that)
             case [(x, step), (z, other)], []:
                 said = sentences.slope_by_slope(
-                    voice, effect, x=x, step=step, z=z, other_step=other
+                    words, effect, x=x, step=step, z=z, other_step=other
                 )
             case _:
                 (this, that), (other_this, other_that) = pairs
                 said = sentences.level_by_level(
-                    voice,
+                    words,
                     effect,
                     this=this,
                     that=that,
                     other_this=other_this,
                     other_that=other_that,
                 )
-        said = " ".join([said, *voice.interval(effect, as_ratio=self._is_factor)])
+        said = " ".join([said, *words.interval(effect, as_ratio=self._is_factor)])
         return f"{listing(within)}: {said}" if within else said
 
     @property
     def _is_factor(self) -> bool:
-        return self.voice.is_ratio and len(self.voice.meaning.compared(self.term)) == 2
+        return self.words.is_ratio and len(self.words.effects.compared(self.term)) == 2
 
-    def blocks(self, comparisons: list[Comparison]) -> list[Block]:
+    def blocks(self, comparisons: list[LevelContrast]) -> list[Block]:
         """A sentence for each comparison. Where they are many, one as an example and a table."""
         if len(comparisons) == 1:
             return [Paragraph(self.said(comparisons[0]))]
@@ -135,23 +135,23 @@ class Reading:
         lead = _("The other lines of the table are read in the same way.")
         return [Paragraph(f"{self.said(comparisons[0])} {lead}"), self._table(comparisons, note)]
 
-    def _table(self, comparisons: list[Comparison], note: str) -> Table:
-        voice, factors = self.voice, self.voice.fit.design.factors
-        is_mean = not voice.meaning.compared(self.term)
+    def _table(self, comparisons: list[LevelContrast], note: str) -> Table:
+        words, factors = self.words, self.words.fit.design.factors
+        is_mean = not words.effects.compared(self.term)
         header = [
             pgettext("explain", "Estimate"),
-            _("Lower limit ({level})").format(level=voice.confidence),
-            _("Upper limit ({level})").format(level=voice.confidence),
+            _("Lower limit ({level})").format(level=words.confidence),
+            _("Upper limit ({level})").format(level=words.confidence),
             *([] if is_mean else ["p"]),
         ]
-        write = voice.height if is_mean else voice.ratio if self._is_factor else voice.change
+        write = words.height if is_mean else words.ratio if self._is_factor else words.change
         width = 1 if math.isnan(comparisons[0].effect.p) else len(header)
         rows = []
         for each in comparisons:
-            figures = [*voice.told_apart(each.effect, write), p_value(each.effect.p)]
+            figures = [*words.told_apart(each.effect, write), p_value(each.effect.p)]
             names = [level_text(v, factors[v].levels[place]) for v, place in each.levels.items()]
             rows.append([*names, *figures[:width]])
-        labels = [voice.label(v) for v in comparisons[0].levels]
+        labels = [words.label(v) for v in comparisons[0].levels]
         return Table([*labels, *header[:width]], rows, "l" * len(labels) + "r" * width, note=note)
 
 

@@ -16,9 +16,10 @@ from reta.equation.linear import level_text, net_response, p_maths, without_fact
 from reta.estimate import Estimate
 from reta.formula.syntax import Call, Chain, Expr, Name, Parens, unwrapped
 from reta.inference.distributions import checked_level
-from reta.inference.interpretation.meaning import Effect, Meaning
-from reta.inference.interpretation.scales import Scale, logarithm
+from reta.inference.interpretation.effects import Effect, TermEffects
+from reta.inference.interpretation.transformations import Transformation, logarithm
 from reta.messages import DataError, _, listing, ngettext
+from reta.prose.explain.options import ExplainOptions
 
 _DAYS_A_YEAR = 365.25
 
@@ -56,37 +57,38 @@ def p_text(p: float) -> str:
 
 
 @dataclass(frozen=True)
-class Voice:
-    meaning: Meaning
+class Wording:
+    """The names and figures of one model, as its sentences write them."""
+
+    effects: TermEffects
     units: Mapping[str, str]
     labels: Mapping[str, str]
 
     @classmethod
-    def of(
-        cls, fit: Estimate, units: Mapping[str, str], labels: Mapping[str, str], level: float
-    ) -> "Voice":
+    def of(cls, fit: Estimate, options: ExplainOptions) -> "Wording":
+        units, labels = options.units, options.labels
         if not (isinstance(units, Mapping) and isinstance(labels, Mapping)):
             raise DataError(_("units and labels must each be a dict from a column's name to text."))
         by_column = (
             {find_column(str(key), fit.column_names): str(text) for key, text in given.items()}
             for given in (units, labels)
         )
-        return cls(Meaning(fit, checked_level(level)), *by_column)
+        return cls(TermEffects(fit, checked_level(options.level), options.sandwich), *by_column)
 
     @property
     def fit(self) -> Estimate:
-        return self.meaning.fit
+        return self.effects.fit
 
     @property
     def confidence(self) -> str:
-        return figure(100 * self.meaning.level, 6) + "%"
+        return figure(100 * self.effects.level, 6) + "%"
 
     @property
     def alpha(self) -> str:
-        return figure(100 * (1 - self.meaning.level), 6) + "%"
+        return figure(100 * (1 - self.effects.level), 6) + "%"
 
     def is_significant(self, p: float) -> bool:
-        return p < 1 - self.meaning.level
+        return p < 1 - self.effects.level
 
     def unit(self, subject: Expr | None) -> str:
         return self.units.get(subject.name, "") if isinstance(subject, Name) else ""
@@ -139,7 +141,7 @@ class Voice:
         condition = self.label(variable)
         return condition if level == "TRUE" else f"({condition}) = {level}"
 
-    def step(self, scale: Scale, slope: float) -> tuple[str, float]:
+    def step(self, scale: Transformation, slope: float) -> tuple[str, float]:
         """A readable increase in the subject, and how much it adds to the variable.
 
         `slope` is the variable's coefficient: one too small to read is given per 10, 100 or more.
@@ -271,7 +273,7 @@ class Voice:
                 else:
                     averaged.append(self.label(variable))
                 continue
-            scale = self.meaning.scales[variable]
+            scale = self.effects.transformations[variable]
             subject, zero = scale.subject, scale.zero or 0.0
             digits = range_digits(scale.low, scale.high)
             conditions.append(f"{self.label(subject)} = {self.value(subject, zero, digits)}")

@@ -16,7 +16,7 @@ from reta.formula.values import Matrix, as_number
 
 
 @dataclass(frozen=True)
-class Scale:
+class Transformation:
     """A variable as a function of `subject`, which is a column wherever it can be.
 
     It is `slope` times the subject (linear) or its natural logarithm (log), plus a constant.
@@ -44,7 +44,7 @@ def logarithm(fit: Estimate, variable: Expr) -> tuple[Expr, float] | None:
     return None
 
 
-def scale_of(fit: Estimate, variable: Expr) -> Scale:
+def transformation_of(fit: Estimate, variable: Expr) -> Transformation:
     kind, ranges = fit.design.variables[variable], fit.ranges
     assert isinstance(kind, Numeric)
     names = columns_of(variable)
@@ -52,19 +52,21 @@ def scale_of(fit: Estimate, variable: Expr) -> Scale:
     if found := logarithm(fit, variable):
         subject, base = found
         if column and subject == Name(column):
-            return Scale("log", subject, *ranges[column], 1.0, 1 / base)
+            return Transformation("log", subject, *ranges[column], 1.0, 1 / base)
         low, high = sorted(math.exp(end * base) for end in fit.observed.ranges[variable])
-        return Scale("log", subject, low, high, 1.0, 1 / base)
+        return Transformation("log", subject, low, high, 1.0, 1 / base)
     if column is None:
         if len(kind.suffixes) > 1:
-            return Scale("curve", variable, -math.inf, math.inf, None)
-        return Scale("linear", unwrapped(variable), *fit.observed.ranges[variable], 0.0)
+            return Transformation("curve", variable, -math.inf, math.inf, None)
+        return Transformation("linear", unwrapped(variable), *fit.observed.ranges[variable], 0.0)
     low, high = ranges[column]
     reach = max(abs(low), abs(high)) or 1.0
     at_zero, further = columns_at(fit, variable, np.array([0.0, reach])).T
     if _degree(variable) == 1 and (slope := float(further[0] - at_zero[0]) / reach):
-        return Scale("linear", Name(column), low, high, float(-at_zero[0] / slope) + 0.0, slope)
-    return Scale("curve", Name(column), low, high, None if at_zero.any() else 0.0)
+        return Transformation(
+            "linear", Name(column), low, high, float(-at_zero[0] / slope) + 0.0, slope
+        )
+    return Transformation("curve", Name(column), low, high, None if at_zero.any() else 0.0)
 
 
 def columns_at(fit: Estimate, variable: Expr, values: Floats) -> Floats:
