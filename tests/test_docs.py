@@ -37,5 +37,5 @@ def test_the_reference_has_every_public_name_and_option():
     words = set(re.findall(r"[\w-]+", (ROOT / "docs/reference.md").read_text("utf-8")))
     verbs = command().commands
     options = [p.opts[0] for verb in verbs.values() for p in verb.params if p.opts[0][0] == "-"]
-    methods = [name for name in vars(reta.Model) if name[0] != "_" and name != "document"]
+    methods = [name for name in dir(reta.Curve) if name[0] != "_" and name != "document"]
     assert {*reta.__all__, *methods, *verbs, *options} - words == set()

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from reta.design.design import Design
 from reta.design.observed import Observed, Range
-from reta.formula.syntax import Name, columns_of
+from reta.formula.syntax import Expr, Name, columns_of
 from reta.formula.terms import Formula
 from reta.messages import ModelError, _
 from reta.solve.rows import Evaluator
@@ -31,6 +31,7 @@ class Estimate:
     file: str | None  # the name of the file that the data came from
     spelling: Mapping[str, Any]  # how that file wrote its values
     data_notes: Mapping[str, Sequence[str]]  # by language, what was noticed in the rows
+    derived: Mapping[str, Expr] = field(default_factory=dict)  # columns computed from others
 
     def with_rows(self) -> "Fit":
         """For a question that only the rows can answer."""

@@ -11,12 +11,14 @@ import polars as pl
 from reta.data.columns import Floats
 from reta.data.source import Source
 from reta.design.block import Block
+from reta.design.derived import derived_columns
 from reta.design.learning import design_of
 from reta.design.observed import Observed
 from reta.design.request import Request
 from reta.design.sample import Sample
 from reta.estimate import Estimate, TimeKind
 from reta.formula.evaluate import Knowledge
+from reta.formula.syntax import Expr
 from reta.solve.rows import Evaluator, Rows
 from reta.solve.solution import Solution
 from reta.solve.solver import solve
@@ -64,6 +66,10 @@ class Fit(Estimate):
     def spelling(self) -> dict[str, Any]:  # type: ignore[override]
         reading = self.source.reading
         return {} if reading is None else reading.spelling()
+
+    @cached_property
+    def derived(self) -> dict[str, Expr]:  # type: ignore[override]
+        return derived_columns(self.sample)
 
     @property
     def column_names(self) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from reta.data.source import Source
+from reta.data.totals import total_notes
 from reta.estimate import Estimate
 from reta.fit import Fit
 from reta.formula.syntax import Name, Text
@@ -53,6 +54,7 @@ def data_notes(fit: Estimate, takes_factors: bool = True) -> list[str]:
     found = file_notes(fit)
     if (reading := fit.source.reading) is not None:
         found += [note for name in fit.design.columns for note in reading.column_notes(name)]
+    found += total_notes(fit.source, fit.design.columns)
     for name in coded_predictors(fit) if takes_factors else ():
         message = _(
             "{name} looks like codes for groups, but was fitted as a quantity, with one slope. If"
@@ -68,7 +70,7 @@ def without_rows(fit: Estimate, takes_factors: bool = True) -> Estimate:
         with language(lang):
             said[lang] = data_notes(fit, takes_factors)
     parts = fit.design, fit.solution, fit.observed, fit.times, fit.file, fit.spelling
-    return Estimate(*parts, said)
+    return Estimate(*parts, said, fit.derived)
 
 
 def fit_notes(fit: Estimate) -> list[str]:

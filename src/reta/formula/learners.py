@@ -92,7 +92,6 @@ FROZEN: dict[str, Callable[..., Value]] = {
     "as_integer": categories.truncated,
     "level_numbers": categories.level_numbers,
     "spelled_numbers": categories.spelled_numbers,
-    "as_number": as_number,
     "cut": categories.interval_levels,
     "powers": curves.raw_powers,
     "orthogonal_polynomials": curves.orthogonal_polynomials,

@@ -29,6 +29,7 @@ def encode_estimate(estimate: Estimate) -> Record:
         "design": _encode_design(estimate.design),
         "solution": encode_solution(estimate.solution),
         "observed": _encode_observed(estimate.observed),
+        "derived": encode(list(estimate.derived.items())),
         "times": list(estimate.times.items()),
         "file": estimate.file,
         "spelling": dict(estimate.spelling),
@@ -41,7 +42,7 @@ def decode_estimate(record: Record) -> Estimate:
     solution = decode_solution(record["solution"], design)
     observed, times = _decode_observed(record["observed"]), dict(record["times"])
     reading = record["file"], record["spelling"], record["notes"]
-    return Estimate(design, solution, observed, times, *reading)
+    return Estimate(design, solution, observed, times, *reading, dict(decode(record["derived"])))
 
 
 def _encode_design(design: Design) -> Record:
