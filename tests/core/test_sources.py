@@ -161,13 +161,15 @@ def refit(seed):
         return reta.lm("y ~ g + h", data).summary().table.height
     except reta.RetaError as error:
         return "spawn" in str(error)
-for data in (d, "d.csv"):
+for data in (pl.DataFrame(d.to_dict("list")), d, "d.csv"):
     reta.lm("y ~ g + h", data)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         print(pool.map_async(refit, [1, 0]).get(30))
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
-    assert done.stdout.decode().splitlines() == ["[4, 4]", "[4, True]"], done.stderr.decode()
+    assert done.stdout.decode().splitlines() == ["[4, 4]", "[4, 4]", "[4, True]"], (
+        done.stderr.decode()
+    )
 
 
 def test_false_flags_from_matrix_products_are_not_shown():

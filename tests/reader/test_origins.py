@@ -41,6 +41,16 @@ def test_brackets_are_literal_and_lock_files_are_passed_over(tmp_path):
     assert reta.read(folder / "notas[1].csv").height == reta.read(folder / "*[1].csv").height == 1
 
 
+def test_a_pasted_table():
+    text = """
+        região\tx\ty
+        Sul\t1,5\t2
+        Norte\t2,5\t4
+    """
+    assert reta.read(text).rows() == [("Sul", 1.5, 2), ("Norte", 2.5, 4)]
+    assert reta.lm("y ~ 1", text).nobs == 2
+
+
 def test_a_file_that_unpacks_a_hundredfold_is_refused(save, monkeypatch):
     monkeypatch.setattr(origin, "_HARMLESS_BYTES", 100_000)
     with pytest.raises(reta.RetaError, match="more than 100 times"):

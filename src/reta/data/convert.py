@@ -19,6 +19,7 @@ from reta.messages import DataError, _
 from reta.threads import require_polars_threads
 
 Stored: TypeAlias = NDArray[Any] | pl.Series | Factor
+_FORKABLE_ROWS = 500_000
 _WIDEST = (pl.Int128, pl.UInt128)
 _TICKS_A_DAY = {"ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 
@@ -133,7 +134,10 @@ def store(name: str, values: Any) -> Stored:
         return series.to_physical()
     if kind.is_decimal() or kind == pl.Null:
         return series.cast(pl.Float64)
+    if kind == pl.Boolean and not series.has_nulls():
+        return logical(series.to_numpy())
     if kind == pl.Boolean:
+        require_polars_threads()
         return logical(series.fill_null(False).to_numpy(), series.is_null().to_numpy())
     if kind == pl.Date:
         return series.to_physical()
@@ -150,6 +154,7 @@ def store(name: str, values: Any) -> Stored:
 
 def _encode(series: pl.Series) -> Factor:
     if isinstance(series.dtype, pl.Categorical):
+        require_polars_threads()
         distinct = series.unique().drop_nulls()
         stored = distinct.to_physical().to_numpy()
         place = np.full(stored.max(initial=0) + 2, -1, np.int32)
@@ -163,10 +168,19 @@ def _encode(series: pl.Series) -> Factor:
     # Categories of its own keep this column's codes small, and out of polars' global list.
     categories = pl.Categories.random()
     coded = series.cast(pl.Categorical(categories))
-    return _coded(coded, categories.to_series())
+    if len(series) > _FORKABLE_ROWS:
+        return _coded(coded, categories.to_series())
+    # Asking polars for the codes is quicker, but starts its threads, and then a fork hangs.
+    from arro3.core import Array, dictionary_dictionary, dictionary_indices
+
+    array = Array.from_arrow(coded.rechunk())
+    codes = np.nan_to_num(pl.Series(dictionary_indices(array)).to_numpy(), nan=-1)
+    return Factor(codes.astype(np.int32), tuple(dictionary_dictionary(array).to_pylist()))
 
 
 def _coded(series: pl.Series, levels: pl.Series) -> Factor:
+    if series.has_nulls():
+        require_polars_threads()
     codes = series.to_physical().cast(pl.Int32)
     return Factor((codes.fill_null(-1) if codes.has_nulls() else codes).to_numpy(), tuple(levels))
 
@@ -189,7 +203,10 @@ def _may_be_long(values: NDArray[Any] | pl.Series) -> bool:
     return values.dtype.kind in "iu" and values.itemsize == 8
 
 
+@np.errstate(all="ignore")
 def _reaches_long(floats: Floats) -> bool:
+    if floats.dot(floats) < 2.0**106:  # one quick pass settles most columns
+        return False
     return bool(max(np.fmax.reduce(floats, initial=0), -np.fmin.reduce(floats, initial=0)) >= 2**53)
 
 

@@ -31,11 +31,15 @@ def remember(table: "FileTable") -> pl.DataFrame:
 
 def _reading_of(frame: pl.DataFrame) -> "Reading | None":
     table: FileTable | None = vars(frame).get("_read_as")
-    if table is None or frame.schema != table.frame.schema or frame.height != table.frame.height:
+    if table is None or _outline(frame) != _outline(table.frame):
         return None
     if table.reading.paths or frame.equals(table.frame):
         return table.reading
     return replace(table.reading, name="<data>")  # its address no longer gives these values
+
+
+def _outline(frame: pl.DataFrame) -> object:
+    return frame.height, frame.columns, frame.dtypes
 
 
 def source_of(data: Any, options: Mapping[str, Any] | None = None, wanted: Wanted = None) -> Source:

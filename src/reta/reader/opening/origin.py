@@ -5,6 +5,7 @@ import os
 import re
 import stat
 import sys
+import textwrap
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -171,6 +172,8 @@ def origins(where: Where) -> list[Origin]:
     require_polars_threads()
     if not isinstance(where, str | os.PathLike):
         found = [_of_file_object(name_of(where), where)]
+    elif _is_pasted(where):
+        found = [_in_memory(name_of(where), textwrap.dedent(str(where)))]
     elif where == "-":
         found = [_of_file_object(name_of(where), sys.stdin.buffer)]
     elif isinstance(where, str) and _URL.match(where):
@@ -182,8 +185,13 @@ def origins(where: Where) -> list[Origin]:
     return [_identified(origin) for origin in found]
 
 
+def _is_pasted(where: Where) -> bool:
+    """Text of several lines is the table itself. A name that only ends in a line break is not."""
+    return isinstance(where, str) and "\n" in where.strip()
+
+
 def name_of(where: Where) -> str:
-    if isinstance(where, str | os.PathLike):
+    if isinstance(where, str | os.PathLike) and not _is_pasted(where):
         return "<stdin>" if where == "-" else os.fspath(where)
     name = getattr(where, "name", None)
     return name if isinstance(name, str) else "<data>"
