@@ -40,6 +40,7 @@ class Fit(Estimate):
 
     def __init__(self, sample: Sample, solution: Solution) -> None:
         self.sample, self.design, self.solution = sample, sample.design, solution
+        self.data_notes = {}
 
     @property
     def source(self) -> Source:

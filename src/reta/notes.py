@@ -48,9 +48,17 @@ def was_read(data: object) -> bool:
 
 
 def data_notes(fit: Estimate, takes_factors: bool = True) -> list[str]:
-    """What was noticed in the file and in the rows. It stays with a model that loses its rows."""
-    if not isinstance(fit, Fit):
-        return list(fit.data_notes.get(current_language(), ()))
+    """What was noticed in the file and in the rows. It is worded once, while they are at hand."""
+    if isinstance(fit, Fit) and not fit.data_notes:
+        said: dict[str, list[str]] = {lang: [] for lang in LANGUAGES}
+        for lang in LANGUAGES if _noticed(fit, takes_factors) else ():
+            with language(lang):
+                said[lang] = _noticed(fit, takes_factors)
+        fit.data_notes = said
+    return list(fit.data_notes.get(current_language(), ())) if any(fit.data_notes.values()) else []
+
+
+def _noticed(fit: Fit, takes_factors: bool) -> list[str]:
     found = file_notes(fit)
     if (reading := fit.source.reading) is not None:
         found += [note for name in fit.design.columns for note in reading.column_notes(name)]
@@ -65,12 +73,9 @@ def data_notes(fit: Estimate, takes_factors: bool = True) -> list[str]:
 
 
 def without_rows(fit: Estimate, takes_factors: bool = True) -> Estimate:
-    said = {}
-    for lang in LANGUAGES:
-        with language(lang):
-            said[lang] = data_notes(fit, takes_factors)
+    data_notes(fit, takes_factors)
     parts = fit.design, fit.solution, fit.observed, fit.times, fit.file, fit.spelling
-    return Estimate(*parts, said, fit.derived)
+    return Estimate(*parts, fit.data_notes, fit.derived)
 
 
 def fit_notes(fit: Estimate) -> list[str]:

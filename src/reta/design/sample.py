@@ -1,9 +1,12 @@
 """The rows a design uses from a source, visited in blocks that fit the processor's cache."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import TypeVar
+
+import numpy as np
 
 from reta.data.columns import Batch
 from reta.data.source import HEAD_ROWS, Source
@@ -37,7 +40,9 @@ class Sample:
     def first(self) -> Block:
         """The usable rows among the first few."""
         if self._first is None:
-            self._first = self.design.block(self.source.head(self.design.columns))
+            head = self.source.head(self.design.columns)
+            # A large table's columns stay the caller's, who may change them.
+            self._first = self.design.block(head if self.is_small else _copied(head))
         return self._first
 
     def map(self, task: Callable[[Block], T], also: Sequence[str] = ()) -> Iterator[T]:
@@ -124,3 +129,8 @@ def _merge_both(
     merge: Callable[[T, T], T], first: tuple[T, Observed], second: tuple[T, Observed]
 ) -> tuple[T, Observed]:
     return merge(first[0], second[0]), first[1].merge(second[1])
+
+
+def _copied(batch: Batch) -> Batch:
+    columns = {k: c.copy() if isinstance(c, np.ndarray) else c for k, c in batch.columns.items()}
+    return replace(batch, columns=columns)
