@@ -63,6 +63,8 @@ def sample_xlsx(stray=False, **options):
         sheet.write("C5", 1.5, book.add_format({"num_format": "[h]:mm"}))
         sheet.write_formula("D5", "=1/0", None, "#DIV/0!")
         sheet.set_row(2, options={"hidden": True})
+        for row in (2, 3, 5, 6):  # formatted, but empty
+            sheet.write_row(row, 4, [None] * 3, book.add_format({"bold": True}))
         if stray:
             sheet.write("XFD1048576", " ")
         book.add_worksheet("vazia")

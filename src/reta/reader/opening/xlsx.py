@@ -32,6 +32,9 @@ from reta.reader.opening.cells import (
 
 _VALUE = re.compile(rb"<(?:\w+:)?(?:v|is)[ >]")
 _ERROR = re.compile(rb""" t=["']e["']([^<>/]*)>.*?</c>""", re.DOTALL)
+# A sheet formatted to its last row has millions of these. Each goes only if the next says its place.
+_EMPTY_CELLS = re.compile(rb'<c r="[^>/]*+/>(?:<c r="[^>/]*+/>)*(?=<c r="|</row>)')
+_EMPTY_ROWS = re.compile(rb'<row r="[^>/]*+(?:/>|></row>)(?=<row r="|</sheetData>)')
 _MERGED = re.compile(rb"""<mergeCell ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)""")
 _HIDDEN = re.compile(rb""" hidden=["'](?:1|true)""")
 
@@ -110,7 +113,9 @@ class XlsxBook(_ZippedBook):
             return any(map(_VALUE.search, iter(lambda: file.read(1 << 16), b"")))
 
     def sheet(self, name: str) -> Worksheet:
-        xml = self._read(self._sheets[name])
+        with self._archive.open(self._members[self._sheets[name]]) as file:
+            pieces = iter(lambda: file.read(1 << 22), b"")
+            xml = b"".join(_EMPTY_ROWS.sub(b"", _EMPTY_CELLS.sub(b"", each)) for each in pieces)
         if prefixed := re.search(rb"<(\w+:)worksheet\b", xml[:1000]):
             xml = xml.replace(b"<" + prefixed[1], b"<").replace(b"</" + prefixed[1], b"</")
         xml = _ERROR.sub(rb' t="str"\1><v>%b</v></c>' % ERROR.encode(), xml)
