@@ -53,8 +53,8 @@ CASES = {
     "empty at first": text(row=lambda n: f"{'a' * (n > 600)};{n},5;{n if n > 700 else ''}"),
     "money": text(row=lambda n: f"a;R$ {n + 1}.000,50;{n}%"),
     "dates": text(row=lambda n: f"{1 + n // 40}/01/2024;{n},5;{n}"),
-    "settled late": text({800: "a;1,5;2.000"}, lambda n: f"a;{n};1.{n:03}"),
-    "footer": "Título\n" + text() + "Total;1;2\nFonte: IBGE\n" + ";;\n" * 3000,
+    "settled late": text({800: "a;1;2.000,5"}, lambda n: f"a;{n};1.{n:03}"),
+    "footer": "Título\n" + text() + "Total;405000;404550\nFonte: IBGE\n" + ";;\n" * 3000,
     "legend": "Título\n" + text({3: "a;-;1", 500: "a;-;1"}) + "Nota:\n- Zero absoluto\n",
     "trailing separator": text(end=";\n"),
 }

@@ -170,24 +170,6 @@ def test_a_level_that_only_the_last_rows_have_is_data(read):
     assert read("poda;y\nLeve;1\nLeve;2\nTotal;5\nTotal;6\n").frame.height == 4
 
 
-def test_a_last_row_of_bare_sums_is_left_out_only_below_an_empty_line(read):
-    rows = "x;y\n1;2\n2;4\n3;6\n4;9\n"
-    kept = read(rows + "10;21\n")
-    assert kept.frame.height == 5 and "kept as data" in kept.reading.notes()[0]
-    assert read(rows + "\n10;21\n").frame.height == 4
-
-
-@pytest.mark.parametrize(("people", "rows"), [(90_000, 9000), (50, 9001)])
-def test_a_long_table_loses_its_opening_brasil_only_if_that_outweighs_the_rest(read, people, rows):
-    towns = "".join(f"MU;Lugar {n};10\n" for n in range(9000))
-    assert read(f"nível;nome;n\nBR;Brasil;{people}\n{towns}").frame.height == rows
-
-
-def test_a_total_above_subtotals_is_pointed_out(read):
-    table = read("lugar;n\nBrasil;10\nNorte;3\nAC;1\nAM;2\nSul;7\nPR;4\nRS;3\n")
-    assert table.frame.height == 7 and "subtotals" in table.reading.notes()[0]
-
-
 def test_several_lines_may_leave_out_their_empty_ends(read):
     table = read("x;y;obs\n1;2\n3;4;refazer\n5;6\n")
     assert table.frame.rows() == [(1, 2, None), (3, 4, "refazer"), (5, 6, None)]
@@ -197,14 +179,6 @@ def test_several_lines_may_leave_out_their_empty_ends(read):
 def test_labels_given_once_are_pointed_out(read):
     assert "merged" in read("g;y\nA;1\n;2\nB;3\n;4\n").reading.notes()[0]
     assert read("g;y\nA;1\n;2\nA;3\n;4\n").reading.notes() == []
-
-
-def test_a_total_is_reported_and_a_level_named_total_is_kept(read):
-    (note,) = read(CLEAN + "Total;11,25;105\n").reading.notes()
-    assert "Line 6 " in note and "Total" in note
-    table = read("sexo;n\nH;1\nM;2\nTotal;3\nH;4\nM;5\nTotal;9\n")
-    assert table.frame.height == 6
-    assert "subset" in table.reading.column_notes("sexo")[0]
 
 
 def test_a_typo_in_the_first_or_last_row_is_not_taken_for_a_title_or_a_note(read):

@@ -121,11 +121,6 @@ def test_times_after_noon(column):
     assert column(cells).frame["x"].to_list() == moments
 
 
-def test_a_code_for_missing_is_pointed_out(column):
-    assert "na=-9999" in column(["1,5", "-9999"]).reading.column_notes("x")[0]
-    assert column(["1,5", "-9999"], na=-9999).reading.column_notes("x") == []
-
-
 def test_a_legend_gives_meaning_to_dashes_and_crosses(read):
     rows = "g;n\nA;-\nB;X\nC;3\nD;4\n"
     legend = 'Legenda\n"-";"Zero absoluto, não resultante de cálculo"\n"X";"Valor inibido"\n'

@@ -1,15 +1,16 @@
 """From a file as someone saved it to a typed table."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from reta.messages import ReadError, _
+from reta.reader.columns.codes import Extremes, code_problems, extremes
 from reta.reader.columns.written import WrittenFiles
-from reta.reader.locating import sheets
 from reta.reader.locating.delimited import text_grid
-from reta.reader.opening import stored
+from reta.reader.locating.sheets import sheet_grid
+from reta.reader.opening import stored, workbook
 from reta.reader.opening.origin import Origin, Where, name_of, origins
 from reta.reader.opening.stored import StoredFiles
 from reta.reader.options import ReadOptions
@@ -27,7 +28,6 @@ __all__ = [
 
 # Files that would take more memory than this are read a piece at a time, on every pass.
 STREAM_BYTES = 300_000_000
-_PACKING_RATIO = 4
 _DEFAULTS = ReadOptions()
 
 
@@ -39,6 +39,7 @@ class FileStream:
     reading: Reading
     files: WrittenFiles | StoredFiles
     settled: frozenset[str]  # the type of another column is a guess until it is asked for
+    _searched: set[str] = field(default_factory=set)  # for missing-value codes
 
     def frames(self, columns: Sequence[str]) -> Iterator[tuple[pl.DataFrame, float]]:
         """The rows in order, in at least one frame, each with the fraction read so far."""
@@ -51,14 +52,23 @@ class FileStream:
                     raise ReadError(reading.problem(name))
                 self.schema[name] = types[name]
             self.settled |= set(unsettled)
-        yield from self.files.frames({name: self.schema[name] for name in columns})
+        found = {name: Extremes() for name in columns if name not in self._searched}
+        rows = 0
+        for frame, done in self.files.frames({name: self.schema[name] for name in columns}):
+            for name, ends in extremes(pl.DataFrame([frame[n] for n in found]), rows).items():
+                found[name] += ends
+            rows += frame.height
+            yield frame, done
         self.reading = self.files.reading(self.files.names)
+        for problem in code_problems(found, self.reading).values():
+            raise ReadError(str(problem))
+        self._searched |= set(found)
 
 
 def read_table(path: Where, options: ReadOptions = _DEFAULTS) -> FileTable:
     """All of a file, glob, folder, URL, file object, or "-" for standard input."""
     files = _opened(name_of(path), origins(path), options)
-    return files.table(files.names)
+    return _table(files, files.names)
 
 
 def open_files(
@@ -71,17 +81,23 @@ def open_files(
     if isinstance(files, StoredFiles):
         size = 8 * len(names) * sum(files.heights)
     else:
-        size = sum(origin.size * (_PACKING_RATIO if origin.packing else 1) for origin in found)
+        size = int(sum(origin.unpacked_size for origin in found) * files.growth(names))
     if size > STREAM_BYTES and all(o.format in ("text", "parquet", "arrow") for o in found):
         return _stream(files, names)
     # With no column at all, a frame would not know its number of rows.
-    return files.table(names or files.names[:1])
+    return _table(files, names or files.names[:1])
 
 
 def stream_files(path: Where, options: ReadOptions, columns: Callable[[str], bool]) -> FileStream:
     """As `open_files`, but a stream whatever the size."""
     files = _opened(name_of(path), origins(path), options)
     return _stream(files, list(filter(columns, files.names)))
+
+
+def _table(files: WrittenFiles | StoredFiles, names: Sequence[str]) -> FileTable:
+    table = files.table(names)
+    problems = code_problems(extremes(table.frame), table.reading) | table.reading.problems
+    return replace(table, reading=replace(table.reading, problems=problems))
 
 
 def _stream(files: WrittenFiles | StoredFiles, names: list[str]) -> FileStream:
@@ -96,7 +112,7 @@ def _opened(name: str, found: list[Origin], options: ReadOptions) -> WrittenFile
         message = _("{name} mixes formats. Name the files of one, as in *.csv or *.parquet.")
         raise ReadError(message.format(name=name))
     grids = [
-        (sheets.sheet_grid if origin.format in sheets.FORMATS else text_grid)(origin, options)
+        (sheet_grid if origin.format in workbook.FORMATS else text_grid)(origin, options)
         for origin in found
     ]
     return WrittenFiles(name, grids, options)

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,16 @@ from reta.reader.remarks import Remark
 
 _FORMATS = {"parquet": "Parquet", "arrow": "Arrow", "spss": "SPSS", "stata": "Stata"}
 _FORMATS |= {"sas": "SAS", "xport": "SAS"}
+
+
+class LeftOut(NamedTuple):
+    """Lines of a file that are neither empty, nor its header, nor rows of the table."""
+
+    file: str
+    first: int
+    last: int | None  # None for the end of the file
+    why: Literal["range", "title", "header", "comment", "total", "footer"]
+    text: str = ""
 
 
 @dataclass
@@ -67,7 +77,7 @@ class Reading:
     sheet: str | None = None
     missing_words: tuple[str, ...] = ()
     dash_is_zero: bool = False
-    footer_lines: int = 0  # notes and totals below the table, not counting empty lines
+    left_out: tuple[LeftOut, ...] = field(default=(), repr=False)
     index_columns: tuple[str, ...] = ()  # they number or name the rows, so `y ~ .` omits them
     decimal_marks: dict[str, str] = field(default_factory=dict, repr=False)  # by column
     date_order: str | None = None
@@ -76,6 +86,11 @@ class Reading:
     column_remarks: dict[str, tuple[Remark, ...]] = field(default_factory=dict, repr=False)
     problems: dict[str, Remark] = field(default_factory=dict, repr=False)
     places: Places | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def footer_lines(self) -> int:
+        """How many totals, and lines of notes below the table, were left out."""
+        return sum(lines.why in ("total", "footer") for lines in self.left_out)
 
     def decisions(self) -> list[tuple[str, str]]:
         """What was decided, as labels and values."""
@@ -94,12 +109,13 @@ class Reading:
             ),
             (_("Files"), len(self.paths) if len(self.paths) > 1 else None),
             (_("Sheet"), self.sheet),
+            (_("Range"), self.options.range),
             (_("Encoding"), self.encoding),
             (_("Separator"), marks.get(self.sep or "", self.sep)),
             (_("Decimal mark"), marks.get(self.dec or "")),
             (_("Thousands mark"), marks.get(self.thousands or "")),
             (_("Lines skipped above"), self.skip),
-            (_("Lines left out below"), self.footer_lines),
+            (_("Lines of totals and notes left out"), self.footer_lines),
             (_("Header"), None if self.header else pgettext("header", "none")),
             (_("Read as missing"), listing(f'"{word}"' for word in self.missing_words)),
             (_("Read as zero"), '"-"' if self.dash_is_zero else None),
@@ -147,9 +163,6 @@ class FileTable:
 
     frame: pl.DataFrame
     reading: Reading
-
-
-Table = FileTable
 
 
 def check_same_columns(files: dict[str, list[str]]) -> None:

@@ -1,6 +1,6 @@
 """What the reader has to say, kept as facts and put into words only when asked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from reta.messages import _, listing
@@ -16,15 +16,22 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Remark:
+    """A sentence by its key, and the facts that fill it."""
+
     key: str
     facts: dict[str, Any]
+    advice: "Remark | None" = None
+
+    def then(self, advice: "Remark") -> "Remark":
+        return replace(self, advice=advice)
 
     def __str__(self) -> str:
         facts = {
             name: listing(f'"{item}"' for item in fact) if isinstance(fact, list) else fact
             for name, fact in self.facts.items()
         }
-        return _sentences()[self.key].format(**facts)
+        said = _sentences()[self.key].format(**facts)
+        return f"{said} {self.advice}" if self.advice else said
 
 
 def remark(key: str, cell: Cell | None = None, **facts: Any) -> Remark:
@@ -54,7 +61,32 @@ def _sentences() -> dict[str, str]:
         ),
         "lone text": _(
             'Line {line} of {file} ("{value}") is not a row of the table, yet more rows follow.'
-            " Delete that line or, if another table starts below it, save each in its own file."
+            " Delete that line, unless another table starts there."
+        ),
+        "ends above": _('If the table ends above that line, use range="{range}".'),
+        "starts below": _('If the table starts on that line, use range="{range}".'),
+        "two tables": _(
+            'Line {line} of {file} ("{value}") looks like a row of data, but a header follows on'
+            ' line {header}. Use range="{upper}" for the upper table, or range="{lower}" for the'
+            " lower one."
+        ),
+        "workings": _(
+            'From line {line} of {file} ("{value}") on, the rows are unlike those above. If the'
+            ' table ends before it, use range="{range}". If they are observations, use'
+            ' totals="keep".'
+        ),
+        "maybe total": _(
+            'Line {line} of {file} ("{value}") may sum up other rows, but the numbers do not settle'
+            ' it. Use totals="drop" to leave it out, or totals="keep" if it is an observation.'
+        ),
+        "total or end": _(
+            'Line {line} of {file} ("{value}") seems to sum up other rows, yet more rows follow. If'
+            ' the table ends before it, use range="{range}". Otherwise use totals="drop" to leave'
+            ' out such rows alone, or totals="keep" if they are observations.'
+        ),
+        "late total": _(
+            'Line {line} of {file} ("{value}") sums up other rows, which showed only after it had'
+            ' been read. Use totals="drop" to leave it out, or totals="keep".'
         ),
         # About the file.
         "short lines": _(
@@ -62,18 +94,37 @@ def _sentences() -> dict[str, str]:
             " fields. Their last columns were read as missing."
         ),
         "labels once": _(
-            "The first column of {file} is empty in most rows, which were read as missing. If each"
+            "In {file}, most rows are empty in {names}, and were read as missing there. If each"
             " label stands for the rows below it, as in merged cells, repeat it in those rows."
         ),
-        "nested totals": _(
-            'Line {line} of {file} ("{value}") looks like a total, and other rows like its'
-            " subtotals. All were kept as data: leave them out with subset."
+        "merged": _(
+            "{file} has merged cells in {names}, first on line {line}. Only the first cell of each"
+            " has the value, and the others were read as missing. Unmerge them and repeat the"
+            " value."
         ),
-        "like a total": _(
-            'Line {line} of {file} ("{value}") equals the sum of the rows above, but was kept as'
-            " data. If it is a total, delete it."
+        "hidden": _(
+            "The table in {file} has hidden or filtered rows ({count}, first on line {line}). They"
+            " were read like the others. To leave them out, delete them or use subset."
         ),
-        "total": _('Line {line} of {file} ("{value}") sums up the other rows, so it was left out.'),
+        "beside": _(
+            "The table in {file} was read from columns {left} to {right}, and the cells beside it"
+            " were left out. To read other columns, use the option range."
+        ),
+        "row above": _(
+            'Line {line} of {file} ("{value}") looks like a row of data, but it is above the header'
+            " on line {header}, so it was left out. To say where the table is, use the"
+            " option range."
+        ),
+        "total": _('Line {line} of {file} ("{value}") sums up other rows, so it was left out.'),
+        "totals": _(
+            "{count} lines of {file} sum up other rows, so they were left out. The first is line"
+            ' {line} ("{value}"). To keep them, use totals="keep".'
+        ),
+        "named total": _(
+            'Line {line} of {file} ("{value}") is named like a total, but it is not the sum of the'
+            " other rows, so it was kept. If it is no observation, leave it out with range or"
+            " subset."
+        ),
         "units": _(
             'Line {line} of {file} ("{value}") was taken as part of the header, not as data.'
         ),
@@ -96,10 +147,11 @@ def _sentences() -> dict[str, str]:
             'In column {name}, "-" was read as zero, as the legend of the file says. To read it as'
             ' missing, use dash="missing".'
         ),
-        "code": _(
-            "Column {name} has {value}, which was read as a number. If it stands for a missing"
-            " value, as in INMET's files, use na={value}."
+        "declared": _(
+            "In column {name}, {value} was read as missing, as the file says. If it is a real"
+            " number, use not_na={value}."
         ),
+        "none": _('In column {name}, "{value}" was read as missing.'),
         "percent": _("Column {name} is in percentage points: 12% was read as 12."),
         "alike": _(
             "Column {name} has levels that differ only by letter case, accents, spaces or a final"
@@ -125,6 +177,24 @@ def _sentences() -> dict[str, str]:
         "typo": _(
             'Column {name} holds numbers, but line {line} of {file} has "{value}". Correct it or,'
             ' if it means a missing value, use na="{value}".'
+        ),
+        "code": _(
+            "Column {name} has {value} (line {line} of {file}), far from its other values. If it"
+            " stands for a missing value, use na={value}. If it is a real number, use"
+            " not_na={value}."
+        ),
+        "none or zero": _(
+            'In column {name}, "{value}" may mean zero or a missing value.'
+            ' Write 0 in its place, or use na="{value}".'
+        ),
+        "half dates": _(
+            'Column {name} has both dates and text such as "{value}" (line {line} of {file}). A'
+            " spreadsheet leaves this when it swaps the day and the month wherever it can, so the"
+            " other dates are probably wrong. Import the column again with the right date order."
+        ),
+        "mixed durations": _(
+            'Column {name} holds durations, but line {line} of {file} has "{value}". Write all'
+            " its cells the same way."
         ),
         "bad date": _(
             'Column {name} holds dates, but line {line} of {file} has "{value}". Correct it or, if'

@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 
 import polars as pl
 
+from reta.reader.opening.cells import DURATION as DURATION
 from reta.reader.opening.cells import STORED as STORED
 
 SPACES = " \u00a0\u202f\u2009"
@@ -16,6 +17,11 @@ CURRENCY = r"(?:R\$|US\$|[$€£])"
 # "#" may also start a numbered label, a colour or a spreadsheet's error.
 COMMENT = r"#(?!\d|[0-9A-Fa-f]{6}\b|N/[AD]|[A-ZÚ/0]+[!?])"
 
+# A label that suggests a sum. It may be a real name, so it never decides alone.
+SUM_LABEL = (
+    r"(?i)\b(?:sub-?)?tota(?:l|is|ls)\b|^(?:soma|somatório|sum|brasil|all|geral|todos|σ|∑)\W*$"
+)
+
 ZERO_AMOUNT = f"{CURRENCY}[{SPACES}]*-"  # as the accounting format of a spreadsheet shows it
 DASHES = ("-", "–", "—", "−")
 _ERRORS = "#N/D #N/A #DIV/0! #VALOR! #VALUE! #REF! #NUM! #NÚM! #NOME? #NAME? #NULO! #NULL!"
@@ -24,6 +30,7 @@ ALWAYS_MISSING = ("", "NA", "<NA>", *_ERRORS.split())
 MISSING = (
     *("na", "nan", "n/a", "n.a.", "n/d", "nd", "n.d.", "s/d", "s/i", "null", "none", "nat", "\\n"),
     *(".", "..", "...", "…", "?", "*", "--", "---", "missing", "sem dados", "sem informação"),
+    *(":", ": c", ": d", ": n", ": u", ": z"),  # Eurostat's, with its flags
 )
 LOGICALS = {"true": True, "false": False, "verdadeiro": True, "falso": False}
 MONTHS = (
@@ -56,6 +63,7 @@ class Form(StrEnum):
     MONTH_FIRST = auto()
     DATE_OPEN = auto()  # 01/02/2024
     SHORT_YEAR = auto()  # 01/02/24
+    DURATION = auto()
     LOGICAL = auto()
     MEASURE = auto()  # 72,5 kg
     WORD = auto()
@@ -118,7 +126,7 @@ MEASURE_PATTERN = "[-+]?[0-9]+(?:(?:[.,][0-9]+)+ ?| )[A-Za-zµ°º²³/]{1,5}|[-
 
 # Finding the table needs only the kind of a cell, so these are looser and quick to compile.
 _NUMBER_LIKE = re.compile(
-    rf"[-+{MINUSES}{STORED}]*(?:{CURRENCY}\s*-?)?[.,]?"
+    rf"[-+{MINUSES}{STORED}{DURATION}]*(?:{CURRENCY}\s*-?)?[.,]?"
     rf"\d(?:[\d.,'’]++|\s\d\d\d)*+(?:{_POWER})?\s*(?:%|{CURRENCY})?"
     rf"|-?Inf|-inf|{ZERO_AMOUNT}"
 )
@@ -136,7 +144,9 @@ def kind_of(cell: str) -> str | None:
 
 def tidy_name(cell: str) -> str:
     """A column's name on one line, as someone would type it."""
-    return unicodedata.normalize("NFC", " ".join(cell.replace(STORED, "").split()))
+    return unicodedata.normalize(
+        "NFC", " ".join(cell.replace(STORED, "").replace(DURATION, "").split())
+    )
 
 
 def matches(cells: pl.Expr, pattern: str) -> pl.Expr:

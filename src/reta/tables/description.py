@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import groupby
 from pathlib import PurePath
 
 import polars as pl
@@ -10,9 +11,12 @@ from reta.data.profile import MOST_LEVELS, Kind, Profile, first_levels, profiles
 from reta.data.source import Source
 from reta.document import Block, Bullets, Document, Paragraph, Table
 from reta.messages import _, current_language, language, ngettext, number, pgettext
+from reta.reader.reading import LeftOut, Reading
+from reta.reader.remarks import shortened
 from reta.tables.result import Result
 
 _SHOWN = 4
+_QUOTED_LINES = 12
 
 
 class Description(Result):
@@ -45,11 +49,40 @@ class Description(Result):
                 if decisions := reading.decisions():
                     header = [_("How it was read"), PurePath(reading.name).name]
                     blocks.append(Table(header, decisions, "ll"))
+                blocks += _left_out(reading)
                 notes = list(reading.notes())
                 for name in self._columns:
                     notes += filter(None, [reading.problem(name), *reading.column_notes(name)])
                 blocks += [Bullets(notes)] if notes else []
             return Document(blocks)
+
+
+def _left_out(reading: Reading) -> list[Block]:
+    """Each line that is not a row. Those past the ones quoted are given by number alone."""
+    reasons = {
+        "range": _("outside the range asked for"),
+        "title": _("above the table"),
+        "header": _("part of the header"),
+        "comment": _("comment"),
+        "total": _("sums up other rows"),
+        "footer": _("below the table"),
+    }
+    several, rows = len(reading.paths) > 1, []
+    for (file, why), same in groupby(reading.left_out, lambda lines: (lines.file, lines.why)):
+        prefix, group = f"{PurePath(file).name}: " if several else "", list(same)
+        for lines in group[:_QUOTED_LINES]:
+            rows.append((prefix + _spans([lines]), reasons[why], shortened(lines.text)))
+        if rest := group[_QUOTED_LINES:]:
+            rows.append((prefix + _spans(rest), reasons[why], "..."))
+    return [Table([_("Line left out"), _("Why"), _("Text")], rows, "lll")] if rows else []
+
+
+def _spans(left_out: list[LeftOut]) -> str:
+    spans: list[tuple[int, int | None]] = []
+    for lines in left_out:
+        follows = spans and spans[-1][1] == lines.first - 1
+        spans.append((spans.pop()[0] if follows else lines.first, lines.last))
+    return ", ".join(str(a) if a == b else f"{a}-{b or '...'}" for a, b in spans)
 
 
 def _numbers(found: Profile) -> tuple[float | None, ...]:

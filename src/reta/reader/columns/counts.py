@@ -17,6 +17,8 @@ MOST_LEVELS = 1000
 
 @dataclass(frozen=True)
 class FormCounts:
+    """How many cells of a column are written in each form, with examples."""
+
     counts: Counter[Form] = field(default_factory=Counter)
     first: dict[Form, Cell] = field(default_factory=dict)
     # Up to MOST_LEVELS distinct values of each form.
@@ -111,6 +113,7 @@ def _with_forms(distinct: pl.DataFrame, missing: Sequence[str]) -> pl.DataFrame:
     tests = [
         (Form.MISSING, is_missing(value, missing)),
         (Form.DASH, value.is_in(spelling.DASHES)),
+        (Form.DURATION, value.str.starts_with(spelling.DURATION)),
         (Form.LOGICAL, value.str.to_lowercase().is_in(list(spelling.LOGICALS))),
         (Form.WORD, ~value.str.contains(r"^(?:[^A-Za-z0-9]|R\$|US\$)*(?:[0-9]|(?i:inf)|-$)")),
         *((form, matches(value, pattern)) for form, pattern in patterns.items()),

@@ -14,16 +14,26 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reta.messages import ReadError
+from reta.reader.columns.codes import Legend, legend
 from reta.reader.columns.counts import FormCounts, count_forms
-from reta.reader.columns.rules import TEXT, Conventions, Rule, decide, is_open
-from reta.reader.columns.values import convert, dtype_of, tidied, without_codes
-from reta.reader.locating.footer import Footer, legend
+from reta.reader.columns.rules import TEXT, Conventions, Rule, decide, proven_marks
+from reta.reader.columns.values import convert, dtype_of, tidied
+from reta.reader.locating.agreement import Floats
+from reta.reader.locating.footer import Footer
 from reta.reader.locating.grid import ColumnHints, Grid, Piece
+from reta.reader.locating.totals import Totals, TotalSearch
+from reta.reader.opening.missing import without_missing
 from reta.reader.options import ReadOptions
-from reta.reader.reading import Places
-from reta.reader.remarks import Remark, remark
+from reta.reader.reading import LeftOut, Places
+from reta.reader.remarks import Cell, Remark, remark
 from reta.reader.spelling import DASHES, Form
 from reta.threads import ordered_map
+
+_Job = tuple[int, Callable[[ColumnHints], Piece], dict[str, Rule]]
+
+
+class LateTotal(ReadError):
+    """A row proved to be a total after it had been given. Another pass would leave it out."""
 
 
 @dataclass(frozen=True)
@@ -38,84 +48,105 @@ class TypedPiece:
 
 @dataclass
 class TypeInference:
-    """What is known so far. Its fields are replaced and never changed, so a copy stands alone."""
+    """What is known so far of some files' columns.
+
+    Its fields are replaced and never changed, so a copy stands alone. Copies share `searches`.
+    """
 
     grids: Sequence[Grid]
     options: ReadOptions
+    searches: dict[int, TotalSearch] = field(default_factory=dict)
     opening: dict[str, FormCounts] = field(default_factory=dict)  # of the first piece
     counts: dict[str, FormCounts] = field(default_factory=dict)
     complete: frozenset[str] = frozenset()  # the columns whose counts cover every row
     footers: dict[int, Footer] = field(default_factory=dict)
-    legend: tuple[bool, bool] = (False, False)
+    comments: tuple[LeftOut, ...] = ()
+    legend: Legend = field(default_factory=Legend)
+    marks: frozenset[str] = frozenset()
     encoding: str | None = None
     places: Places | None = None
     short_lines: tuple[Remark, ...] = ()
-    _decided: tuple[object, Conventions, dict[str, Rule]] | None = None  # and their counts
+    _decided: tuple[object, Legend, dict[str, Rule]] | None = None  # and what they rest on
 
     def begin(self) -> Piece | None:
         """Count the first piece. If there is no other, return it, to save reading it again."""
-        grid = self.grids[0]
-        piece = next(grid.pieces())(dict.fromkeys(grid.layout.columns))
-        self.legend = legend(grid.layout.titles)
+        grid, piece = self.grids[0], self._first_piece(0)
+        piece = self.totals(0).removed_from(piece)
+        self.legend = legend(grid.layout.titles, self.options)
         self._note(0, piece)
         self.counts = count_forms(piece.cells, grid.origin.name, piece.lines, self.missing)
-        self.opening = self.counts
+        # Only these rows speak for other columns, so that no rule depends on which are read.
+        self.opening, self.marks = self.counts, proven_marks(self.counts.values())
         if not piece.footer or len(self.grids) > 1:
             return None
         self.complete, self.places = frozenset(self.counts), Places()
         self.places.add(grid.origin.name, piece.lines)
         self.short_lines = _on_short_lines(grid, piece.short[:2])
+        self.comments = tuple(piece.comments)
         return piece
+
+    def _first_piece(self, file: int) -> Piece:
+        grid = self.grids[file]
+        piece = next(grid.pieces())(dict.fromkeys(grid.layout.columns))
+        if file not in self.searches:
+            self.searches[file] = TotalSearch(grid, piece, self.options)
+        return piece
+
+    def totals(self, file: int) -> Totals:
+        return (self.searches[file].found if file in self.searches else None) or Totals()
 
     @property
     def missing(self) -> tuple[str, ...]:
-        return self.options.missing_words + (("X", "x") if self.legend[1] else ())
+        return self.options.missing_words + self.legend.missing
 
     def rules(self, names: Sequence[str]) -> dict[str, Rule]:
-        counts, known = self.counts, self._decided
-        if not known or known[0] is not counts or known[1].dash_is_zero != self.legend[0]:
-            grid = self.grids[0]
-            conventions = Conventions(self.options, grid.sep, grid.quotes_numbers, self.legend[0])
-            known = self._decided = counts, conventions.knowing(counts.values()), {}
-        _counts, conventions, rules = known
-        rules |= {
-            name: decide(name, counts[name], conventions) for name in names if name not in rules
-        }
+        counts, known, grid = self.counts, self._decided, self.grids[0]
+        if not known or known[0] is not counts or known[1] != self.legend:
+            known = self._decided = counts, self.legend, {}
+        rules = known[2]
+        shared = Conventions(self.options, grid.sep, grid.quotes_numbers, self.legend, self.marks)
+        rules |= {name: decide(name, counts[name], shared) for name in names if name not in rules}
         return {name: rules[name] for name in names}
-
-    def with_witnesses(self, names: Sequence[str]) -> Sequence[str]:
-        """All the columns, if only the others can say what 1.234 means in one of these."""
-        rules = self.rules(names)
-        unsettled = any(is_open(self.counts[name]) and rules[name].problem for name in names)
-        return list(self.counts) if unsettled else names
 
     def visit(
         self, names: Sequence[str], afresh: bool = False, bounded: bool = True
     ) -> Iterator[tuple[TypedPiece, float]]:
         """Each part, with the fraction read. `afresh` keeps all as text and counts every cell."""
-        missing, places = self.missing, Places()
+        missing, places, comments = self.missing, Places(), list[LeftOut]()
         short: list[list[int]] = [[] for _grid in self.grids]
+        sums: list[dict[str, Floats]] = [{} for _grid in self.grids]
         rules = dict.fromkeys(names, TEXT) if afresh else self.rules(names)
         counted = [name for name in names if afresh or name not in self.complete]
         sizes = [grid.origin.size for grid in self.grids]
 
-        def work(job: tuple[int, Callable[[ColumnHints], Piece], dict[str, Rule]]) -> TypedPiece:
-            file, split, rules = job
-            piece = split(_request(rules))
-            return _converted(file, self.grids[file].origin.name, piece, rules, counted, missing)
+        def typed(file: int, piece: Piece, rules: dict[str, Rule]) -> TypedPiece:
+            kept, name = self.totals(file).removed_from(piece), self.grids[file].origin.name
+            return _converted(file, name, kept, rules, counted, missing)
 
-        def jobs() -> Iterator[tuple[int, Callable[[ColumnHints], Piece], dict[str, Rule]]]:
+        def work(job: _Job) -> tuple[Piece, TypedPiece]:
+            file, split, rules = job
+            piece = split(_hints(rules))
+            return piece, typed(file, piece, rules)
+
+        def jobs() -> Iterator[_Job]:
             for file, grid in enumerate(self.grids):
+                if file not in self.searches:
+                    self._first_piece(file)
                 yield from ((file, split, rules) for split in grid.pieces())
 
         whole = None if bounded or afresh else self._at_once(rules)
-        first = self.grids[0].origin.name
-        parts = [_converted(0, first, whole, rules, counted, missing)] if whole else None
-        for number, part in enumerate(parts or ordered_map(work, jobs())):
-            file, piece = part.file, part.piece
+        parts = [(whole, typed(0, whole, rules))] if whole else ordered_map(work, jobs())
+        for number, (raw, part) in enumerate(parts):
+            file = part.file
+            if not self.searches[file].found:
+                self._search_if_called_for(part, raw, sums[file])
+            if self.totals(file).is_in(part.piece):
+                part = typed(file, raw, rules)
+            piece = part.piece
             self._note(file, piece)
             places.add(self.grids[file].origin.name, piece.lines)
             short[file] = [*short[file], *piece.short[:2]][:2]
+            comments += piece.comments
             # The first rows are counted again, unless a quick conversion lost their spellings.
             kept = {n for n in counted if number or part.rules[n] is not TEXT}
             known = self.counts if number else self.opening
@@ -128,18 +159,28 @@ class TypeInference:
             grid.origin.check_unchanged()
         self.short_lines = tuple(chain(*map(_on_short_lines, self.grids, short)))
         self.complete, self.places = self.complete | set(names), places
+        self.comments = tuple(comments)
+
+    def _search_if_called_for(self, part: TypedPiece, raw: Piece, sums: dict[str, Floats]) -> None:
+        search = self.searches[part.file]
+        if len(raw.lines) and search.gives_reason(part.piece, sums):
+            search.search()
+            first = min(self.totals(part.file).left_out, default=None)
+            if first and first.first < raw.lines[0]:
+                cell = Cell(first.file, first.first, first.text)
+                raise LateTotal(str(remark("late total", cell)))
 
     def _at_once(self, rules: dict[str, Rule]) -> Piece | None:
         is_clean = not any(rule.problem for rule in rules.values())
-        return self.grids[0].at_once(_request(rules)) if is_clean and len(self.grids) == 1 else None
+        return self.grids[0].at_once(_hints(rules)) if is_clean and len(self.grids) == 1 else None
 
     def _note(self, file: int, piece: Piece) -> None:
         self.encoding = self.encoding or piece.encoding
         if piece.footer:
             self.footers = self.footers | {file: piece.footer}
-            if piece.footer.lines:
-                below = (footer.lines for footer in self.footers.values())
-                self.legend = legend(chain(self.grids[0].layout.titles, *below))
+            if piece.footer.left_out:
+                below = (line.text for footer in self.footers.values() for line in footer.left_out)
+                self.legend = legend(chain(self.grids[0].layout.titles, below), self.options)
 
 
 def _on_short_lines(grid: Grid, lines: Sequence[int]) -> tuple[Remark, ...]:
@@ -149,11 +190,11 @@ def _on_short_lines(grid: Grid, lines: Sequence[int]) -> tuple[Remark, ...]:
     key = "short lines" if len(lines) > 1 else "one short line"
     said = remark(key, file=grid.origin.name, line=lines[0], expected=grid.layout.width)
     if len(lines) == 1:
-        raise ReadError(str(said))
+        raise ReadError(str(said.then(grid.layout.advice(lines[0]))))
     return (said,)
 
 
-def _request(rules: dict[str, Rule]) -> ColumnHints:
+def _hints(rules: dict[str, Rule]) -> ColumnHints:
     return {
         name: (dtype_of(rule), rule.dec) if rule.plain else None for name, rule in rules.items()
     }
@@ -172,7 +213,7 @@ def _converted(
 
     def obeying(cells: pl.Series, rule: Rule) -> tuple[pl.Series, FormCounts] | None:
         if cells.dtype != pl.String:
-            values, found = without_codes(cells, missing), FormCounts()
+            values, found = without_missing(cells, missing), FormCounts()
         elif rule is TEXT or rule.problem or rule.kind == "empty":
             return None
         elif rule.kind == "text":

@@ -8,9 +8,9 @@ from typing import Literal
 from unicodedata import normalize
 
 from reta.messages import quoted
+from reta.reader.columns.codes import Legend
 from reta.reader.columns.counts import FormCounts
-from reta.reader.locating.totals import is_total
-from reta.reader.options import ReadOptions
+from reta.reader.options import ReadOptions, as_number
 from reta.reader.remarks import Remark, remark
 from reta.reader.spelling import DATE_PATTERNS, NUMBER_PATTERNS, STORED, Form, tidy_name
 
@@ -18,7 +18,6 @@ FEW_LEVELS = 12
 _NUMBERS, _DATES = tuple(NUMBER_PATTERNS), tuple(DATE_PATTERNS)
 _WORDS = (Form.WORD, Form.MEASURE, Form.LOGICAL)
 _SHARE = re.compile(rf"{STORED}?-?0[.,]0*[1-9]\d*")
-_CODES = frozenset(["-9999", "-99999"])
 _OTHER = {".": ",", ",": "."}
 _DECIMAL = {".": Form.POINT, ",": Form.COMMA}
 _OPEN = {".": Form.POINT_OPEN, ",": Form.COMMA_OPEN}
@@ -27,7 +26,9 @@ _GROUPED = {".": Form.POINT_GROUPED, ",": Form.COMMA_GROUPED}  # by their decima
 
 @dataclass(frozen=True)
 class Rule:
-    kind: Literal["number", "date", "logical", "text", "empty"]
+    """How the cells of one column become values."""
+
+    kind: Literal["number", "date", "duration", "logical", "text", "empty"]
     dec: str | None = None  # None when no number needs one
     thousands: str | None = None
     whole: bool = False
@@ -58,16 +59,25 @@ class Conventions:
     options: ReadOptions
     sep: str | None
     quotes_numbers: bool
-    dash_is_zero: bool
-    marks: frozenset[str] = frozenset()  # the decimal marks that some column proves
+    legend: Legend
+    marks: frozenset[str]  # the decimal marks that the first rows of some column prove
+    earlier: str | None = None  # the column's mark in the file that this one is read like
 
-    def knowing(self, columns: Iterable[FormCounts]) -> "Conventions":
-        numeric = [c for c in columns if c.count(*_NUMBERS) > c.count(*_WORDS, *_DATES)]
-        return replace(self, marks=frozenset(filter(None, map(_proven_mark, numeric))))
+
+def proven_marks(columns: Iterable[FormCounts]) -> frozenset[str]:
+    numeric = [c for c in columns if c.count(*_NUMBERS) > c.count(*_WORDS, *_DATES)]
+    return frozenset(filter(None, map(_proven_mark, numeric)))
 
 
 def decide(name: str, counts: FormCounts, conventions: Conventions) -> Rule:
+    usual = conventions.options.usual
+    earlier = usual.get("decimal_marks", {}).get(name) or usual.get("dec")
+    conventions = replace(conventions, earlier=earlier or _OTHER.get(usual.get("thousands") or ""))
     name = quoted(name)
+    if counts.count(Form.DURATION):
+        if counts.count(*_NUMBERS, *_DATES, *_WORDS):
+            return _refused("mixed durations", counts, *_NUMBERS, *_DATES, *_WORDS, name=name)
+        return Rule("duration", form=Form.DURATION)
     numbers, dates, words = (counts.count(*forms) for forms in (_NUMBERS, _DATES, _WORDS))
     if not numbers + dates + words:
         return _numbers(name, counts, conventions) if counts.count(Form.DASH) else Rule("empty")
@@ -95,11 +105,6 @@ def decide(name: str, counts: FormCounts, conventions: Conventions) -> Rule:
     return Rule("text", notes=_level_notes(name, others), form=Form.WORD)
 
 
-def is_open(counts: FormCounts) -> bool:
-    """Whether a column has numbers like 1.234 and nothing of its own to explain them."""
-    return counts.count(*_OPEN.values()) > 0 and _proven_mark(counts) is None
-
-
 def _is_open_class(word: str) -> bool:
     return bool(re.fullmatch(r"\d+ ?(?:\+|ou mais|or more)|[Mm](?:ais de|ore than) \d+", word))
 
@@ -123,7 +128,7 @@ def _numbers(name: str, counts: FormCounts, conventions: Conventions) -> Rule:
     options = conventions.options
     told = options.dec or _OTHER.get(options.thousands or "")
     dec = told or _proven_mark(counts) or _customary_mark(counts, conventions)
-    if dec is None and is_open(counts):
+    if dec is None and counts.count(*_OPEN.values()):
         cell = counts.earliest(*_OPEN.values())
         mark = "." if "." in cell.value else ","
         whole = cell.value.replace(mark, "")
@@ -151,13 +156,20 @@ def _number_rule(
 ) -> Rule:
     if counts.percent and (shares := sorted(filter(_SHARE.fullmatch, counts.distinct(*_NUMBERS)))):
         return Rule("text", problem=remark("share", name=name, value=shares[0].lstrip(STORED)))
-    dash = conventions.options.dash
-    zero = dash == "zero" or (dash is None and conventions.dash_is_zero)
+    options, legend = conventions.options, conventions.legend
+    dash = options.dash or (None if legend.dash_is_zero else options.usual.get("dash"))
+    zero = dash == "zero" or (dash is None and legend.dash_is_zero)
     notes = [remark("percent", name=name)] if counts.percent else []
     if counts.count(Form.DASH) and dash is None:
         notes.append(remark("legend" if zero else "dashes", counts.first[Form.DASH], name=name))
-    if code := min(_CODES & counts.values.get(Form.WHOLE, frozenset()), default=None):
-        notes.append(remark("code", name=name, value=code))
+    notes += [remark("declared", name=name, value=code) for code in _declared(counts, legend)]
+    for word in {"None", "none", "NONE"} & counts.distinct(Form.MISSING) - {*options.missing_words}:
+        # Python writes None for a missing value, but in a count it is an answer.
+        if counts.count(*_NUMBERS) == counts.count(Form.WHOLE) and all(
+            len(value) < 3 for value in counts.distinct(Form.WHOLE)
+        ):
+            return Rule("text", problem=remark("none or zero", name=name, value=word))
+        notes.append(remark("none", name=name, value=word))
     integers = counts.count(Form.WHOLE, Form.LONG, *([_OPEN[thousands]] if thousands else []))
     fits = all(abs(float(value)) < 2**63 for value in counts.distinct(Form.LONG))
     whole = fits and integers == counts.count(*_NUMBERS)
@@ -180,33 +192,40 @@ def _number_rule(
     )
 
 
+def _declared(counts: FormCounts, legend: Legend) -> list[str]:
+    """The file's own missing-value codes that the column has."""
+    if not (codes := [code for code in legend.missing if as_number(code) is not None]):
+        return []
+    held = {as_number(value.lstrip(STORED)) for value in counts.distinct(Form.MISSING, *_NUMBERS)}
+    return [code for code in codes if as_number(code) in held]
+
+
 def _customary_mark(counts: FormCounts, conventions: Conventions) -> str | None:
-    """The decimal mark of a column whose only marks are in numbers like 1.234."""
+    """The decimal mark of a column whose only marks are in numbers like 1.234.
+
+    What the column itself suggests is never overruled from outside it.
+    """
     seen = [mark for mark in _OTHER if counts.count(_OPEN[mark])]
     if len(seen) != 1:
         return None
-    mark = seen[0]
+    mark, sep, earlier = seen[0], conventions.sep, conventions.earlier
     if conventions.options.thousands is not None:
         return mark
-    if conventions.marks:
-        return next(iter(conventions.marks)) if len(conventions.marks) == 1 else None
+    values = counts.distinct(_OPEN[mark])
+    beside_hundreds = any(re.search(r"(?<!\d)\d{3}(?!\d)", v) for v in counts.distinct(Form.WHOLE))
+    is_money = any("$" in value and ("R$" in value) == (mark == ".") for value in values)
+    hints = beside_hundreds + is_money + all(value.endswith("000") for value in values)
+    others = set(conventions.marks)
+    if hints > 1 or (hints and _OTHER[mark] in (earlier, *others) and is_money):
+        return _OTHER[mark]
     # Semicolons exist to make room for decimal commas, and bare points between commas or blanks
     # are what programs write.
-    if mark == ",":
-        is_usual = conventions.sep == ";"
-    else:
-        is_usual = conventions.sep in (",", " ") and not conventions.quotes_numbers
-    return mark if is_usual and not _looks_grouped(counts, mark) else None
-
-
-def _looks_grouped(counts: FormCounts, mark: str) -> bool:
-    """1.200 beside 850, nothing but 250.000, or R$ 1.200."""
-    values = counts.distinct(_OPEN[mark])
-    return (
-        any(len(value.lstrip("-")) == 3 for value in counts.distinct(Form.WHOLE))
-        or all(value.endswith("000") for value in values)
-        or any("$" in value and ("R$" in value) == (mark == ".") for value in values)
-    )
+    is_usual = sep == ";" if mark == "," else sep in (",", " ") and not conventions.quotes_numbers
+    is_alike = sep == conventions.options.usual.get("sep")
+    if earlier and not others and (is_alike or not is_usual):
+        return earlier
+    dec = others.pop() if len(others) == 1 else mark if is_usual and not others else None
+    return None if hints and dec == mark != earlier else dec
 
 
 def _dates(name: str, counts: FormCounts, conventions: Conventions) -> Rule:
@@ -215,7 +234,11 @@ def _dates(name: str, counts: FormCounts, conventions: Conventions) -> Rule:
     if counts.count(Form.SHORT_YEAR):
         return _refused("short year", counts, Form.SHORT_YEAR, name=name)
     day, month = counts.count(Form.DAY_FIRST), counts.count(Form.MONTH_FIRST)
-    order = conventions.options.dates or ("mdy" if month > day else "dmy" if day else None)
+    if day + month and not counts.count(Form.DATE_OPEN) and _could_be_swapped(counts):
+        return _refused("half dates", counts, Form.DAY_FIRST, Form.MONTH_FIRST, name=name)
+    options = conventions.options
+    shown = "mdy" if month > day else "dmy" if day else None
+    order = options.dates or shown or options.usual.get("dates")
     # Where the decimal mark is a comma, the day comes first.
     day_is_usual = conventions.sep == ";" or "," in (*conventions.marks, conventions.options.dec)
     if order is None and counts.count(Form.DATE_OPEN) and not day_is_usual:
@@ -223,9 +246,16 @@ def _dates(name: str, counts: FormCounts, conventions: Conventions) -> Rule:
     wrong = Form.DAY_FIRST if order == "mdy" else Form.MONTH_FIRST
     if counts.count(wrong):
         return _refused("bad date", counts, wrong, name=name)
-    unasked = order == "mdy" and not conventions.options.dates
+    unasked = shown == "mdy" and not options.dates
     notes = (remark("month first", counts.first[Form.MONTH_FIRST], name=name),) if unasked else ()
     return Rule("date", month_first=order == "mdy", timed=counts.timed, notes=notes, form=Form.DATE)
+
+
+def _could_be_swapped(counts: FormCounts) -> bool:
+    """Whether there are true dates, and the day of each could be a month."""
+    found = [re.match(r"\d{4}-(\d\d)-(\d\d)", value) for value in counts.distinct(Form.DATE)]
+    dates = [date for date in found if date]
+    return all(date[2] <= "12" for date in dates) and any(date[1] != date[2] for date in dates)
 
 
 def _level_notes(name: str, levels: set[str]) -> tuple[Remark, ...]:
@@ -237,5 +267,5 @@ def _level_notes(name: str, levels: set[str]) -> tuple[Remark, ...]:
         level for _key, same in sorted(spellings.items()) if len(same) > 1 for level in sorted(same)
     ]
     notes = [remark("alike", name=name, levels=alike)] if alike else []
-    totals = sorted(filter(is_total, levels))
+    totals = sorted(level for level in levels if re.match(r"(?i)(?:sub-?)?tota(?:l|is)\b", level))
     return (*notes, *(remark("total level", name=name, level=level) for level in totals[:1]))

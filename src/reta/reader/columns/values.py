@@ -1,15 +1,14 @@
 """Turn cells of text into values by a column's rule."""
 
-import math
 from collections.abc import Sequence
-from contextlib import suppress
 
 import polars as pl
 
 from reta.reader import spelling
 from reta.reader.columns.counts import is_missing
 from reta.reader.columns.rules import Rule
-from reta.reader.spelling import STORED, matches
+from reta.reader.opening.missing import without_missing
+from reta.reader.spelling import DURATION, STORED, matches
 
 _CELL = pl.col("cell")
 _TIMES: tuple[str, ...] = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d")
@@ -20,6 +19,8 @@ _ZONED = ("%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M%#z")
 def dtype_of(rule: Rule) -> pl.DataType:
     if rule.kind == "date":
         return pl.Datetime("us") if rule.timed else pl.Date()
+    if rule.kind == "duration":
+        return pl.Duration("us")
     if rule.kind in ("number", "empty"):
         return pl.Int64() if rule.whole else pl.Float64()
     return pl.Boolean() if rule.kind == "logical" else pl.String()
@@ -43,31 +44,20 @@ def convert(cells: pl.Series, rule: Rule, missing: Sequence[str]) -> tuple[pl.Se
         values = values.scatter(at, found) if values.count() else found
         at = _unread(cells, values)
         left = cells.gather(at).str.strip_chars(spelling.BLANKS).to_frame()
-        dash_is_known = rule.kind == "date" or rule.dash_is_zero is not None
+        dash_is_known = rule.kind in ("date", "duration") or rule.dash_is_zero is not None
         is_gap = is_missing(_CELL, missing) | (_CELL.is_in(spelling.DASHES) & dash_is_known)
         nowhere = at.filter(left.select(~is_gap).to_series())
-    return without_codes(values.alias(name), missing), nowhere
+    return without_missing(values.alias(name), missing), nowhere
 
 
 def _unread(cells: pl.Series, values: pl.Series) -> pl.Series:
     return (values.is_null() & cells.is_not_null()).arg_true()
 
 
-def without_codes(values: pl.Series, missing: Sequence[str]) -> pl.Series:
-    """Null for NaN and for codes such as -999, however many decimals they were written with."""
-    name, values = values.name, values.alias("cell")
-    if values.dtype.is_float() and math.isnan(values.sum()):
-        values = values.fill_nan(None)
-    for word in missing if values.dtype.is_numeric() else ():
-        with suppress(ValueError):
-            values = values.set(values == float(word.replace(",", ".")), None)
-    return values.alias(name)
-
-
 def tidied(cells: pl.Series, levels: pl.Series, missing: Sequence[str]) -> pl.Series:
     """Text trimmed, with single spaces and composed accents, by way of its distinct `levels`."""
     levels = levels.drop_nulls()
-    tidy = levels.str.strip_chars(spelling.BLANKS + STORED).str.normalize("NFC")
+    tidy = levels.str.strip_chars(spelling.BLANKS + STORED + DURATION).str.normalize("NFC")
     tidy = tidy.str.replace_all(f"[{spelling.SPACES}]+", " ")
     absent = tidy.is_in([*spelling.ALWAYS_MISSING, *missing])
     changed = absent | (tidy != levels)
@@ -90,6 +80,9 @@ def _expression(rule: Rule) -> pl.Expr:
         return _CELL.str.to_lowercase().replace_strict(spelling.LOGICALS, default=None)
     if rule.kind == "date":
         return _dates(rule)
+    if rule.kind == "duration":
+        days = _CELL.str.extract(f"^{DURATION}(.*)").cast(pl.Float64, strict=False)
+        return (days * 86_400e6).round().cast(pl.Int64, strict=False)
     return _numbers(rule) if rule.kind == "number" else pl.lit(None)
 
 

@@ -1,18 +1,21 @@
 """Read text files and sheets, into memory or as a stream, by the same rules."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from itertools import chain
 
 import polars as pl
 
 from reta.messages import ReadError, _, quoted
-from reta.reader.columns.inference import TypedPiece, TypeInference
+from reta.reader.columns.inference import LateTotal, TypedPiece, TypeInference
 from reta.reader.columns.rules import TEXT, Rule
 from reta.reader.columns.values import convert, dtype_of
+from reta.reader.locating.footer import Footer
 from reta.reader.locating.grid import Grid
-from reta.reader.options import ReadOptions
+from reta.reader.locating.layout import Layout
+from reta.reader.locating.totals import Totals
+from reta.reader.options import ReadOptions, as_number
 from reta.reader.reading import FileTable, Reading, check_same_columns
 from reta.reader.remarks import Cell, Remark, remark
 from reta.reader.spelling import ALWAYS_MISSING, Form
@@ -29,12 +32,30 @@ class WrittenFiles:
         self._inference = TypeInference(grids, options)
         self._only_piece = self._inference.begin()
         self._bad_cells: dict[str, Remark] = {}
+        if self._only_piece:  # a column with no name may have held only the labels of totals
+            counts, unnamed = self._inference.counts, grids[0].layout.unnamed
+            self.names = [n for n in self.names if counts[n].counts or n not in unnamed]
+
+    def growth(self, names: Sequence[str]) -> float:
+        """How many bytes of memory the columns may take for each byte of text, and at least 1."""
+        counts = self._inference.opening.values()
+        line = sum(1 + max((len(c.value) for c in n.first.values()), default=0) for n in counts)
+        return max(8 * len(names) / line, 1)
 
     def table(self, names: Sequence[str]) -> FileTable:
         """The columns in memory, each with the type that all its rows call for."""
+        try:
+            return self._table(names)
+        except LateTotal:
+            known = self._inference
+            self._inference = TypeInference(known.grids, known.options, known.searches)
+            self._inference.begin()
+            return self.table(names)
+
+    def _table(self, names: Sequence[str]) -> FileTable:
         inference = self._inference
         missing = inference.missing
-        columns = self._gather(inference.with_witnesses(names))
+        columns = self._gather(names)
         if stale := [
             name
             for name, rule in inference.rules(names).items()
@@ -52,7 +73,7 @@ class WrittenFiles:
         """The types of a stream. It is read through if its start leaves one of `names` in doubt."""
         inference, self._only_piece = self._inference, None
         if doubtful := [n for n, rule in inference.rules(names).items() if self._in_doubt(n, rule)]:
-            for _part in inference.visit(inference.with_witnesses(doubtful), afresh=True):
+            for _part in inference.visit(doubtful, afresh=True):
                 pass
         types = {name: dtype_of(rule) for name, rule in inference.rules(self.names).items()}
         # A fraction may still come, and a float holds every whole number but the longest.
@@ -85,14 +106,17 @@ class WrittenFiles:
 
     def reading(self, names: Sequence[str]) -> Reading:
         inference = self._inference
-        grid, rules, footers = (
-            inference.grids[0],
-            inference.rules(names),
-            inference.footers.values(),
-        )
-        problems = {name: rule.problem for name, rule in rules.items() if rule.problem}
+        grid, rules = inference.grids[0], inference.rules(names)
+        problems = self._with_advice({n: rule.problem for n, rule in rules.items() if rule.problem})
         for name in grid.layout.duplicates:
             problems[name] = remark("duplicate", file=grid.origin.name, name=quoted(name))
+        found: list[Layout | Totals | Footer] = [
+            *(grid.layout for grid in inference.grids),
+            *map(inference.totals, range(len(inference.grids))),
+            *inference.footers.values(),
+        ]
+        left_out = chain(inference.comments, *(each.left_out for each in found))
+        orders = {"mdy" if r.month_first else "dmy" for n, r in rules.items() if self._has_order(n)}
         missing, zero = set(), False
         for name, rule in rules.items():
             words = inference.counts[name].distinct(Form.MISSING, Form.DASH)
@@ -121,18 +145,32 @@ class WrittenFiles:
             sheet=grid.sheet,
             missing_words=tuple(sorted(missing)),
             dash_is_zero=zero,
-            footer_lines=sum(footer.size for footer in footers),
-            remarks=tuple(
-                chain(
-                    *(g.layout.notes for g in inference.grids),
-                    inference.short_lines,
-                    *(f.notes for f in footers),
-                )
-            ),
+            left_out=tuple(sorted(left_out, key=lambda lines: lines[:2])),
+            index_columns=tuple(name for name in grid.layout.index if name in self.names),
+            date_order=orders.pop() if len(orders) == 1 else None,
+            declared_codes=tuple(word for word in inference.legend.missing if as_number(word)),
+            remarks=(*_one_ending(chain(*(each.notes for each in found))), *inference.short_lines),
             column_remarks={name: rule.notes for name, rule in rules.items() if rule.notes},
             problems=problems | self._bad_cells,
             places=inference.places,
         )
+
+    def _has_order(self, name: str) -> bool:
+        dated = self._inference.counts[name].count(Form.DAY_FIRST, Form.MONTH_FIRST, Form.DATE_OPEN)
+        return bool(dated) and self._inference.rules([name])[name].kind == "date"
+
+    def _with_advice(self, problems: dict[str, Remark]) -> dict[str, Remark]:
+        """A word among numbers may be no typo, but the start of what lies below the table."""
+        layouts = {grid.origin.name: grid.layout for grid in self._inference.grids}
+        for name, problem in problems.items():
+            facts = problem.facts
+            if problem.key in ("typo", "bad date") and facts["value"][:1].isalpha():
+                layout, places = layouts[facts["file"]], self._inference.places
+                same = sum(other.facts.get("line") == facts["line"] for other in problems.values())
+                last = places.line(places.rows - 1) if places and places.rows else 0
+                if facts["line"] > max(layout.start + 1, 0 if same > 1 else last - 20):
+                    problems[name] = problem.then(layout.advice(facts["line"]))
+        return problems
 
     def _in_doubt(self, name: str, rule: Rule) -> bool:
         inference = self._inference
@@ -173,6 +211,16 @@ class WrittenFiles:
         new = [cell for form, cell in cells.items() if form not in known]
         cell = min(new) if new else cells.get(Form.DASH) or max(cells.values())
         return ReadError(str(rule.problem or remark("too late", cell, name=quoted(name))))
+
+
+def _one_ending(notes: Iterable[Remark]) -> Iterator[Remark]:
+    """A table that ended at its total does not end again at the notes below that."""
+    ended = set()
+    for note in notes:
+        if note.key != "footer" or note.facts["file"] not in ended:
+            yield note
+        if note.key == "footer":
+            ended.add(note.facts["file"])
 
 
 def _finished(

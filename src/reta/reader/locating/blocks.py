@@ -16,12 +16,14 @@ BLOCK_BYTES = 4 << 20
 EDGE_BYTES = 32 << 10
 LONGEST_RECORD = 64 << 20
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be"]
 _FILLER = b',;|\t "\r\n'
 
 
 @dataclass(frozen=True)
 class TextBlock:
+    """Whole lines of a text file, in UTF-8."""
+
     data: bytes
     line: int  # of its first byte, from 1
     last: bool
@@ -29,10 +31,18 @@ class TextBlock:
     encoding: str | None  # None while there has been nothing but ASCII
 
 
-def blocks(origin: Origin, encoding: str | None, skip: int, fields: int = 0) -> Iterator[TextBlock]:
-    """The file after its first `skip` lines. There is always a last block, which may be empty."""
-    held, line, found = b"", skip + 1, encoding
+def blocks(
+    origin: Origin, encoding: str | None, skip: int, bottom: int | None = None, fields: int = 0
+) -> Iterator[TextBlock]:
+    """The lines after the first `skip`, down to `bottom`. The last block may be empty."""
+    held, line, found, unread = b"", skip + 1, encoding, bottom
     for chunk, done, found in _chunks(origin, encoding, fields):
+        if unread is not None:
+            if unread <= 0:
+                break
+            ends = positions(chunk, "\n") if chunk else np.zeros(0, np.int64)
+            chunk = chunk[: ends[unread - 1] + 1] if len(ends) >= unread else chunk
+            unread -= len(ends)
         start = 0
         while skip and (end := chunk.find(b"\n", start) + 1):
             start, skip = end, skip - 1
@@ -133,10 +143,13 @@ def _chunks(
 
 
 def _encoding(name: str, chunk: bytes, first: bool) -> str:
-    import chardet
+    from charset_normalizer import from_bytes
 
-    accent = 0 if first else int(np.argmax(np.frombuffer(chunk, np.uint8) > 127))
-    sample = chunk[max(accent - 1000, 0) :]
-    if found := chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]:
-        return codecs.lookup(found).name
+    # Any even number of bytes is valid UTF-16, but a table in it has zeros: in its line ends.
+    is_wide = first and b"\0" in chunk[:EDGE_BYTES].rstrip(b"\0")
+    sample = chunk[: len(chunk) // 2 * 2] if is_wide else chunk
+    matches = from_bytes(sample, cp_isolation=_WIDE if is_wide else _NARROW, threshold=5)
+    # Text that is valid as UTF-8 is hardly ever anything else.
+    if found := sorted(matches, key=lambda match: "utf_8" not in match.could_be_from_charset):
+        return codecs.lookup(found[0].encoding).name
     raise ReadError(_("{file} is not text, nor a format that reta reads.").format(file=name))

@@ -11,8 +11,9 @@ import polars as pl
 
 from reta.messages import ReadError, _
 from reta.reader.locating.blocks import TextBlock, decoded
-from reta.reader.locating.layout import HEAD_ROWS, Layout, find_layout
+from reta.reader.locating.layout import HEAD_ROWS, Layout, TableInDoubt, find_layout
 from reta.reader.locating.rows import Record
+from reta.reader.opening.cells import column_number
 from reta.reader.options import ReadOptions
 from reta.reader.remarks import shortened
 from reta.reader.spelling import BLANKS
@@ -26,6 +27,8 @@ _WORDS = r"[^ \t\r]+(?: [^ \t\r]+)*"
 
 @dataclass(frozen=True)
 class Dialect:
+    """What parts the fields of a line."""
+
     sep: str | None
     field: str | None = None  # what a field looks like, where blanks separate them
 
@@ -56,7 +59,9 @@ def find_dialect(
     for dialect in ways:
         try:
             rows = _first_rows(dialect.marked(head, name), dialect.mark, name)
-            layout = find_layout(rows, name, options, dialect.sep or _NO_SEPARATOR)
+            layout = _layout(rows, name, options, dialect.sep or _NO_SEPARATOR)
+        except TableInDoubt:
+            raise
         except ReadError as error:
             errors.append(error)
             continue
@@ -74,6 +79,18 @@ def find_dialect(
     if not tables:
         raise errors[0]
     return max(tables, key=lambda table: table[0])[1]
+
+
+def _layout(rows: list[Record], name: str, options: ReadOptions, sep: str) -> Layout:
+    """The letters of a range count the fields, as a spreadsheet would show them."""
+    _top, _bottom, left, right = options.area
+    if not (left or right):
+        return find_layout(rows, name, options, sep)
+    first, last = max(column_number(left) - 1, 0), column_number(right) or None
+    inside = [replace(row, cells=[*[""] * first, *row.cells[first:last]]) for row in rows]
+    layout = find_layout(inside, name, options, sep)
+    fields = max(len(row.cells) for row in rows)
+    return replace(layout, width=fields, fields=max(fields, layout.fields))
 
 
 def _first_rows(head: TextBlock, mark: str, name: str) -> list[Record]:

@@ -1,54 +1,52 @@
-"""Where the table ends: totals, sources, notes and legends are not data."""
+"""Where the table ends: sources, notes and legends are not data."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from reta.reader.locating.layout import Layout
 from reta.reader.locating.rows import Record
-from reta.reader.locating.totals import first_gap, is_total, without_totals
+from reta.reader.reading import LeftOut
 from reta.reader.remarks import Remark, remark
 
 _HEADING = r"(?:fontes?|sources?|notas?|notes?|legenda|legend|obs)\b\.?\s*(:|$)?"
-_DASH_IS_ZERO = (
-    r"(?m)(?:^|:)\W{0,3}[-–—]\W{0,4}(?:(?:dado|numérico|valor|igual|a|indica|significa|means) )*"
-    r"zero\b"
-)
-_X_IS_WITHHELD = r"(?m)(?:^|:)\W{0,3}x\W{1,4}(?:valor inibido|dado numérico omitido)"
 
 
 @dataclass(frozen=True)
 class Footer:
-    lines: tuple[str, ...] = ()
+    """The lines below a table."""
+
+    left_out: tuple[LeftOut, ...] = ()
     notes: tuple[Remark, ...] = ()
-    size: int = 0  # how many rows were left out at the end, totals included
-
-
-def legend(lines: Iterable[str]) -> tuple[bool, bool]:
-    """Whether the file says that "-" is zero, and that "X" is a value withheld, as IBGE's do."""
-    if not (text := "\n".join(lines).lower()):
-        return False, False
-    return bool(re.search(_DASH_IS_ZERO, text)), bool(re.search(_X_IS_WITHHELD, text))
 
 
 def split_footer(rows: list[Record], layout: Layout, file: str) -> tuple[list[Record], Footer]:
     """The rows of data among the last `rows` of a file, and what was below them."""
     rows = [row for row in rows if row.filled]
+    if layout.area.bottom:
+        return rows, Footer()
     whole = bool(rows) and rows[0].line <= layout.start
     end = len(rows)
     for at in range(len(rows) - 1, 0 if whole else -1, -1):
-        if _is_note(rows[at], layout) and not _labelled_alike(rows[at], rows[at - 1], layout):
+        if _is_note(rows[at], rows[at - 1], layout):
             end = at
         elif _is_data(rows[at], layout):
             break
-    if (gap := first_gap(rows[:end])) and _are_results(rows[gap:end], layout):
+    if (gap := _first_gap(rows[:end])) and _are_results(rows[gap:end], layout):
         end = gap
     below = rows[end:]
-    data, closing, notes = without_totals(rows[:end], layout, file, whole)
-    if below and not (below[0].is_comment or _heading(below[0])):
-        notes.append(remark("footer", below[0].quote(file)))
-    lines = tuple(" ".join(row.filled) for row in below)
-    return data, Footer(lines, tuple(notes), closing + len(below))
+    is_plain = not below or below[0].is_comment or _heading(below[0])
+    notes = () if is_plain else (remark("footer", below[0].quote(file)),)
+    left_out = tuple(LeftOut(file, row.line, row.line, "footer", row.text) for row in below)
+    return rows[:end], Footer(left_out, notes)
+
+
+def _first_gap(rows: list[Record]) -> int | None:
+    """The position of the first row with an empty line above it, if it follows two without."""
+    for at, (above, row) in enumerate(pairwise(rows), 1):
+        if row.line > above.line + "".join(above.cells).count("\n") + 1:
+            return at if at > 1 else None
+    return None
 
 
 def _are_results(rows: list[Record], layout: Layout) -> bool:
@@ -61,11 +59,13 @@ def _heading(row: Record) -> re.Match[str] | None:
     return re.match(_HEADING, row.filled[0].lower())
 
 
-def _labelled_alike(row: Record, above: Record, layout: Layout) -> bool:
-    """Whether both are observations, with labels such as "Obs: 1" and "Obs: 2"."""
-    return all(
-        _heading(r) and r.tally(layout.kinds) == (len(layout.kinds), 0) for r in (row, above)
-    )
+def _is_citation(row: Record, above: Record, layout: Layout) -> bool:
+    """The comma of "Fonte: IBGE, 2020" may cut it into a label and a number."""
+
+    def years(row: Record) -> list[bool]:
+        return [bool(re.fullmatch(r"(?:19|20)\d\d", row.cell(at))) for at in layout.kinds]
+
+    return all(years(row)) and not any(years(above)) and bool(_heading(row)) and not _heading(above)
 
 
 def _is_data(row: Record, layout: Layout) -> bool:
@@ -76,14 +76,16 @@ def _is_data(row: Record, layout: Layout) -> bool:
     return fitting > 0 and not (in_legend and (other or len(row.cells) < layout.fields))
 
 
-def _is_note(row: Record, layout: Layout) -> bool:
+def _is_note(row: Record, above: Record, layout: Layout) -> bool:
     first, heading = row.filled[0], _heading(row)
     fitting, other = row.tally(layout.kinds)
+    if layout.kinds and row.is_complete(layout.kinds, layout.last + 1):
+        return _is_citation(row, above, layout)
     if first.startswith("```") or (heading and heading[1] == ":"):
         return True
     if row.is_comment and layout.kinds:
         return not fitting or len(row.cells) != layout.fields
-    if fitting or is_total(first):
+    if fitting:
         return False
     if len(layout.columns) == 1:
         return bool(other) and len(first.split()) > 2

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from reta.reader.locating.footer import Footer
 from reta.reader.locating.layout import Layout
+from reta.reader.locating.rows import Record
 from reta.reader.opening.origin import Origin
+from reta.reader.reading import LeftOut
 
 # The columns wanted. A numeric type and its decimal mark invite the parser to try that first.
 ColumnHints = Mapping[str, tuple[pl.DataType, str | None] | None]
@@ -18,15 +20,21 @@ ColumnHints = Mapping[str, tuple[pl.DataType, str | None] | None]
 
 @dataclass(frozen=True)
 class Piece:
+    """Consecutive rows of a table, and the line of each."""
+
     cells: pl.DataFrame  # text, except where the parser could read numbers as requested
     lines: NDArray[np.int64]
     done: float = 1.0
     encoding: str | None = None
     footer: Footer | None = None  # only the last piece of a file has one
     short: Sequence[int] = ()  # the lines that end before the last column
+    comments: Sequence[LeftOut] = ()
+    tail: Sequence[Record] = ()  # the last rows of a text file, with all their cells
 
 
 class Grid(Protocol):
+    """The table of one text file or sheet, not yet typed."""
+
     @property
     def origin(self) -> Origin: ...
     @property
@@ -41,5 +49,5 @@ class Grid(Protocol):
     def pieces(self) -> Iterator[Callable[[ColumnHints], Piece]]:
         """The work of splitting each piece, which any thread may do."""
 
-    def at_once(self, request: ColumnHints) -> Piece | None:
+    def at_once(self, hints: ColumnHints) -> Piece | None:
         """The whole table as one piece, if it is clean enough for that quicker way."""

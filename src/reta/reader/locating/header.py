@@ -65,6 +65,8 @@ def is_lower_tier(stack: list[Record], body: list[Record], kinds: Kinds) -> bool
         return bool(other) or (fitting > 0 and (not all(above) or _is_series(row, body[1:], kinds)))
     if len(row.cells) > len(body[1].cells):
         return False
+    if _is_under_stub(row, body, kinds) and not body[1].tally(kinds)[0] and not body[1].cells[0]:
+        return True
     if fitting:
         one_short = len(upper.cells) == len(row.cells) - 1
         return not all(above) and not one_short and _is_series(row, body[1:], kinds)
@@ -81,12 +83,23 @@ def is_upper_tier(row: Record, stack: list[Record]) -> bool:
     return lacking and labels and spans and row.line + 1 == stack[0].line
 
 
-def is_second_header(row: Record, kinds: Kinds) -> bool:
-    """Whether a row below a full header has units or other names, and no observation.
+def _is_under_stub(row: Record, body: list[Record], kinds: Kinds) -> bool:
+    """Whether it has only years or words, and lacks the label that the rows of data have."""
+    cells = zip(row.cells, row.kinds, strict=True)
+    names = all(kind == "word" or re.fullmatch(_YEAR, cell) for cell, kind in cells if cell)
+    data = [other for other in body[1:] if other.tally(kinds)[0]][:5]
+    return names and 0 not in kinds and not row.cells[0] and all(r.cells[0] for r in data)
+
+
+def is_second_header(body: list[Record], kinds: Kinds) -> bool:
+    """Whether the first row below a full header has units, a period or other names.
 
     An observation with no number has the same word throughout, such as "absent", or "<0.01".
     """
+    row = body[0]
     words = row.strays(kinds)
+    if kinds and len(row.filled) == 1 and row.cell(min(kinds)) and _is_under_stub(row, body, kinds):
+        return True
     if "number" in row.kinds or "date" in row.kinds or not words:
         return False
     is_named = len(set(words)) > 1 and not any(re.match(r"[<>]? ?\d", word) for word in words)

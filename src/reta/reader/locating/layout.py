@@ -2,21 +2,29 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from reta.messages import ReadError, _
 from reta.reader.locating import header as headers
 from reta.reader.locating.rows import Kinds, Record
-from reta.reader.options import ReadOptions
+from reta.reader.options import Area, ReadOptions
+from reta.reader.reading import LeftOut
 from reta.reader.remarks import Remark, remark
 
 HEAD_ROWS = 200
 
 
+class TableInDoubt(ReadError):
+    """There is a table, but the user must say which lines are its own."""
+
+
 @dataclass(frozen=True)
 class Layout:
+    """Where a table starts, and what its columns are called."""
+
     columns: dict[str, int]  # each column's position among the fields of a line
     width: int  # a value past this many fields is one too many
     fields: int  # how many fields a usual line has, with any empty ones at its end
@@ -27,6 +35,10 @@ class Layout:
     titles: tuple[str, ...]
     duplicates: tuple[str, ...]
     notes: tuple[Remark, ...]
+    area: Area  # from the top of the header; the bottom is known only if the user gave it
+    left_out: tuple[LeftOut, ...]
+    unnamed: tuple[str, ...]
+    index: tuple[str, ...]  # a first column that names the rows
 
     @cached_property
     def last(self) -> int:
@@ -36,60 +48,116 @@ class Layout:
     def is_short(self, row: Record) -> bool:
         return len(row.cells) <= self.last
 
+    def range_to(self, line: int) -> str:
+        return f"{self.area.left}{self.area.top}:{self.area.right}{line}"
 
-def find_layout(rows: list[Record], file: str, options: ReadOptions, sep: str | None) -> Layout:
-    """The layout of the table that `rows`, the first of a file, begin."""
-    rows = [row for row in rows if row.filled and not _is_drawn(row, sep)]
-    plain = [r for r in dropwhile(lambda row: row.is_comment, rows) if not r.is_aside(sep)]
-    if not plain:
+    def advice(self, line: int) -> Remark:
+        """The range that leaves out a line which does not fit."""
+        if line > self.start:
+            return remark("ends above", range=self.range_to(line - 1))
+        return remark("starts below", range=f"{self.area.left}{line}:{self.area.right}")
+
+
+def find_layout(
+    rows: list[Record],
+    file: str,
+    options: ReadOptions,
+    sep: str | None,
+    letters: Sequence[str] = (),
+) -> Layout:
+    """The layout of the table that `rows`, the first of a file, begin. A sheet has `letters`."""
+    every = [row for row in rows if row.filled]
+    rows = [row for row in every if not _is_drawn(row, sep)]
+    below_comments = list(dropwhile(lambda row: row.is_comment, rows))
+    if not (plain := [row for row in below_comments if not row.is_aside(sep)]):
         raise ReadError(_("There is no table in {file}.").format(file=file))
-    width, kinds = _shape(plain)
-    at = 0 if options.skip is not None else _first_row(plain, width, kinds)
+    width, length, kinds = _shape(plain)
+    plain = [r for r in below_comments if not r.is_aside(sep) or r.is_complete(kinds, length)]
+    at = 0 if options.area.top else _first_row(plain, width, kinds)
     stack, body = _header_and_body(rows, plain, at, width, kinds, options)
+    is_free = options.area.top is None and options.header is None
+    if is_free and sep == " " and stack and stack[-1].extent + 1 < width == len(kinds):
+        stack = []  # between blanks, nothing shows which columns so few words stand over
     notes = []
     if not stack and options.header is None:
         notes.append(remark("no header", file=file, line=body[0].line))
-    is_free = options.skip is None and options.header is None
-    while stack and len(body) > 1 and headers.is_second_header(body[0], kinds):
+    while stack and len(body) > 1 and headers.is_second_header(body, kinds):
         if is_free and headers.has_better_names(body[0], stack[-1], kinds):
             stack = [body.pop(0)]
         else:
             notes.append(remark("units", body.pop(0).quote(file)))
-    top = stack[-1].line if stack else body[0].line
+    names_line = stack[-1].line if stack else body[0].line
     if stack and len(body) > 1 and headers.is_index_name(body[0], stack, kinds):
         stack.append(body.pop(0))
     if stack and not body:
         raise ReadError(_("{file} has a header but no rows of data.").format(file=file))
+    top = (stack or body)[0].line
+    notes += _on_rows_above([row for row in plain if row.line < top], kinds, length, top, file)
     data = [row for row in body if row.tally(kinds)[0]] or body
     fields = Counter(len(row.cells) for row in data).most_common(1)[0][0]
-    names = (
-        headers.names_of(stack)
-        if stack
-        else [""] * (fields if sep else max(r.extent for r in body))
-    )
+    names = headers.names_of(stack) if stack else [""] * (fields if sep else len(letters))
     row_names = bool(stack) and _has_row_names(names, data, sep)
     names = [""] * row_names + names
-    counts = bool(stack) and not names[0] and _counts_rows(data)
+    is_unnamed = bool(stack) and len(names) > 1 and names[0] in ("", "Unnamed: 0")
+    first = 1 if row_names or (is_unnamed and _numbers_rows(data, sep)) else 0
     used = [
         (at, name)
         for at, name in enumerate(names)
-        if name or (any(row.cell(at) for row in data) and not (at == 0 and (row_names or counts)))
+        if at >= first and (name or any(row.cell(at) for row in data))
     ]
-    if _has_labels_once(data, used[0][0]):
-        notes.append(remark("labels once", file=file))
+    columns = _unique(used)
+    if once := [name for name, at in columns.items() if _has_labels_once(data, at)]:
+        notes.append(remark("labels once", file=file, names=once))
     repeated = Counter(name for _at, name in used if name)
+    is_index = is_unnamed and used[0][0] == 0 and len({r.cells[0] for r in data}) == len(data)
+    sides = (letters[0], letters[used[-1][0]]) if letters else options.area[2:]
     return Layout(
-        columns=_unique(used),
+        columns=columns,
         width=len(names),
         fields=max(fields, used[-1][0] + 1),
         kinds=kinds,
-        skip=top - 1,
+        skip=names_line - 1,
         start=body[0].line,
         header=bool(stack),
-        titles=tuple(" ".join(row.filled) for row in rows if row.line < top),
+        titles=tuple(row.text for row in rows if row.line < names_line),
         duplicates=tuple(name for name, times in repeated.items() if times > 1),
         notes=tuple(notes),
+        area=Area(top, options.area.bottom, *sides),
+        left_out=_left_out_above(every, stack, body[0].line, file, options.area),
+        unnamed=tuple(name for name, at in columns.items() if not names[at]),
+        index=tuple(columns)[:1] if is_index else (),
     )
+
+
+def _on_rows_above(
+    titles: list[Record], kinds: Kinds, length: int, top: int, file: str
+) -> list[Remark]:
+    """What has all the numbers of an observation is not passed over in silence."""
+    rows = [row for row in titles if row.tally(kinds) == (len(kinds), 0) and len(kinds) > 1]
+    rows = [row for row in rows if row.is_complete(kinds, length)]
+    if len(rows) > 1:
+        headings = [row.line for row in titles if row.line < rows[0].line and len(row.filled) > 1]
+        upper = f"{max(headings, default=rows[0].line)}:{rows[-1].line}"
+        said = remark("two tables", rows[0].quote(file), header=top, upper=upper, lower=f"{top}:")
+        raise TableInDoubt(str(said))
+    return [remark("row above", row.quote(file), header=top) for row in rows]
+
+
+def _left_out_above(
+    rows: list[Record], stack: list[Record], start: int, file: str, area: Area
+) -> tuple[LeftOut, ...]:
+    header = {row.line for row in stack}
+    top = min(header, default=start)
+    lines = [
+        LeftOut(file, row.line, row.line, "title" if row.line < top else "header", row.text)
+        for row in rows
+        if row.line < start and row.line not in header
+    ]
+    if area.top and area.top > 1:
+        lines.append(LeftOut(file, 1, area.top - 1, "range"))
+    if area.bottom:
+        lines.append(LeftOut(file, area.bottom + 1, None, "range"))
+    return tuple(lines)
 
 
 def _header_and_body(
@@ -100,11 +168,12 @@ def _header_and_body(
         return [], plain[at:]
     stack, body = [plain[at]], plain[at + 1 :]
     named = options.header or headers.is_header(plain[at], body, kinds)
-    if not named or (options.header and rows[0].is_comment and options.skip is not None):
+    if not named or (options.header and rows[0].is_comment and options.area.top):
         commented = headers.commented_header(rows, plain[at], width)
         if commented or not named:
             return commented, plain[at:]
-    while options.skip is None and len(body) > 1 and headers.is_lower_tier(stack, body, kinds):
+    is_told = options.skip is not None or (options.range and options.header)
+    while not is_told and len(body) > 1 and headers.is_lower_tier(stack, body, kinds):
         stack.append(body.pop(0))
     for upper in reversed(plain[:at]):
         if not headers.is_upper_tier(upper, stack):
@@ -119,8 +188,8 @@ def _is_drawn(row: Record, sep: str | None) -> bool:
     return all(re.fullmatch(pattern + r"|```\w*|(?i:sep)=.?", cell) for cell in row.filled)
 
 
-def _shape(rows: list[Record]) -> tuple[int, Kinds]:
-    """How far a usual row of data extends, and which of its cells are numbers or dates."""
+def _shape(rows: list[Record]) -> tuple[int, int, Kinds]:
+    """Of a usual row of data: its extent, its number of cells, and which are numbers or dates."""
     wide = [row for row in rows if len(row.filled) > 1]
     numeric = [row for row in rows if "number" in row.kinds or "date" in row.kinds]
     data = [row for row in numeric if len(row.filled) > 1] or numeric or wide or rows
@@ -134,7 +203,7 @@ def _shape(rows: list[Record]) -> tuple[int, Kinds]:
         kind = "number" if votes["number"] >= votes["date"] else "date"
         if votes[kind] >= max(votes["word"], 1):
             kinds[at] = kind
-    return width, kinds
+    return width, length, kinds
 
 
 def _first_row(rows: list[Record], width: int, kinds: Kinds) -> int:
@@ -152,7 +221,9 @@ def _first_row(rows: list[Record], width: int, kinds: Kinds) -> int:
     at = next((at for at in wide if not is_label(rows[at])), 0)
     # Titles and details of an export ("Author, Ana") may be as wide as the table. They give
     # themselves away by an empty line below them, or by being cut into more fields.
-    for below in range(at + 1, min(len(rows) - 1, at + 12)):
+    complete = (n for n, row in enumerate(rows) if row.extent == width and not row.tally(kinds)[1])
+    reach = max(at + 12, next(complete, 0))
+    for below in reversed(range(at + 1, min(len(rows) - 1, reach))):
         header, titles = rows[below], rows[at:below]
         if kinds and names_all(header):
             apart = header.line > titles[-1].line + 1
@@ -188,15 +259,29 @@ def _has_row_names(names: list[str], data: list[Record], sep: str | None) -> boo
 
 def _has_labels_once(data: list[Record], at: int) -> bool:
     """Whether each group is named on its first row alone, which is how merged cells are saved."""
-    labels = [row.cell(at) for row in data if row.cell(at)]
-    opens = data[0].kinds[at : at + 1] == ["word"]
-    return opens and 1 < len(set(labels)) == len(labels) <= len(data) / 2
+    if data[0].kinds[at : at + 1] != ["word"]:
+        return False
+    places = [n for n, row in enumerate(data) if row.cell(at)]
+    labels = {data[n].cell(at) for n in places}
+    gaps = [b - a for a, b in pairwise(places)]
+    if len(labels) < 2 or len(places) > len(data) / 2 or 2 * gaps.count(1) > len(gaps):
+        return False
+    return len(set(gaps)) == 1 or len(labels) == len(places)
 
 
-def _counts_rows(data: list[Record]) -> bool:
-    """Whether the first column is the row number that R and pandas write under no name."""
-    cells = [row.cells[0] for row in data]
-    return any(cells == [str(n) for n in range(first, first + len(cells))] for first in (0, 1))
+def _numbers_rows(data: list[Record], sep: str | None) -> bool:
+    """Whether an unnamed first column is the row number of R or pandas, perhaps of some rows only.
+
+    Years or doses in order, as down the side of a two-way table, are no such thing.
+    """
+    if not all(row.cells[0].isdecimal() for row in data):
+        return False
+    numbers = [int(row.cells[0]) for row in data]
+    gaps = {b - a for a, b in pairwise(numbers)}
+    if numbers[0] <= 1 and gaps <= {1}:
+        return True
+    is_series = len(gaps) == 1 or all(1800 < number < 2200 for number in numbers)
+    return sep is not None and not is_series
 
 
 def _unique(used: list[tuple[int, str]]) -> dict[str, int]:

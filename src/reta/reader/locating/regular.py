@@ -25,7 +25,7 @@ def split_regular(
     layout: Layout,
     sep: str,
     pads: bool,
-    request: ColumnHints,
+    hints: ColumnHints,
     path: Path | None = None,
 ) -> Piece | None:
     """The rows that start on `line`, or None if the text is not so regular.
@@ -36,9 +36,9 @@ def split_regular(
     # polars would keep the quotes after a space, and take these first bytes for zlib's.
     if data.find(f'{sep} "'.encode(), 0, _GLANCE) >= 0 or data[:2] == b"x^":
         return None
-    dec, schema = _schema(data, layout, request)
+    dec, schema = _schema(data, layout, hints)
     last, spare = layout.last, range(layout.width, layout.fields)
-    wanted = sorted({last, *spare, *(layout.columns[name] for name in request)})
+    wanted = sorted({last, *spare, *(layout.columns[name] for name in hints)})
     try:
         frame = pl.read_csv(
             path or bytes(data),
@@ -78,18 +78,18 @@ def split_regular(
     if blank.any():
         frame, lines = frame.filter(pl.Series(~blank)), lines[~blank]
     columns = dict(zip(wanted, frame, strict=True))
-    cells = pl.DataFrame([columns[layout.columns[name]].alias(name) for name in request])
+    cells = pl.DataFrame([columns[layout.columns[name]].alias(name) for name in hints])
     return Piece(cells, lines, short=short)
 
 
-def _schema(data: Text, layout: Layout, request: ColumnHints) -> tuple[str, dict[str, pl.DataType]]:
-    marks = Counter(hint[1] for hint in request.values() if hint and hint[1])
+def _schema(data: Text, layout: Layout, hints: ColumnHints) -> tuple[str, dict[str, pl.DataType]]:
+    marks = Counter(hint[1] for hint in hints.values() if hint and hint[1])
     dec = max(marks, key=marks.__getitem__, default=".")
     # With a decimal comma polars still takes a point as one, and 1.234 may be a thousand.
     point = data.find(b".") if dec == "," else -1
     is_risky = point >= 0 and re.compile(rb"\.[0-9]").search(data, point)
     schema: dict[str, pl.DataType] = {str(at): pl.String() for at in range(layout.fields)}
-    for name, hint in request.items():
+    for name, hint in hints.items():
         if hint and (hint[0] == pl.Int64 or (hint[1] == dec and not is_risky)):
             schema[str(layout.columns[name])] = hint[0]
     return dec, schema

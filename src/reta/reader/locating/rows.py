@@ -13,6 +13,8 @@ Kinds = dict[int, str]  # the positions that hold numbers or dates
 
 @dataclass(frozen=True)
 class Record:
+    """The trimmed cells of one line."""
+
     line: int
     cells: Sequence[str]
     quoted: bool = False  # whether its line starts with a quote
@@ -39,6 +41,16 @@ class Record:
         spaced = re.match(r"#+(?: (?!\d+$)|$)", self.cell(0))
         return self.is_comment and (len(self.filled) == 1 or sep == " " or bool(spaced))
 
+    def is_complete(self, kinds: Kinds, fields: int) -> bool:
+        """Whether it has the fields of an observation, whatever it starts with."""
+        fitting, other = self.tally(kinds)
+        has_values = fitting > 0 if kinds else len(self.filled) == fields > 1
+        return has_values and not other and len(self.cells) >= fields >= self.extent
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.filled)
+
     def cell(self, at: int) -> str:
         return self.cells[at] if at < len(self.cells) else ""
 
@@ -53,4 +65,4 @@ class Record:
         return [self.cells[at] for at in kinds if self.kinds[at : at + 1] == ["word"]]
 
     def quote(self, file: str) -> Cell:
-        return Cell(file, self.line, " ".join(self.filled))
+        return Cell(file, self.line, self.text)

@@ -1,8 +1,9 @@
-"""The cells of a spreadsheet, as text that keeps every digit of its numbers."""
+"""Which sheet of a workbook holds the table, and where on it the table is."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -10,23 +11,20 @@ import polars as pl
 from reta.messages import ReadError, _, listing
 from reta.reader.locating.footer import split_footer
 from reta.reader.locating.grid import ColumnHints, Piece
-from reta.reader.locating.layout import HEAD_ROWS, Layout, find_layout
+from reta.reader.locating.layout import HEAD_ROWS, Layout, TableInDoubt, find_layout
 from reta.reader.locating.rows import Record
-from reta.reader.locating.totals import below_opening_total
+from reta.reader.opening.cells import Worksheet, column_letters, column_number
 from reta.reader.opening.origin import Origin
+from reta.reader.opening.workbook import Workbook
 from reta.reader.options import ReadOptions
-from reta.reader.remarks import remark
-from reta.reader.spelling import BLANKS, STORED
-
-if TYPE_CHECKING:
-    from fastexcel import ExcelReader
-
-FORMATS = ("xlsx", "xlsb", "xls", "ods")
-_TAIL_CELLS = 50_000
+from reta.reader.remarks import Remark, remark
+from reta.reader.spelling import DASHES
 
 
 @dataclass(frozen=True)
 class SheetGrid:
+    """The table of one sheet, which is all one piece."""
+
     origin: Origin
     layout: Layout
     sheet: str
@@ -35,43 +33,47 @@ class SheetGrid:
     quotes_numbers: bool = True
 
     def pieces(self) -> Iterator[Callable[[ColumnHints], Piece]]:
-        yield lambda request: replace(self.piece, cells=self.piece.cells[list(request)])
+        yield lambda hints: replace(self.piece, cells=pl.DataFrame(map(self._column, hints)))
 
-    def at_once(self, request: ColumnHints) -> None:
+    def _column(self, name: str) -> pl.Series:
+        return self.piece.cells[name]
+
+    def at_once(self, hints: ColumnHints) -> None:
         return None
 
 
 def sheet_grid(origin: Origin, options: ReadOptions) -> SheetGrid:
     """The sheet asked for, else the first that holds a table with numbers."""
-    import fastexcel
-
-    try:
-        book = fastexcel.read_excel(origin.whole())
-        if options.sheet is not None:
-            name = _sheet_name(book.sheet_names, options.sheet, origin.name)
-            return _grid(book, name, origin, options)
-        peeks = (
-            book.load_sheet(name, header_row=None, n_rows=1, dtypes="string")
-            for name in book.sheet_names
-        )
-        names = [sheet.name for sheet in peeks if sheet.width and sheet.visible == "visible"]
-        grids, errors = [], []
-        for name in names:
-            try:
-                grids.append(_grid(book, name, origin, options))
-            except ReadError as error:
-                errors.append(error)
-            if grids and _has_measurements(grids[-1]):
-                break
-    except fastexcel.FastExcelError as error:
-        raise origin.damaged() from error
+    book = Workbook(origin)
+    asked = options.sheet and _sheet_name(book.names, options.sheet, origin.name)
+    names = [asked] if asked else book.visible()
+    grids, errors = [], []
+    for name in names:
+        try:
+            grids.append(_grid(book.sheet(name), origin, options))
+        except TableInDoubt:
+            raise
+        except ReadError as error:
+            errors.append(error)
+        if grids and _has_measurements(grids[-1]):
+            break
     if not grids:
         raise errors[0] if errors else ReadError(_("{file} is empty.").format(file=origin.name))
     grid = grids[-1] if _has_measurements(grids[-1]) else grids[0]
+    layout = replace(grid.layout, titles=(*grid.layout.titles, *_legend_elsewhere(book, grid)))
     if others := [name for name in names if name != grid.sheet]:
         note = remark("sheets", file=origin.name, sheet=grid.sheet, others=others)
-        return replace(grid, layout=replace(grid.layout, notes=(note, *grid.layout.notes)))
-    return grid
+        layout = replace(layout, notes=(note, *layout.notes))
+    return replace(grid, layout=layout)
+
+
+def _legend_elsewhere(book: Workbook, grid: SheetGrid) -> Iterator[str]:
+    """SIDRA explains its symbols on a sheet of notes."""
+    notes = [name for name in book.names if re.match(r"(?i)\s*(not[ae]|legend)", name)]
+    if notes and any(column.is_in([*DASHES, "X"]).any() for column in grid.piece.cells):
+        for name in set(notes) - {grid.sheet}:
+            rows = book.sheet(name).cells.head(HEAD_ROWS).rows()
+            yield from (" ".join(filter(None, row)) for row in rows)
 
 
 def _has_measurements(grid: SheetGrid) -> bool:
@@ -88,54 +90,81 @@ def _sheet_name(names: list[str], wanted: str | int, file: str) -> str:
     raise ReadError(message.format(file=file, sheet=wanted, sheets=listing(map(repr, names), 20)))
 
 
-def _grid(book: "ExcelReader", name: str, origin: Origin, options: ReadOptions) -> SheetGrid:
-    cells = _cells(book, name)
-    lines = np.arange(1, cells.height + 1)
-    if cells.width:
-        kept = cells.select(pl.any_horizontal(pl.all() != "")).to_series().to_numpy()
-        kept = kept & (lines > (options.skip or 0))
-        cells, lines = cells.filter(pl.Series(kept)), lines[kept]
+def _grid(whole: Worksheet, origin: Origin, options: ReadOptions) -> SheetGrid:
+    top, bottom, left, right = options.area
+    rows = (whole.rows >= (top or 1)) & (whole.rows <= (bottom or np.inf))
+    sheet = _within(whole, rows, column_number(left), column_number(right or "XFD"))
+    notes = []
+    if not (left or right) and (sides := _main_columns(sheet)):
+        sheet = _within(sheet, np.ones(len(sheet.rows), np.bool_), *sides)
+        first, last = map(column_letters, sides)
+        notes.append(remark("beside", file=origin.name, left=first, right=last))
+    cells, lines = sheet.cells, sheet.rows
 
-    def rows(start: int, end: int) -> list[Record]:
+    def records(start: int, end: int) -> list[Record]:
         return list(map(Record, lines[start:end].tolist(), cells[start:end].rows()))
 
-    head = rows(0, HEAD_ROWS)
-    layout = below_opening_total(head, find_layout(head, origin.name, options, None), origin.name)
-    first = int(np.searchsorted(lines, layout.start))
-    tail = max(first, cells.height - max(_TAIL_CELLS // cells.width, HEAD_ROWS))
-    data, footer = split_footer(rows(tail, cells.height), layout, origin.name)
-    kept = (lines >= layout.start) & (np.arange(len(lines)) < tail)
-    kept |= np.isin(lines, [row.line for row in data])
+    letters = [column_letters(int(at)) for at in sheet.columns]
+    layout = find_layout(records(0, HEAD_ROWS), origin.name, options, None, letters)
+    tail = max(int(np.searchsorted(lines, layout.start)), cells.height - HEAD_ROWS)
+    data, footer = split_footer(records(tail, cells.height), layout, origin.name)
+    kept = (lines >= layout.start) & (np.arange(len(lines)) < tail + len(data))
     named = pl.DataFrame([cells.to_series(at).alias(n) for n, at in layout.columns.items()])
     piece = Piece(named.filter(pl.Series(kept)), lines[kept], footer=footer)
-    return SheetGrid(origin, layout, name, piece)
+    notes += _on_unseen_cells(sheet, layout, piece, origin.name)
+    is_known = any(note.key == "merged" for note in notes)
+    guessed = [note for note in layout.notes if not (is_known and note.key == "labels once")]
+    return SheetGrid(origin, replace(layout, notes=(*guessed, *notes)), sheet.name, piece)
 
 
-def _cells(book: "ExcelReader", name: str) -> pl.DataFrame:
-    """fastexcel gives a column one type, and as text it rounds numbers to nine decimals.
+def _within(sheet: Worksheet, rows: np.ndarray, left: int, right: int) -> Worksheet:
+    inside = np.flatnonzero((sheet.columns >= left) & (sheet.columns <= right))
+    if len(inside) == len(sheet.columns) and rows.all():
+        return sheet
+    cells = pl.DataFrame([sheet.cells.to_series(at) for at in inside.tolist()])
+    if not cells.width:
+        return replace(sheet, cells=cells, rows=sheet.rows[:0], columns=inside)
+    rows = rows & cells.select(pl.any_horizontal(pl.all() != "")).to_series().to_numpy()
+    cells = cells.filter(pl.Series(rows))
+    return replace(sheet, cells=cells, rows=sheet.rows[rows], columns=sheet.columns[inside])
 
-    So the sheet is read three ways. Only cells that are not text have a truth value.
-    """
 
-    def load(dtype: Literal["string", "float", "boolean"]) -> pl.DataFrame:
-        return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
+def _main_columns(sheet: Worksheet) -> tuple[int, int] | None:
+    """The sides of the fullest table, if an empty column parts it from cells on other rows."""
+    if not sheet.cells.width:
+        return None
+    filled = sheet.cells.head(HEAD_ROWS).select(pl.all() != "").to_numpy().astype(np.bool_)
+    gaps = [-1, *np.flatnonzero(~filled.any(axis=0)).tolist(), filled.shape[1]]
+    blocks = [slice(a + 1, b) for a, b in pairwise(gaps) if b > a + 1]
+    if len(blocks) < 2:
+        return None
+    main = filled[:, max(blocks, key=lambda block: filled[:, block].sum())].sum(axis=1)
+    rows = np.flatnonzero(2 * main > main.max())
 
-    text, number = pl.col("text"), pl.col("number")
-    is_number = pl.col("truth").is_not_null() & ~text.is_in(["true", "false"])
-    is_whole = (number == number.round()) & (number.abs() < 2**53)
-    cell = (
-        pl.when(is_number & is_whole)
-        .then(number.cast(pl.Int64, strict=False).cast(pl.String))
-        .when(is_number)
-        .then(STORED + number.cast(pl.String))
-        .otherwise(text.str.strip_chars(BLANKS).str.strip_suffix(" 00:00:00"))
-        .fill_null("")
-    )
-    texts = load("string")
-    if not texts.width:
-        return texts
-    # The columns go through one query end to end, so that width costs nothing.
-    ways = {"text": texts, "number": load("float"), "truth": load("boolean")}
-    stacked = pl.DataFrame({way: pl.concat(frame.get_columns()) for way, frame in ways.items()})
-    cells, height = stacked.rechunk().select(cell).to_series(), texts.height
-    return pl.DataFrame({str(at): cells.slice(at * height, height) for at in range(texts.width)})
+    def belongs(block: slice) -> bool:
+        own = filled[rows, block].any(axis=1)
+        return bool(own.mean() > 0.8 or (own[0] and block.stop - block.start == 1))
+
+    joined = list(filter(belongs, blocks))
+    if (joined[0], joined[-1]) == (blocks[0], blocks[-1]):
+        return None
+    return int(sheet.columns[joined[0].start]), int(sheet.columns[joined[-1].stop - 1])
+
+
+def _on_unseen_cells(sheet: Worksheet, layout: Layout, piece: Piece, file: str) -> list[Remark]:
+    """Merged cells and hidden rows make the table differ from what its owner sees."""
+    notes, lines = [], piece.lines
+    places = {int(sheet.columns[at]): name for name, at in layout.columns.items()}
+    numeric = {int(sheet.columns[at]) for at in layout.kinds}
+    merged = [
+        (cells.top, places[cells.left])
+        for cells in sheet.merged
+        if cells.left in places and len(lines) and lines[0] <= cells.top <= lines[-1]
+        if cells.bottom > cells.top or cells.left in numeric
+    ]
+    if merged:
+        names = list(dict.fromkeys(name for _line, name in merged))
+        notes.append(remark("merged", file=file, line=min(merged)[0], names=names))
+    if sheet.hidden_rows and (hidden := sheet.hidden_rows.intersection(lines.tolist())):
+        notes.append(remark("hidden", file=file, line=min(hidden), count=len(hidden)))
+    return notes

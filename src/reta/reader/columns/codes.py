@@ -1,0 +1,111 @@
+"""Symbols and numbers that stand for a missing value: those a file declares, and obvious ones."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from math import inf
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from reta.messages import quoted
+from reta.reader.options import ReadOptions
+from reta.reader.reading import Reading
+from reta.reader.remarks import Cell, Remark, remark
+from reta.reader.spelling import STORED
+
+_DASH_IS_ZERO = (
+    r"(?m)(?:^|:)\W{0,3}[-–—]\W{0,4}(?:(?:dado|numérico|valor|igual|a|indica|significa|means) )*"
+    r"zero\b"
+)
+_X_IS_WITHHELD = r"(?m)(?:^|:)\W{0,3}x\W{1,4}(?:valor inibido|dado numérico omitido)"
+_ABSENT = (
+    r"(?:missing|no[ _]?data|not available|fill[ _]?value|ausentes?|faltantes?|omissos?"
+    r"|sem (?:valor|dados?|informação|resposta)|não (?:disponível|informado|respondeu))"
+)
+# A count of missing values could be any other number.
+_CODE = r"(?<![\w.,-])(-\d+(?:[.,]\d+)?|9{2,}(?:[.,][09]+)?)(?![.,]?\d|\w|%)"
+_LINK = (
+    r"(?:[ \t\"'=:()_]|\b(?:is|are|as|by|with|an?|for|values?|data|codes?|coded|flag|marked|denoted"
+    r"|denotes?|indicated|indicates?|means|represents?|é|são|como|por|com|para|valor(?:es)?|dados?"
+    r"|código|codificados?|indicados?|indicam?|significa|representa)\b){1,20}"
+)
+_NINES = re.compile(r"-?9{2,}(?:\.9+)?")
+_FAR = 5  # times the range of a column's other values
+
+
+class Legend(NamedTuple):
+    """What the titles and notes of a file say of its symbols."""
+
+    dash_is_zero: bool = False
+    missing: tuple[str, ...] = ()
+
+
+def legend(lines: Iterable[str], options: ReadOptions) -> Legend:
+    """IBGE's files say that "-" is zero and "X" withheld. Others, that -999.99 is no data."""
+    if not (text := "\n".join(lines).lower().replace(STORED, "")):
+        return Legend()
+    codes = re.findall(_CODE + _LINK + _ABSENT, text) + re.findall(_ABSENT + _LINK + _CODE, text)
+    missing = [code for code in dict.fromkeys(codes) if not options.is_real(code)]
+    if re.search(_X_IS_WITHHELD, text):
+        missing += ["X", "x"]
+    return Legend(bool(re.search(_DASH_IS_ZERO, text)), tuple(missing))
+
+
+@dataclass(frozen=True)
+class Extremes:
+    """A column's least and greatest values, apart from any run of nines beyond them."""
+
+    low: float = inf
+    high: float = -inf
+    nines: dict[float, int] = field(default_factory=dict)  # each with its first row
+
+    def __add__(self, later: "Extremes") -> "Extremes":
+        low, high = min(self.low, later.low), max(self.high, later.high)
+        return Extremes(low, high, later.nines | self.nines)
+
+    def codes(self) -> Iterator[tuple[float, int]]:
+        """The nines that are far from the other values, or negative where those never are."""
+        for code, row in self.nines.items() if self.low <= self.high else ():
+            gap = max(self.low - code, code - self.high)
+            if gap > max(_FAR * (self.high - self.low), abs(code) / 2) or code < 0 <= self.low:
+                yield code, row
+
+
+def extremes(frame: pl.DataFrame, start: int = 0) -> dict[str, Extremes]:
+    """Of each numeric column, with its rows counted from `start`."""
+    numeric = [column for column in frame if column.dtype.is_numeric()]
+    if not numeric:
+        return {}
+    # Inside polars a name such as "^a$" is a pattern, so the work is done under others.
+    plain = pl.DataFrame([column.alias(str(at)) for at, column in enumerate(numeric)])
+    ends = zip(numeric, plain.min().row(0), plain.max().row(0), strict=True)
+    return {column.name: _without_nines(column, low, high, start) for column, low, high in ends}
+
+
+def _written(value: Any) -> str:
+    """Seven digits hide the error of a stored float32, but a long whole number needs them all."""
+    return f"{float(value):.{15 if value % 1 == 0 else 7}g}"
+
+
+def _without_nines(column: pl.Series, low: Any, high: Any, start: int) -> Extremes:
+    nines: dict[float, int] = {}
+    while low is not None:
+        if not (codes := {end for end in (low, high) if _NINES.fullmatch(_written(end))}):
+            return Extremes(float(low), float(high), nines)
+        others = values = column.alias("cell")
+        nines |= {code: start + (values == code).arg_true()[0] for code in codes}
+        for code in nines:
+            others = others.filter(others != code)
+        low, high = others.min(), others.max()
+    return Extremes(nines=nines)
+
+
+def code_problems(found: dict[str, Extremes], reading: Reading) -> dict[str, Remark]:
+    """The columns that a model must not use until the user says what a code is."""
+    return {
+        name: remark("code", Cell(reading.file(row), reading.line(row), value), name=quoted(name))
+        for name, ends in found.items()
+        for code, row in ends.codes()
+        if not reading.options.is_real(value := _written(code))
+    }

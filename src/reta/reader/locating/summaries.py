@@ -1,0 +1,222 @@
+"""Which rows sum up others: totals, subtotals and means, above, below or among their rows.
+
+Arithmetic decides. A label, or a place apart, only adds to the evidence of a row that agrees.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from reta.reader.locating.agreement import (
+    ROUNDING,
+    Figures,
+    Floats,
+    Ints,
+    RunningSums,
+    agreement,
+    other_statistics,
+    steps,
+)
+
+# Digits of evidence. benchmarks/totals.py measures how often honest data reaches them.
+DECISIVE, DOUBTFUL, _AGREES = 4.5, 2.5, 0.5
+_LABEL, _MISPLACED, _ODD, _APART = 3.5, 2.0, 2.0, 1.0
+_LAST_ROWS = 12  # how many statistics in a row are compared with the rows above them all
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Rows, by position, that sum up others."""
+
+    digits: float = 0.0
+    rows: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    end: int | None = None  # from this row on, none is an observation
+    is_clear: bool = True  # whether it is plain which rows are left
+    rows_follow: bool = False  # those below may be more observations, or workings
+
+    @property
+    def is_decisive(self) -> bool:
+        return self.is_clear and self.digits >= DECISIVE
+
+
+def find_summaries(figures: Figures) -> Finding | None:
+    """The best supported reading of some rows as summaries, if it raises at least a doubt."""
+    if len(figures) < 3 or not figures.values.size:
+        return None
+    with np.errstate(all="ignore"):
+        step = steps(figures.single())
+        upturned = replace(figures[::-1], apart=np.roll(figures.apart[::-1], 1))
+        found = [
+            *_below_their_rows(figures, step),
+            *(
+                # Nothing but titles belongs above an opening total.
+                Finding(f.digits, len(figures) - 1 - f.rows[::-1], None, _ends_table(f, figures))
+                for f in _below_their_rows(upturned, step)
+            ),
+            *_of_all_the_others(figures, step),
+            *_above_tiers(figures, step),
+        ]
+    found = [finding for finding in found if finding.digits >= DOUBTFUL]
+    return max(found, key=lambda f: (f.is_decisive, f.digits, len(f.rows)), default=None)
+
+
+def _ends_table(finding: Finding, figures: Figures) -> bool:
+    below = np.arange(finding.end or 0, len(figures))
+    return finding.is_clear and bool(np.isin(below, finding.rows).all())
+
+
+def _marks(figures: Figures, is_sum: np.ndarray | bool = True) -> Floats:
+    """The digits that each row has before any arithmetic, if it is one of few so marked."""
+    labels = np.where(figures.labels > 0, is_sum, figures.labels < 0)
+    return np.asarray(
+        np.maximum(_LABEL * labels, _MISPLACED * figures.misplaced)
+        + _ODD * figures.odd * ~figures.misplaced
+        + _APART * figures.apart
+    )
+
+
+def _below_their_rows(figures: Figures, step: Floats) -> Iterator[Finding]:
+    """Each guess at which rows close a group, or the whole table, with its evidence."""
+    size, values, running = len(figures), figures.single(), RunningSums(figures)
+    close = (np.abs(values - running.total[:-1]) < ROUNDING * np.abs(values)).any(axis=1)
+    close[-_LAST_ROWS:] = True
+    rows = np.flatnonzero(close[2:])[:1000] + 2
+    digits = agreement(values[rows], running.between(0, rows), step).digits
+    firsts = [row for at in np.argsort(-digits)[:4] if digits[at] >= _AGREES for row in [rows[at]]]
+    named = figures.labels != 0
+    marked = named | figures.misplaced | figures.odd
+    starts = np.flatnonzero(marked[2:] & ~marked[1:-1]) + 2
+    for cut in {*firsts, *starts[:2], *starts[-2:]}:
+        yield _judged(figures, np.arange(cut, min(cut + _LAST_ROWS, size)), step, closing=True)
+    guesses = [np.flatnonzero(named), np.flatnonzero(marked)]
+    guesses += [_subtotals(values, figures.values, first, step) for first in firsts]
+    for guess in {guess.tobytes(): guess for guess in guesses}.values():
+        if len(guess) > 1 and guess[0] > 0:
+            yield _judged(figures, guess, step, closing=False)
+
+
+def _subtotals(single: Floats, values: Floats, first: int, step: Floats) -> Ints:
+    """From `first` on, the rows that equal the sum of those since an earlier such row."""
+    error = np.abs(np.nansum(values[:first], axis=0) - single[first]) / np.abs(single[first])
+    summed = np.flatnonzero(error < ROUNDING)
+    if not len(summed):
+        return np.array([first])
+    # One number stands for the summed columns, so that the loop is quick.
+    weights = np.sqrt(np.arange(2, 2 + len(summed))) / np.abs(single[first, summed])
+    keys = (np.nan_to_num(values[:, summed]) @ weights).tolist()
+    rounding = 0.6 * float(step[summed] @ weights)
+    rows, total, count = [first], sum(keys[:first]), first
+    tiers = [(total, count), (0.0, 0), (0.0, 0), (0.0, 0)]  # where each one's open group began
+    for row, key in enumerate(keys[first + 1 :], first + 1):
+        for tier, (before, counted) in enumerate(tiers):
+            error = abs(total - before - key)
+            if error < ROUNDING * abs(key) and error <= rounding * (count - counted - 1) ** 0.5 + (
+                1e-9 * abs(key)
+            ):
+                tiers[: min(tier + 1, 3)] = [(total, count)] * min(tier + 1, 3)
+                rows.append(row)
+                break
+        else:
+            total, count = total + key, count + 1
+    return np.array(rows)
+
+
+def _judged(figures: Figures, rows: Ints, step: Floats, closing: bool) -> Finding:
+    """The evidence that `rows` are summaries. Of `closing` ones, any may be something else."""
+    order, values, own = np.arange(len(rows)), figures.single(rows), figures[rows]
+    opens = np.diff(rows, prepend=-2) > 1
+    depth = order - np.maximum.accumulate(order * opens)  # its place among consecutive ones
+    stops, running = rows - depth, RunningSums(figures, rows)
+    # A row may sum up all above it, those since the last summary, or since the last of its tier.
+    since_last = np.concatenate([[0], stops[opens][:-1]])[np.cumsum(opens) - 1]
+    since_tier = np.zeros_like(rows)
+    for tier in (1, 2):
+        since_tier[np.flatnonzero(depth == tier)[1:]] = rows[depth == tier][:-1]
+    ways = [
+        agreement(values, running.between(starts, stops), step)
+        for starts in ([0] if closing else [0, since_last, since_tier])
+    ]
+    best = np.argmax([way.digits for way in ways], axis=0)
+    digits = np.array([way.digits for way in ways])[best, order]
+    is_sum = np.array([way.is_sum for way in ways])[best, order]
+    marks = _marks(own, is_sum)
+    if closing:
+        marks = _marks(replace(own, labels=own.labels * _is_unique(figures, rows)), is_sum)
+    # Many an observation is near the mean, and a group could have ended at any of its rows.
+    cost = np.where(marks > 0, 0, 2.0 * ~is_sum + (0 if closing else np.log10(stops - since_last)))
+    agrees = digits - cost >= _AGREES
+    end = stops[agrees][-1] if agrees.any() else stops[-1]
+    below = figures[end:]
+    data = figures.single(np.setdiff1d(np.arange(end), rows))
+    statistics = other_statistics(below.single(slice(_LAST_ROWS)), data)
+    if closing:  # a maximum, a count or a deviation
+        is_other = ~agrees & (statistics > (own.labels >= 0)) & (marks >= _MISPLACED)
+        digits, agrees = (
+            np.where(is_other, np.minimum(statistics / 2, 2), digits),
+            agrees | is_other,
+        )
+    if not agrees.any() or (not closing and 2 * agrees.sum() <= len(rows)):
+        return Finding()
+    total = (digits - cost)[agrees].sum() + marks[agrees].max()
+    # A subtotal may be off where values were withheld, but it has the label of the others.
+    alike = (own.labels != 0) & np.isin(own.labels, own.labels[agrees])
+    found = rows[agrees | alike]
+    usual = np.median((~np.isnan(data)).sum(axis=1))
+    is_regular = ((below.counts > 0).sum(axis=1) >= usual) & ~below.misplaced & ~below.odd
+    is_regular &= (below.labels == 0) & ~np.isin(np.arange(end, len(figures)), found)
+    is_regular[: len(statistics)] &= statistics == 0
+    if is_regular.any():
+        return Finding(total - 2, found, None, is_clear=False, rows_follow=True)
+    return Finding(total, found, int(end))
+
+
+def _is_unique(figures: Figures, rows: Ints) -> np.ndarray:
+    """A label that other rows have too is a level."""
+    return ~np.isin(figures.labels[rows], np.delete(figures.labels, rows))
+
+
+def _of_all_the_others(figures: Figures, step: Floats) -> Iterator[Finding]:
+    """A total may stand anywhere, as World does in alphabetical order."""
+    values = figures.single()
+    largest = np.nan_to_num(np.abs(values)).argmax(axis=0)
+    sums = np.nansum(figures.values, axis=0)
+    own = values[largest, np.arange(len(largest))]
+    for row in set(largest[np.abs(own) >= 0.6 * np.abs(sums - own)].tolist()):
+        rows = np.array([row])
+        others = RunningSums(figures, rows).between(0, np.array([len(figures)]))
+        digits, is_sum, nearly = (found[0] for found in agreement(values[rows], others, step))
+        named = figures.labels[row] > 0 and _is_unique(figures, rows)[0]
+        marks = _marks(figures[rows], named)[0]
+        if is_sum and digits >= _AGREES:
+            yield Finding(digits + marks - (0 < row < len(figures) - 1), rows)
+        # Where values were withheld or rows deleted, a total is only near the sum.
+        outweighs = np.abs(values[row]) >= 0.6 * np.abs(others.total[0])
+        outweighs &= np.abs(values[row]) > np.fmax(-others.low[0], others.high[0])
+        if named and nearly >= 3:
+            yield Finding(DECISIVE, rows)
+        elif nearly >= (1.5 if named else 3.5) or (named and outweighs.mean() > 0.5):
+            yield Finding(DOUBTFUL, rows)
+
+
+def _above_tiers(figures: Figures, step: Floats) -> Iterator[Finding]:
+    """A first row that the next ones add up to, and then others again: country, regions, states."""
+    first, running = figures.single([0]), RunningSums(figures, np.array([0]))
+    ends, found_digits = [1], []
+    while ends[-1] < len(figures) and len(ends) < 6:
+        sums = running.total[ends[-1] + 1 :] - running.total[ends[-1]]
+        close = (np.abs(sums - first) < ROUNDING * np.abs(first)).any(axis=1)
+        if not len(stops := np.flatnonzero(close)[::-1] + ends[-1] + 1):
+            break
+        found = agreement(first.repeat(len(stops), 0), running.between(ends[-1], stops), step)
+        cost = np.where(stops < len(figures), np.log10(stops - ends[-1]), 0)
+        if (evidence := found.digits * found.is_sum - cost).max() < _AGREES:
+            break
+        ends.append(stops[evidence.argmax()])
+        found_digits.append(evidence.max())
+    if len(ends) > 2 or 1 < ends[-1] < len(figures):
+        sizes = np.diff(ends)
+        is_clear = ends[-1] == len(figures) and sizes[-1] > sizes[:-1].max(initial=0)
+        digits = sum(found_digits) if ends[-1] == len(figures) else found_digits[0]
+        digits += _marks(figures[:1], _is_unique(figures, np.array([0])))[0] - 2
+        yield Finding(digits, np.arange(ends[-2] if is_clear else 1), None, bool(is_clear))
