@@ -57,7 +57,7 @@ class GroupSums(NamedTuple):
     """Of some groups of rows, by column."""
 
     total: Floats
-    count: Ints
+    size: Ints
     nonzero: Ints
     low: Floats
     high: Floats
@@ -112,7 +112,7 @@ def steps(values: Floats) -> Floats:
     usual = places[(values != 0).sum(axis=0) // 3, np.arange(values.shape[1])]
     finest = np.maximum(np.minimum(places[0], 1), 1e-15 * np.abs(values).max(axis=0))
     common = finest * np.gcd.reduce(np.round(values / finest).astype(np.int64), axis=0)
-    return np.maximum(common, np.nan_to_num(usual, posinf=1))
+    return np.asarray(np.maximum(common, np.nan_to_num(usual, posinf=1)))
 
 
 def agreement(values: Floats, groups: GroupSums, step: Floats) -> Agreement:

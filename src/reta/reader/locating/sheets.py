@@ -142,7 +142,7 @@ def _main_columns(sheet: Worksheet) -> tuple[int, int] | None:
     rows = np.flatnonzero(2 * main > main.max())
 
     def belongs(block: slice) -> bool:
-        own = filled[rows, block].any(axis=1)
+        own = np.asarray(filled[rows, block].any(axis=1))
         return bool(own.mean() > 0.8 or (own[0] and block.stop - block.start == 1))
 
     joined = list(filter(belongs, blocks))

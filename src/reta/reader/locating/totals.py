@@ -137,13 +137,13 @@ class TotalSearch:
             values[values == code] = np.nan
         at = np.concatenate([np.flatnonzero(np.isnan(values)), np.arange(size, len(cells))])
         words = cells.gather(at).to_frame()
-        code = (cell.hash() // 4).cast(pl.Int64) + 1
+        key = (cell.hash() // 4).cast(pl.Int64) + 1
         is_gap = cell.str.to_lowercase().is_in([*MISSING, "x", "inf", *self._options.missing_words])
         words = words.select(
             label=pl.when(cell.str.contains(SUM_LABEL))
-            .then(code)
+            .then(key)
             .when(cell.str.contains(_STATISTIC_LABEL))
-            .then(-code)
+            .then(-key)
             .otherwise(0),
             is_word=cell.str.contains("^[A-Za-zÀ-ÿΣ∑]") & ~is_gap,
         )
@@ -216,10 +216,10 @@ class TotalSearch:
         if len(below):
             notes = [note for note in notes if note.facts["line"] < below[0]]
             notes.append(remark("footer", cells[int(below[0])]))
+        texts, summing = {line: cell.value for line, cell in cells.items()}, set(totals.tolist())
         left_out = [
-            LeftOut(file, line, line, why, cells[line].value if line in cells else "")
-            for why, some in (("total", totals), ("footer", below))
-            for line in some.tolist()
+            LeftOut(file, line, line, "total" if line in summing else "footer", texts.get(line, ""))
+            for line in lines.tolist()
         ]
         return Totals(lines, tuple(left_out), tuple(notes))
 
