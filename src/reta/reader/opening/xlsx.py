@@ -32,7 +32,7 @@ from reta.reader.opening.cells import (
 
 _VALUE = re.compile(rb"<(?:\w+:)?(?:v|is)[ >]")
 _ERROR = re.compile(rb""" t=["']e["']([^<>/]*)>.*?</c>""", re.DOTALL)
-# A sheet formatted to its last row has millions of these. Each goes only if the next says its place.
+# A sheet formatted to its end has millions of these. Each goes only if the next says its place.
 _EMPTY_CELLS = re.compile(rb'<c r="[^>/]*+/>(?:<c r="[^>/]*+/>)*(?=<c r="|</row>)')
 _EMPTY_ROWS = re.compile(rb'<row r="[^>/]*+(?:/>|></row>)(?=<row r="|</sheetData>)')
 _MERGED = re.compile(rb"""<mergeCell ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)""")
