@@ -21,6 +21,7 @@ d$w0 <- replace(d$w, c(1, 5, 6, 90, 260), 0)
 d$lone <- as.numeric(d$t == 4)
 numbers <- sapply(d, is.double)
 d[numbers] <- round(d[numbers], 4)
+d$s <- rep(c("n", "s"), length.out = n)
 d$twice <- 2 * d$x
 write.csv(d, "data.csv", row.names = FALSE, quote = FALSE)
 
@@ -30,7 +31,7 @@ case <- function(formula, rows = n, weights = NULL, as = formula) {
 cases <- c(
   lapply(c(4, 5, 6, 11, 12, 30, 75, 100, 260), function(rows) case("y ~ x", rows)),
   lapply(c(
-    "y ~ x + z + g", "y ~ x * g", "y ~ x + h", "y ~ x * h", "y ~ g", "y ~ 0 + g + x",
+    "y ~ x + z + g", "y ~ x * g", "y ~ x + h", "y ~ x * h", "y ~ g", "fan ~ g * s", "skew ~ g + s", "y ~ 0 + g + x",
     "y ~ 0 + x + z", "y ~ 0 + x", "y ~ k", "y ~ x + gappy", "y ~ x + lone", "bent ~ x",
     "bent ~ poly(x, 2)", "bent ~ x + I(x^2) + z", "fan ~ x", "skew ~ x + u", "log(skew) ~ x",
     "wave ~ t", "zigzag ~ x", "wild ~ x + z", "tight ~ x", "y ~ log(x) + sqrt(u)"
@@ -47,6 +48,18 @@ cases <- c(
 pair <- function(test) tryCatch(unname(c(test$statistic, test$p.value)), error = function(e) c(NA, NA))
 # The default of 15 leaves an exact Durbin-Watson p-value wrong in the fourth digit, or at times the first.
 ITERATIONS <- 20000
+
+# The groups that check() takes for the treatments: the cells of the model's factors.
+homogeneity <- function(m, rows) {
+  factors <- names(m$xlevels)
+  if (!length(factors)) return(list())
+  e <- weighted.residuals(m)
+  cell <- interaction(rows[factors], drop = TRUE)
+  kept <- cell %in% names(which(table(cell) > 1))
+  e <- e[kept]; cell <- droplevels(cell[kept])
+  levene <- leveneTest(e, cell)
+  list(c(levene$`F value`[1], levene$`Pr(>F)`[1]), pair(bartlett.test(e, cell)))
+}
 lambdas <- c(-2, -0.7, 0, 0.5, 1, 2)
 
 answer <- function(case) {
@@ -73,10 +86,11 @@ answer <- function(case) {
       -length(y) / 2 * log(deviance(lm(z ~ 0 + X, weights = root^2)))
     })
   }
-  if (df.residual(m) < 3) tests[[3]] <- c(NA, NA)
+  # With one factor, powers of the fitted values add nothing, and lmtest prints F = 0.
+  if (df.residual(m) < 3 || case$formula %in% c("y ~ g", "fan ~ g * s")) tests[[3]] <- c(NA, NA)
   far <- outlierTest(m, cutoff = Inf, n.max = 1)
   tests <- c(list(pair(shapiro.test(weighted.residuals(m)))), tests,
-             list(unname(c(far$rstudent, min(far$bonf.p, 1)))))
+             list(unname(c(far$rstudent, min(far$bonf.p, 1)))), homogeneity(m, rows))
   found <- list(formula = case$formula, rows = case$rows, weights = case$weights, tests = tests)
   if (all(model.response(model.frame(m)) > 0) && !grepl("offset", case$formula)) {
     found$loglik <- loglik(lambdas)

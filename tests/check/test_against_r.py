@@ -25,9 +25,11 @@ def model(case):
 
 
 @pytest.mark.parametrize("case", CASES, ids=label)
-def test_the_five_tests(case):
+def test_the_formal_tests(case):
     table = model(case).check().table
     names = ["shapiro_wilk", "breusch_pagan", "durbin_watson", "reset", "outlier"]
+    if len(case["tests"]) > len(names):
+        names += ["levene", "bartlett"]
     assert table.columns == ["test", "statistic", "p"]
     assert table["test"].to_list() == names
     statistic, p = np.array(case["tests"], float).T

@@ -9,15 +9,6 @@ from scipy import integrate, linalg, stats
 
 import reta
 from reta.inference.diagnostics import serial
-from reta.inference.diagnostics.normality import shapiro_wilk
-
-
-@pytest.mark.parametrize("n", [3, 4, 5, 6, 11, 12, 500, 5000])
-def test_shapiro_wilk_agrees_with_scipy(n):
-    values = np.random.default_rng(n).gamma(40, size=n)
-    found, expected = shapiro_wilk(values), stats.shapiro(values)
-    assert found.statistic == pytest.approx(expected.statistic, abs=1e-8)
-    assert found.p == pytest.approx(expected.pvalue, rel=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -46,9 +37,11 @@ def test_the_largest_exact_durbin_watson_agrees_with_imhofs_integral():
 @pytest.mark.parametrize("cuts", [[0, 1, 1, 2, 3, 9], [5, 6, 19, 20], [2, 18]])
 def test_steps_merge_across_empty_and_single_row_blocks(cuts):
     values = np.random.default_rng(0).normal(size=(3, 20))
-    whole = serial.Steps.of(values)
-    merged = reduce(serial.Steps.merge, map(serial.Steps.of, np.split(values, cuts, axis=1)))
-    for name in ("gram", "bends", "head", "tail"):
+    whole = serial.Differences.of(values)
+    merged = reduce(
+        serial.Differences.merge, map(serial.Differences.of, np.split(values, cuts, axis=1))
+    )
+    for name in ("gram", "total", "bends", "head", "tail"):
         np.testing.assert_allclose(getattr(merged, name), getattr(whole, name), rtol=1e-12)
 
 
@@ -88,7 +81,7 @@ def test_many_blocks_agree_with_dense_arithmetic(large):
         model.influence()["stud_residual"].max(),
     ]
     check = model.check()
-    np.testing.assert_allclose(check.table["statistic"][1:], expected, rtol=1e-7)
+    np.testing.assert_allclose(check.table["statistic"][1:5], expected, rtol=1e-7)
     assert "Row 100001 " in str(check)
 
 

@@ -55,7 +55,7 @@ def test_anscombe_gets_four_different_verdicts():
     assert "from 0.4997 to 0.3454" in warned(three)["influence"]
     assert verdict(three, "normality") == (
         "neutral",
-        "This fails only because of row 3, and holds without it.",
+        "Row 3 upsets this check. Without it, there is no clear departure.",
     )
     assert list(warned(four)) == ["influence"]
     assert warned(four)["influence"].startswith("Row 8 has leverage 1")
@@ -74,7 +74,7 @@ def test_the_crabs_differ_by_species():
 def test_the_lessons_crabs_are_mended_by_species(shared):
     check = reta.lm("BD ~ CL", shared / "files" / "crabs.csv").check()
     assert check.suggestions[0] == "BD ~ CL + especie"
-    assert "mends equal variance, normality and independence" in plain(
+    assert "non-normality and correlated residuals disappear" in plain(
         check.step_blocks()[1].items[0]
     )
 
@@ -82,7 +82,7 @@ def test_the_lessons_crabs_are_mended_by_species(shared):
 def test_the_grades_have_a_fragile_p_value():
     model = reta.lm("notas ~ faltas", reta.example("notas"))
     assert "p = 0.045, and 16 of the 25" in warned(model.check())["fragility"]
-    assert "passa de 0,05 em 16 dos 25" in warned(model.check(lang="pt"))["fragility"]
+    assert "muda em 16 dos 25" in warned(model.check(lang="pt"))["fragility"]
 
 
 def test_deletions_are_counted_as_refits_would():
@@ -102,17 +102,30 @@ def test_deletions_are_counted_as_refits_would():
 def test_a_slope_made_by_one_far_row_is_named():
     rng = np.random.default_rng(2)
     x, y = np.append(rng.normal(size=29), 60), np.append(rng.normal(size=29), 9)
-    assert "leaving out row 30" in warned(reta.lm("y ~ x", {"x": x, "y": y}).check())["fragility"]
+    text = warned(reta.lm("y ~ x", {"x": x, "y": y}).check())["influence"]
+    p = reta.lm("y ~ x", {"x": x[:-1], "y": y[:-1]}).summary().table["p"][1]
+    assert "Row 30 drives" in text and f"p = {p:.2g} without it" in text
 
 
-@pytest.mark.parametrize(("n", "runs"), [(30, 20), (300, 12), (30_000, 1)])
-def test_a_correct_model_seldom_raises_an_alarm(n, runs):
-    assert np.mean([rates.alarm_rate(make, n, runs) for make in rates.CORRECT.values()]) <= 0.1
+@pytest.mark.parametrize(("n", "runs"), [(30, 25), (300, 10), (30_000, 1)])
+def test_a_correct_model_seldom_gets_a_warning_and_mostly_gets_nothing(n, runs):
+    warning, nothing = np.mean(
+        [rates.headline_rates(m, n, runs) for m in rates.CORRECT.values()], 0
+    )
+    assert warning <= 0.1 and nothing >= 0.55
+
+
+@pytest.mark.parametrize("n", [15, 30, 100])
+def test_a_fault_is_missed_little_more_often_than_by_the_test_aimed_at_it(n):
+    """Over all the faults together. The benchmark has enough runs to judge each one."""
+    cases = [(make, aimed) for _fault, aimed, make in rates.PLANTED.values() if aimed]
+    by_check, by_test = np.mean([rates.miss_rates(*case, n, 10) for case in cases], axis=0)
+    assert by_check <= by_test + 0.1
 
 
 @pytest.mark.parametrize("name", rates.PLANTED)
 def test_a_planted_fault_is_named(name):
-    fault, make = rates.PLANTED[name]
+    fault, _aimed, make = rates.PLANTED[name]
     assert rates.naming_rate(make, fault, 300, 5) == 1
 
 
@@ -132,7 +145,7 @@ def test_a_file_sorted_by_the_response_within_groups(draw):
 
 
 def test_a_slow_wave_is_not_taken_for_a_curve():
-    _fault, make = rates.PLANTED["Serial correlation of 0.7 about a trend"]
+    _fault, _aimed, make = rates.PLANTED["Serial correlation of 0.7 about a trend"]
     assert rates.naming_rate(make, "linearity", 300, 20) <= 0.1
 
 
@@ -242,7 +255,7 @@ def test_a_check_keeps_its_language_and_pickles():
     check = reta.lm("BD ~ CL", reta.example("crabs")).check(lang="pt")
     with language("en"):
         text = str(pickle.loads(pickle.dumps(check)))
-    assert "Colunas fora do modelo" in text and "exploratória" in text and "Estatística" in text
+    assert "Variáveis omitidas" in text and "exploratória" in text and "Estatística" in text
     assert check.table["test"][0] == "shapiro_wilk"
 
 
@@ -251,10 +264,10 @@ def test_a_suggestion_tells_the_faults_it_leaves_from_those_it_uncovers(draw):
     x, skewed = d["x"], np.exp(e)
     check = reta.lm("y ~ x", {"x": x, "y": (x - 5) ** 2 + 0.1 * skewed * (1 + 3 * (x > 5))}).check()
     step = plain(check.step_blocks()[1].items[0])
-    for name, key in [("equal variance", "variance"), ("normality", "normality")]:
-        outcome = "But it then" if verdict(check, key)[0] == "ok" else "It still"
-        assert re.search(f"{outcome} fails on [^.]*{name}", step)
-    assert "allow for how many were tried" in " ".join(str(check).split())
+    for name, key in [("unequal variance", "variance"), ("non-normality", "normality")]:
+        pattern = "However, signs of" if verdict(check, key)[0] == "ok" else "Clear signs of"
+        assert re.search(f"{pattern} [^.]*{name}", step)
+    assert "allow for how many tests were made" in " ".join(str(check).split())
 
 
 def test_a_model_of_factors_is_judged_on_additivity():
@@ -262,7 +275,7 @@ def test_a_model_of_factors_is_judged_on_additivity():
     data = {"a": a, "b": b, "y": 4 * a * b + np.random.default_rng(0).normal(size=80)}
     check = reta.lm("y ~ factor(a) + factor(b)", data).check()
     assert (check.verdicts[0].title, check.verdicts[0].status) == ("Additivity", "warning")
-    assert "It mends additivity" in " ".join(str(check).split())
+    assert "signs of non-additivity" in " ".join(str(check).split())
 
 
 def test_a_row_with_two_values_swapped_is_not_a_curve_or_a_missing_column():
@@ -271,6 +284,6 @@ def test_a_row_with_two_values_swapped_is_not_a_curve_or_a_missing_column():
     weight = height - 105 + 5 * rng.gamma(3, size=200) / 3**0.5
     height[11], weight[11], other[11] = 57, 166, 30
     check = reta.lm("weight ~ height", {"weight": weight, "height": height, "z": other}).check()
-    assert "only because of row 12" in verdict(check, "linearity")[1]
+    assert "Row 12 upsets" in verdict(check, "linearity")[1]
     assert "omitted" not in warned(check)
     assert not any("^2" in formula or "z" in formula for formula in check.suggestions)

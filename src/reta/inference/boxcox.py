@@ -23,8 +23,11 @@ _FEW_DIGITS = 1e-5
 
 
 @dataclass(frozen=True)
-class Profile:
-    """An end of `interval` that lies beyond the powers asked for is cut at the last of them."""
+class PowerLikelihood:
+    """The log-likelihood of each power of the response, its maximum and an interval.
+
+    An end of `interval` that lies beyond the powers asked for is cut at the last of them.
+    """
 
     lambdas: Floats
     loglik: Floats
@@ -32,7 +35,7 @@ class Profile:
     interval: tuple[float, float]
 
 
-def profile(fit: Fit, lambdas: Sequence[float] | None, level: float) -> Profile:
+def profile(fit: Fit, lambdas: Sequence[float] | None, level: float) -> PowerLikelihood:
     from scipy.special import chdtri
 
     drop = float(chdtri(1, 1 - checked_level(level))) / 2
@@ -42,7 +45,7 @@ def profile(fit: Fit, lambdas: Sequence[float] | None, level: float) -> Profile:
     if not np.isfinite(values).all():
         raise ModelError(_("These powers of the response are too large to compute. Try smaller."))
     powers, first = np.unique(grid, return_index=True)
-    return Profile(grid, values, *_peak(loglik, powers, values[first], drop, fit.nobs))
+    return PowerLikelihood(grid, values, *_peak(loglik, powers, values[first], drop, fit.nobs))
 
 
 def _checked(lambdas: Sequence[float]) -> Floats:

@@ -9,8 +9,8 @@ import polars as pl
 from reta.document import Code, Document, Paragraph, Text, fill
 from reta.fit import Fit
 from reta.formula.syntax import Chain, Unary
-from reta.inference.boxcox import Profile, profile
-from reta.inference.diagnostics.candidates import rewritten
+from reta.inference.boxcox import PowerLikelihood, profile
+from reta.inference.variants import rewritten
 from reta.messages import _, language, localized, number
 from reta.tables.result import Result
 
@@ -32,12 +32,13 @@ _NEAR = 0.1  # a power this close to the best one does practically the same
 
 
 class BoxCox(Result):
-    """`best` and `interval` are exact, not read off the table's grid, but stay within its range.
+    """The Box-Cox profile of a model.
 
+    `best` and `interval` are exact, not read off the table's grid, but stay within its range.
     `power` is the one recommended, and `formula` the model that has it.
     """
 
-    def __init__(self, fit: Fit, found: Profile, level: float) -> None:
+    def __init__(self, fit: Fit, found: PowerLikelihood, level: float) -> None:
         self._model, self._profile = fit.formula, found
         self.best, self.interval, self.level = found.best, found.interval, level
         low, high = found.interval

@@ -1,42 +1,41 @@
-"""The assumptions that any model on the bench can be judged on, so that two can be compared."""
+"""The assumptions that any model of the sample can be judged on, so that two can be compared."""
 
 from dataclasses import dataclass
-from itertools import chain
 
-from reta.inference.diagnostics import candidates
-from reta.inference.diagnostics.bench import Bench
+from reta.inference.diagnostics.added_terms import AddedTerms, added_terms
+from reta.inference.diagnostics.candidates import shapes
+from reta.inference.diagnostics.homogeneity import Homogeneity
 from reta.inference.diagnostics.normality import Normality, normality
 from reta.inference.diagnostics.outcome import Grade
-from reta.inference.diagnostics.search import Search, search
-from reta.inference.diagnostics.spread import Spread, spread
+from reta.inference.diagnostics.sample_fit import SampleFit
+from reta.inference.diagnostics.spread import SpreadTrend, spread
 from reta.inference.sampling import RowSample
 
 
 @dataclass(frozen=True)
 class Assessment:
-    shape: Search
-    spread: Spread | None
+    """The evidence on one model's linearity, equal variance and normality."""
+
+    shape: AddedTerms
+    spread: SpreadTrend | Homogeneity | None
     normality: Normality | None
 
-    @property
-    def grades(self) -> dict[str, Grade]:
+    def _graded(self, *grades: Grade) -> list[str]:
         found = {"linearity": self.shape, "variance": self.spread, "normality": self.normality}
-        return {key: each.grade for key, each in found.items() if each is not None}
+        return [key for key, each in found.items() if each is not None and each.grade in grades]
 
     @property
     def faults(self) -> list[str]:
-        return [key for key, grade in self.grades.items() if grade == "fault"]
+        return self._graded("fault")
 
     @property
     def concerns(self) -> list[str]:
-        """The faults and the doubts."""
-        return [key for key, grade in self.grades.items() if grade in ("fault", "doubt")]
+        return self._graded("fault", "doubt")
 
 
-def assessed(bench: Bench, sample: RowSample | None = None) -> Assessment:
-    """`sample` has the bench's rows under the model of all the data, if that is at hand."""
-    if not bench.fit.sigma > 0:
-        return Assessment(Search([]), None, None)
-    rows = bench.rows if sample is None else sample
-    shape = search(bench, chain(candidates.curves(bench), candidates.interactions(bench)))
-    return Assessment(shape, spread(bench, rows), normality(rows))
+def assessed(held: SampleFit, sample: RowSample | None = None) -> Assessment:
+    """`sample` has the same rows under the model of all the data, if that is at hand."""
+    if not held.fit.sigma > 0:
+        return Assessment(AddedTerms([]), None, None)
+    rows = held.rows if sample is None else sample
+    return Assessment(added_terms(held, shapes(held)), spread(held, rows), normality(rows))

@@ -78,6 +78,8 @@ class Powers:
 
 @dataclass(frozen=True)
 class Reset:
+    """The outcome of the RESET test, and the size of what it finds."""
+
     test: Outcome
     share: float  # of the residual sum of squares that the two powers explain
 
@@ -98,6 +100,8 @@ def reset(fit: Fit, powers: Powers, sums: products.Tables) -> Reset:
         left = (sums[0] - along @ along.T) / np.outer(sizes, sizes)
     values, vectors = np.linalg.eigh(left)
     real = values > max(_NOTHING_LEFT, 1e-13 * values[-1])
+    if not real.any():  # as with one factor: the fitted values have no shape to test
+        return Reset(Outcome(), 0.0)
     share = min(float(np.sum(((sums[1] / sizes) @ vectors[:, real]) ** 2 / values[real])), 1.0)
     f = share / (1 - share) * df / 2 if share < 1 else math.inf
     return Reset(Outcome(f, float(f_p_value(f, 2, df))), share)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reta.fit import Fit
 from reta.formula.syntax import columns_of
-from reta.inference.diagnostics.bench import Bench
+from reta.inference.diagnostics.sample_fit import SampleFit
 from reta.inference.vif import inflation
 
 LARGE_VIF = 10
@@ -12,6 +12,8 @@ LARGE_VIF = 10
 
 @dataclass(frozen=True)
 class Collinearity:
+    """The overlap among a model's main effects."""
+
     inflation: list[tuple[str, float]]  # GVIF^(1/df) by term, the largest first
     aliased: list[str]  # terms of one column that the others determine exactly
 
@@ -20,7 +22,7 @@ class Collinearity:
         return [label for label, vif in self.inflation if vif > LARGE_VIF]
 
 
-def collinearity(fit: Fit, bench: Bench) -> Collinearity:
+def collinearity(fit: Fit, held: SampleFit) -> Collinearity:
     """Powers and interactions overlap with their own variable by design, so they are left out."""
     formula, first = fit.formula, dict[tuple[str, ...], str]()
     aliased = []
@@ -33,7 +35,7 @@ def collinearity(fit: Fit, bench: Bench) -> Collinearity:
         return Collinearity([], aliased)
     if len(first) + len(aliased) < len(formula.terms) or not formula.intercept:
         text = f"{formula.response} ~ {' + '.join(first.values())}"
-        if bench.refit_cost > 1 or (plain := bench.trial(text)) is None:
+        if held.refit_cost > 1 or (plain := held.trial(text)) is None:
             return Collinearity([], aliased)
         fit = plain.fit
     found = [(label, gvif ** (1 / df)) for label, gvif, df in inflation(fit)]

@@ -4,12 +4,40 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reta.data.columns import Column, Factor, Floats
+from reta.data.columns import Column, Factor, Floats, Ints
+from reta.data.profile import kind_of
+from reta.design.request import HIDDEN
+from reta.fit import Fit
 from reta.formula.syntax import Name
-from reta.inference.diagnostics.bench import MOST_LEVELS, Bench
+from reta.inference.sampling import RowSample
 
+MOST_LEVELS = 200  # a text column with more is taken for a name or a code
+_MOST_COLUMNS = 200
 _MOST_MISSING = 0.2
 _FEW_CODES = 12
+
+
+def other_columns(fit: Fit) -> list[str]:
+    """The first of the columns outside the model that hold numbers or text."""
+    source, own = fit.source, fit.design.columns
+    return [
+        name
+        for name in source.names
+        if name not in (*own, *HIDDEN) and kind_of(source.dtype(name)) != "other"
+        if source.reading is None or not source.reading.problem(name)
+    ][:_MOST_COLUMNS]
+
+
+def columns_to_read(fit: Fit) -> list[str]:
+    """The model's own columns, and the others that could be a predictor."""
+    others = other_columns(fit)
+    head = fit.source.head(others).columns if others else {}
+    many = [
+        name
+        for name, column in head.items()
+        if isinstance(column, Factor) and len(np.unique(column.codes)) > MOST_LEVELS
+    ]
+    return [*fit.design.columns, *(name for name in others if name not in many)]
 
 
 def values_of(column: Column) -> Floats:
@@ -20,7 +48,13 @@ def values_of(column: Column) -> Floats:
 
 
 def distinct(values: Floats) -> int:
-    return len(np.unique(values[~np.isnan(values)]))
+    ordered = np.sort(values)  # NaN goes last, and is greater than nothing
+    return int(np.count_nonzero(ordered[1:] > ordered[:-1]) + np.isfinite(ordered[:1]).sum())
+
+
+def dummies(codes: Floats) -> Floats:
+    """A row for each distinct value; NaN where the code is missing."""
+    return np.where(np.isnan(codes), np.nan, np.unique(codes[~np.isnan(codes)])[:, None] == codes)
 
 
 def could_be_groups(column: Column) -> bool:
@@ -43,22 +77,18 @@ def is_in_runs(column: Column) -> bool:
     return bool(0 < changes <= 0.55 * (1 - shares.dot(shares)))
 
 
-def is_row_number(bench: Bench, values: Floats) -> bool:
-    return any(np.array_equal(values, bench.index + first) for first in (0, 1))
+def is_row_number(index: Ints, values: Floats) -> bool:
+    return values[0] - index[0] in (0, 1) and not np.ptp(values - index)
 
 
-def unused(bench: Bench) -> Iterator[tuple[Name, Column]]:
-    """The other columns, but for row numbers and restatements of the response."""
-    y = bench.rows.y
-    for name, column in bench.columns.items():
-        values = values_of(column)
-        present = ~np.isnan(values)
-        if name in bench.fit.design.columns or present.mean() < 1 - _MOST_MISSING:
+def unused(fit: Fit, rows: RowSample, columns: dict[str, Column]) -> Iterator[tuple[Name, Column]]:
+    """Those outside the model, but for row numbers and restatements of the response."""
+    for name, column in columns.items():
+        if name in fit.design.columns or is_row_number(rows.index, values := values_of(column)):
             continue
-        is_factor = isinstance(column, Factor)
-        if not is_row_number(bench, values) and not _restates(
-            values[present], y[present], is_factor
-        ):
+        present, is_factor = ~np.isnan(values), isinstance(column, Factor)
+        is_filled = np.count_nonzero(present) >= (1 - _MOST_MISSING) * len(values)
+        if is_filled and not _restates(values[present], rows.y[present], is_factor):
             yield Name(name), column
 
 

@@ -1,7 +1,7 @@
 """The numbers behind `check()`.
 
-`scan` visits every row once, for the formal tests and the unusual rows. The rest happens on a
-`bench` of rows in memory, where other formulas are fitted to see what the model lacks.
+One pass visits every row, for the formal tests and the unusual rows. The rest happens on a sample
+held in memory, where other formulas are fitted to see what the model lacks.
 """
 
 from dataclasses import dataclass, replace
@@ -9,39 +9,48 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reta.fit import Fit
+from reta.formula.syntax import Name
+from reta.inference.diagnostics.added_terms import AddedTerms, added_terms
+from reta.inference.diagnostics.all_rows import AllRows, all_rows
 from reta.inference.diagnostics.assessment import Assessment, assessed
-from reta.inference.diagnostics.bench import Bench, bench_of, columns_to_read
-from reta.inference.diagnostics.candidates import additions
+from reta.inference.diagnostics.candidates import CURVES, additions
+from reta.inference.diagnostics.clusters import Clusters, clusters, under_a_curve
 from reta.inference.diagnostics.collinearity import Collinearity, collinearity
-from reta.inference.diagnostics.columns import distinct
-from reta.inference.diagnostics.normality import (
-    MOST_ROWS,
-    shapiro_wilk,
-    tested_residuals,
-)
-from reta.inference.diagnostics.order import Order, order
+from reta.inference.diagnostics.columns import columns_to_read, distinct
+from reta.inference.diagnostics.homogeneity import Homogeneity, groupings, homogeneity
+from reta.inference.diagnostics.masking import MaskedOutliers, masked_outliers
+from reta.inference.diagnostics.normality import MOST_ROWS, shapiro_wilk
+from reta.inference.diagnostics.order import RowOrder, order
 from reta.inference.diagnostics.outcome import Outcome
 from reta.inference.diagnostics.remedies import Findings, Remedy, remedies
-from reta.inference.diagnostics.scan import Scan, scan
-from reta.inference.diagnostics.search import Search, search
+from reta.inference.diagnostics.sample_fit import SampleFit, sample_fit
+from reta.inference.diagnostics.unusual import Outliers
 from reta.inference.sampling import sample_rows
 
 TESTS = ("shapiro_wilk", "breusch_pagan", "durbin_watson", "reset", "outlier")
 _FEW_OUTLIERS = 3
-_GROSS_SHARE = 0.5  # of the residual sum of squares, in one row
+_MANY_DF = 20  # with fewer, a true curve without its last row may show only as a doubt
+_MUCH_SMALLER = 0.75
 _ROWS_A_COLUMN = 5
 
 
 @dataclass(frozen=True)
 class Diagnosis:
-    scan: Scan
+    """Everything that a check finds, before it is put into words."""
+
+    all_rows: AllRows
     shapiro_wilk: Outcome
-    bench_rows: int
+    homogeneity: Homogeneity | None  # among the treatments, if the model has factors
+    sample_size: int
     response_values: int  # how many different ones
+    has_quantities: bool  # or only factors and dummies, which cannot miss a curve
+    codes: list[Name]  # the numeric predictors that look like labels
     assessment: Assessment
-    excused: list[str]
-    omitted: Search
-    order: Order
+    excused: list[str]  # the assumptions that hold without the few outliers
+    masked: MaskedOutliers | None
+    omitted: AddedTerms
+    order: RowOrder
+    clusters: Clusters | None
     collinearity: Collinearity
     remedies: list[Remedy]
     tried: int
@@ -51,59 +60,111 @@ class Diagnosis:
         return self.assessment.shape.is_cut_short or self.omitted.is_cut_short
 
     @property
-    def tests(self) -> tuple[Outcome, ...]:
-        """In the order of TESTS."""
-        found = self.scan
-        others = found.serial.test, found.reset.test, found.outliers.test
-        return self.shapiro_wilk, found.breusch_pagan, *others
+    def far_rows(self) -> list[int]:
+        return self.masked.rows if self.masked else self.all_rows.outliers.rows
+
+    @property
+    def tests(self) -> dict[str, Outcome]:
+        found = self.all_rows
+        others = found.breusch_pagan, found.serial.test, found.reset.test, found.outliers.test
+        tests = dict(zip(TESTS, (self.shapiro_wilk, *others), strict=True))
+        if groups := self.homogeneity:
+            tests |= {"levene": groups.levene, "bartlett": groups.bartlett}
+        return tests
 
 
 def diagnose(fit: Fit) -> Diagnosis | None:
     """None if there are no residuals to judge."""
     if not fit.sigma > 0:
         return None
-    scanned = scan(fit, columns_to_read(fit))
+    whole = all_rows(fit, columns_to_read(fit))
     size = max(MOST_ROWS, _ROWS_A_COLUMN * fit.solution.rank)
-    sample = sample_rows(fit, size, list(scanned.lowest))
-    bench = bench_of(fit, sample, scanned.lowest)
-    assessment, omitted = assessed(bench, sample), search(bench, additions(bench))
-    overlap = collinearity(fit, bench)
-    excused, omitted = _without_outliers(bench, scanned, assessment, omitted)
-    ordered = order(fit, bench, scanned.serial, [*omitted.faults, *assessment.shape.faults])
-    is_correlated = ordered.grade == "fault" and len(bench.index) == fit.nobs
+    sample = sample_rows(fit, size, list(whole.lowest))
+    held, units = sample_fit(fit, sample, whole.lowest), clusters(fit, sample)
+    if units and units.grade == "fault" and not units.first_rows:
+        held = replace(held, clusters=units.groups)
+    assessment = assessed(held, sample)
+    shape, overlap = assessment.shape, collinearity(fit, held)
+    if units is None and shape.faults:
+        units = under_a_curve(held, shape.faults[0].candidate.formula)
+    excused, omitted = _without_outliers(held, whole.outliers, assessment, _omitted(held, units))
+    ordered = order(fit, held, whole.serial, [*omitted.faults, *shape.worst])
+    grades = {"independence": ordered.grade, "outliers": whole.outliers.grade}
+    grades["influence"] = whole.influence.grade if whole.influence else "clear"
+    others = [key for key in grades if sample.is_whole and grades[key] in ("doubt", "fault")]
+    cures, tried = remedies(held, Findings(assessment, excused, omitted, overlap, others))
+    if whole.outliers.is_gross:  # a curve that only chases that row is no cure
+        cures = [r for r in cures if r.candidate.kind not in CURVES or "outliers" in r.mended]
+    masked = None
+    if assessment.faults and sample.is_whole and (group := _masked(held, whole.outliers, cures)):
+        after = assessed(held.only(~np.isin(held.index, group.rows)))
+        is_curved = any(t.grade == "fault" or t.is_confounded for t in after.shape.terms)
+        if not is_curved:
+            masked, excused = group, [k for k in assessment.concerns if k not in after.faults]
+            cures = [each for each in cures if each.candidate.kind not in (*CURVES, "response")]
+    dummies = [x for x in held.numbers.values() if distinct(x) == 2 and np.ptp(x) == 1]
+    treatments = groupings(fit.design, sample)
     return Diagnosis(
-        scanned,
-        shapiro_wilk(tested_residuals(sample)),
-        len(bench.index),
-        distinct(bench.rows.y),
+        whole,
+        shapiro_wilk(sample.weighted_residuals),
+        homogeneity(fit.design, sample, treatments[0]) if treatments else None,
+        len(sample),
+        distinct(sample.y),
+        len(fit.formula.predictors) > len(fit.design.factors) + len(dummies),
+        held.codes,
         assessment,
         excused,
+        masked,
         omitted,
         ordered,
+        units,
         overlap,
-        *remedies(bench, Findings(assessment, excused, omitted, overlap, is_correlated)),
+        cures,
+        tried,
     )
 
 
+def _masked(held: SampleFit, outliers: Outliers, cures: list[Remedy]) -> MaskedOutliers | None:
+    """Unless they are already known, or another formula accounts for them as well."""
+    if any(each.candidate.kind not in CURVES and not each.faults for each in cures):
+        return None
+    if (found := masked_outliers(held)) is None or len(found.rows) <= outliers.count:
+        return None
+    rivals = (each.sigma[1] for each in cures if each.candidate.kind not in ("response", "spline"))
+    return found if all(found.sigma[1] < _MUCH_SMALLER * sigma for sigma in rivals) else None
+
+
+def _omitted(held: SampleFit, units: Clusters | None) -> AddedTerms:
+    """The units are no cure if they would take the place of a predictor, as chicks do of diets."""
+    found = added_terms(held, additions(held))
+    if units is None:
+        return found
+    terms = [
+        t for t in found.terms if t.candidate.about != (units.name,) or t.df + 1 == units.count
+    ]
+    return replace(found, terms=terms)
+
+
 def _without_outliers(
-    bench: Bench, scanned: Scan, assessment: Assessment, omitted: Search
-) -> tuple[list[str], Search]:
+    held: SampleFit, outliers: Outliers, assessment: Assessment, omitted: AddedTerms
+) -> tuple[list[str], AddedTerms]:
     """One wild row fails several tests at once, and should be reported as one problem.
 
     Gives the faults that go away without it, and `omitted` less the columns that fit only it.
     """
-    outliers = scanned.outliers
-    if outliers.grade != "fault" or outliers.count > _FEW_OUTLIERS or bench.refit_cost > 1:
+    if outliers.grade != "fault" or outliers.count > _FEW_OUTLIERS or held.refit_cost > 1:
         return [], omitted
-    if not (assessment.faults or omitted.faults):
+    if not (assessment.concerns or omitted.faults):
         return [], omitted
-    rest = bench.only(~np.isin(bench.index, outliers.rows))
-    remaining = assessed(rest).faults
-    is_gross = outliers.count == 1 and outliers.share > _GROSS_SHARE
-    if is_gross and omitted.faults:
-        real = {gain.candidate.about for gain in search(rest, additions(rest)).faults}
-        gains = [g for g in omitted.gains if g.grade != "fault" or g.candidate.about in real]
-        omitted = replace(omitted, gains=gains)
+    rest = held.only(~np.isin(held.index, outliers.rows))
+    after = assessed(rest)
+    is_gross = outliers.is_gross
+    if is_gross and omitted.grade in ("doubt", "fault"):
+        real = {term.candidate.about for term in added_terms(rest, additions(rest)).faults}
+        terms = [t for t in omitted.terms if t.grade == "clear" or t.candidate.about in real]
+        omitted = replace(omitted, terms=terms)
     # While other faults remain, the far rows may as well be the end of a true curve.
-    kept = [*remaining, "linearity"] if remaining and not is_gross else remaining
-    return [key for key in assessment.faults if key not in kept], omitted
+    kept = [*after.concerns, "linearity"] if after.faults and not is_gross else after.concerns
+    if is_gross and rest.fit.df_residual > _MANY_DF:
+        kept = after.faults
+    return [key for key in assessment.concerns if key not in kept], omitted

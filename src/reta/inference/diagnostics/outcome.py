@@ -6,26 +6,31 @@ from typing import Literal
 
 Grade = Literal["clear", "small", "doubt", "fault"]
 
-# Six assumptions are each tested at this level, so a correct model is flagged about 1 time in 20.
+# Several assumptions are each tested at this level, so few correct models get a warning.
 ALARM = 0.01
 USUAL = 0.05
+_LENIENT = 0.075  # for a doubt, after the allowance
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """Both are NaN where the test is undefined."""
+    """A test's statistic and p-value. Both are NaN where the test is undefined."""
 
     statistic: float = math.nan
     p: float = math.nan
 
 
-def graded(p: float, is_large: bool) -> Grade:
-    """A fault is a departure that is both beyond chance and large enough to matter."""
-    if p < ALARM:
-        return "fault" if is_large else "small"
-    return "doubt" if p < USUAL and is_large else "clear"
+def graded(p: float, is_large: bool, tried: float = 1) -> Grade:
+    """A fault is a departure that is both beyond chance and large enough to matter.
+
+    `p` is that of a single test, and `tried` is Bonferroni's allowance for having made several.
+    """
+    if not (p < USUAL and p * tried < _LENIENT):
+        return "clear"
+    if not is_large:
+        return "small"
+    return "fault" if p * tried < ALARM else "doubt"
 
 
-def adjusted(p: float, tried: int) -> float:
-    """Bonferroni's allowance for having picked the best of several."""
-    return min(p * tried, 1.0)
+def severity(grade: Grade) -> int:
+    return ("clear", "small", "doubt", "fault").index(grade)

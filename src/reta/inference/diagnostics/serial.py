@@ -23,26 +23,28 @@ _PIECE_VALUES = 2**21
 
 
 @dataclass(frozen=True)
-class Steps:
+class Differences:
     """Sums over a run of rows of V = [e | Q], each row of which is a column here."""
 
     gram: Floats  # (DV)ᵀ(DV)
+    total: float  # of e
     bends: float  # the sum of squared second differences of Q
     head: Floats  # the first two rows, or as many as there are
     tail: Floats
 
     @classmethod
-    def of(cls, values: Floats) -> "Steps":
+    def of(cls, values: Floats) -> "Differences":
         steps = np.diff(values)
         bends = np.diff(steps[1:]).ravel()
         ends = values[:, :2].copy(), values[:, -2:].copy()
-        return cls(steps @ steps.T, float(bends.dot(bends)), *ends)
+        return cls(steps @ steps.T, float(values[0].sum()), float(bends.dot(bends)), *ends)
 
-    def merge(self, other: "Steps") -> "Steps":
-        seam = Steps.of(np.hstack([self.tail, other.head]))
-        step = Steps.of(np.hstack([self.tail[:, -1:], other.head[:, :1]]))
-        return Steps(
+    def merge(self, other: "Differences") -> "Differences":
+        seam = Differences.of(np.hstack([self.tail, other.head]))
+        step = Differences.of(np.hstack([self.tail[:, -1:], other.head[:, :1]]))
+        return Differences(
             self.gram + other.gram + step.gram,
+            self.total + other.total,
             self.bends + other.bends + seam.bends,
             np.hstack([self.head, other.head])[:, :2],
             np.hstack([self.tail, other.tail])[:, -2:],
@@ -60,10 +62,10 @@ def probes_for(fit: Fit) -> Floats | None:
     return np.random.default_rng(0).choice([-1.0, 1.0], (width, _PROBES))
 
 
-def steps_of(probes: Floats | None, rows: Rows) -> Steps:
+def differences_of(probes: Floats | None, rows: Rows) -> Differences:
     most = _PIECE_VALUES // (len(rows.solution.kept) + 1 if probes is None else _PROBES)
     pieces = [rows] if len(rows.block) <= most else map(rows.evaluator, rows.block.pieces(most))
-    return reduce(Steps.merge, (Steps.of(_values(probes, piece)) for piece in pieces))
+    return reduce(Differences.merge, (Differences.of(_values(probes, piece)) for piece in pieces))
 
 
 def _values(probes: Floats | None, rows: Rows) -> Floats:
@@ -74,28 +76,29 @@ def _values(probes: Floats | None, rows: Rows) -> Floats:
 
 @dataclass(frozen=True)
 class Serial:
-    """`test.p` is one-sided, against positive correlation, as in lmtest."""
+    """The Durbin-Watson test. `test.p` is one-sided, against positive correlation, as in lmtest."""
 
     test: Outcome
-    correlation: float  # of neighbours, as told by the statistic's distance from its mean
+    correlation: float = 0.0  # Pearson's, of each residual with the one before
+    excess: float = 0.0  # the correlation beyond what fitting the model causes by itself
 
 
 def serial_of(fit: Fit) -> Serial:
     """The test in a pass of its own."""
     if not fit.sigma > 0:
-        return Serial(Outcome(), 0.0)
+        return Serial(Outcome())
     probes = probes_for(fit)
     return durbin_watson(
-        fit, fit.reduce(partial(steps_of, probes), Steps.merge), probes is not None
+        fit, fit.reduce(partial(differences_of, probes), Differences.merge), probes is not None
     )
 
 
-def durbin_watson(fit: Fit, steps: Steps, probed: bool) -> Serial:
+def durbin_watson(fit: Fit, steps: Differences, probed: bool) -> Serial:
     from scipy.special import ndtr
 
     n, df, statistic = fit.nobs, fit.df_residual, float(steps.gram[0, 0])
     if df < 2:
-        return Serial(Outcome(statistic), 0.0)
+        return Serial(Outcome(statistic))
     gram = steps.gram[1:, 1:]
     ends = np.hstack([np.diff(steps.head[1:]), np.diff(steps.tail[1:])])
     trace, bends, square = np.trace(gram), steps.bends + np.sum(ends**2), np.sum(gram**2)
@@ -108,7 +111,15 @@ def durbin_watson(fit: Fit, steps: Steps, probed: bool) -> Serial:
     else:
         variance = 2 * (2 * (3 * n - 4) - 2 * bends + square - df * mean**2) / (df * (df + 2))
         p = float(ndtr((statistic - mean) / math.sqrt(variance)))
-    return Serial(Outcome(statistic, p), float(np.clip(1 - statistic / mean, -1, 1)))
+    return Serial(Outcome(statistic, p), _correlation(steps, n), 1 - statistic / mean)
+
+
+def _correlation(steps: Differences, n: int) -> float:
+    """The residuals have a sum of squares of 1. One series lacks the first, and one the last."""
+    ends = np.array([steps.head[0, 0], steps.tail[0, -1]])
+    sums, squares = steps.total - ends, 1 - ends**2
+    products = (squares.sum() - steps.gram[0, 0]) / 2 - sums.prod() / (n - 1)
+    return float(products / math.sqrt(max((squares - sums**2 / (n - 1)).prod(), 1e-300)))
 
 
 def _eigenvalues(fit: Fit) -> Floats:

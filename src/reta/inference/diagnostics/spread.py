@@ -1,103 +1,118 @@
-"""Whether the residuals are as spread out everywhere, after Levene (1960)."""
+"""Whether the residuals are as spread out everywhere.
 
+Along a number, their absolute standardized values are regressed on its ranks, after Glejser
+(1969). For a spread that turns, they are regressed on which third of its range each row is in.
+"""
+
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from reta.data.columns import Floats, Ints
 from reta.formula.syntax import Expr
-from reta.inference.diagnostics.bench import Bench
-from reta.inference.diagnostics.candidates import measured
-from reta.inference.diagnostics.outcome import Grade, adjusted, graded
+from reta.inference.diagnostics.homogeneity import (
+    FEWEST,
+    LARGE_RATIO,
+    Homogeneity,
+    groupings,
+    homogeneity,
+)
+from reta.inference.diagnostics.outcome import Grade, graded, severity
+from reta.inference.diagnostics.sample_fit import SampleFit
 from reta.inference.distributions import f_p_value
 from reta.inference.sampling import RowSample
 
-_LARGE_RATIO = 1.4  # of standard deviations: twice the variance
-_FEWEST = 3  # rows in a group
-_MOST_GROUPS = 30
+_TURN_ALLOWANCE = 3  # a spread that turns is the less likely fault
 
 
 @dataclass(frozen=True)
-class Spread:
-    """Along the fitted values (`variable` is None) or a predictor, in thirds or by level."""
+class Stretch:
+    """A range of a number, and the standard deviation of the residuals within it."""
+
+    low: float
+    high: float
+    rows: int
+    sd: float
+
+
+@dataclass(frozen=True)
+class SpreadTrend:
+    """How the spread changes along a predictor, or the fitted values if `variable` is None."""
 
     variable: Expr | None
-    widest: str | int  # a level, or which third from 0
-    narrowest: str | int
-    ratio: float
-    is_bent: bool  # whether the middle third is well outside the other two
+    stretches: tuple[Stretch, ...]  # the outer thirds of the rows, or the thirds of the range
     p: float
+    grade: Grade
 
     @property
-    def grade(self) -> Grade:
-        return graded(self.p, self.ratio >= _LARGE_RATIO)
+    def pattern(self) -> Literal["rises", "falls", "peaks", "dips"]:
+        first, second = self.stretches[:2]
+        if len(self.stretches) == 2:
+            return "rises" if second.sd > first.sd else "falls"
+        return "peaks" if second.sd > first.sd else "dips"
 
 
-def spread(bench: Bench, rows: RowSample) -> Spread | None:
-    """The clearest change of spread, with p allowing for the number of places looked at."""
-    slack = 1 - rows.leverage
-    free = slack > 1e-8
-    sizes = np.abs(rows.weighted_residuals[free] / bench.fit.sigma) / np.sqrt(slack[free])
-    found = []
-    for variable, codes, labels, scores in _groupings(bench, rows):
-        trend = None if scores is None else scores[free]
-        found += _compared(variable, sizes, codes[free], labels, trend)
-    if not found:
-        return None
-    found = [replace(each, p=adjusted(each.p, len(found))) for each in found]
-    return min(found, key=lambda each: (each.grade != "fault", each.p, -each.ratio))
-
-
-def _groupings(
-    bench: Bench, rows: RowSample
-) -> Iterator[tuple[Expr | None, Ints, tuple[str | int, ...], Floats | None]]:
-    design = bench.fit.design
-    numbers = dict[Expr | None, Floats](measured(bench).items())
-    few = {v: kind for v, kind in design.factors.items() if len(kind.levels) <= _MOST_GROUPS}
-    if len(design.formula.predictors) > 1 or not (numbers or few):
+def spread(held: SampleFit, rows: RowSample) -> SpreadTrend | Homogeneity | None:
+    """The clearest change of spread."""
+    design, numbers = held.fit.design, dict[Expr | None, Floats](held.numbers.items())
+    if len(design.formula.predictors) > 1 or not numbers:
         # Rounded, so that rows with equal predictors stay tied.
-        fitted = (rows.fitted - rows.fitted[0]) / (np.ptp(rows.fitted) + bench.fit.sigma)
-        numbers[None] = np.round(fitted, 9)
-    for variable, values in numbers.items():
-        ranks = _ranks(values)
-        yield variable, (3 * ranks).astype(np.intp), (0, 1, 2), ranks
-    for variable, factor in few.items():
-        yield variable, rows.rows.block.codes[factor.place], factor.levels, None
+        unit = np.ptp(rows.fitted) + held.fit.sigma
+        numbers[None] = rows.fitted[0] + unit * np.round((rows.fitted - rows.fitted[0]) / unit, 9)
+    groups, free = groupings(design, rows), rows.leverage < 1 - 1e-8
+    tried = len(numbers) + len(groups)
+    residuals = rows.weighted_residuals[free] / held.fit.sigma
+    sizes = np.abs(residuals) / np.sqrt(1 - rows.leverage[free])
+    found: list[SpreadTrend | Homogeneity | None] = [
+        *(homogeneity(design, rows, each, tried if i else 1) for i, each in enumerate(groups)),
+        *(
+            _trend(variable, values[free], residuals, sizes, held.fit.sigma, tried)
+            for variable, values in numbers.items()
+        ),
+    ]
+    tested = [each for each in found if each is not None and not math.isnan(each.p)]
+    return min(tested, key=lambda each: (-severity(each.grade), each.p), default=None)
 
 
-def _ranks(values: Floats) -> Floats:
-    """Between 0 and 1, with ties sharing their middle."""
-    _values, place, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(counts) - counts / 2)[place] / len(values))
+def _trend(
+    variable: Expr | None, x: Floats, residuals: Floats, sizes: Floats, sigma: float, tried: int
+) -> SpreadTrend | None:
+    """`residuals` are in units of `sigma`."""
+    n, centred = len(x), sizes - sizes.mean()
+    if n < 2 * FEWEST or (total := centred.dot(centred)) < 1e-20 * sizes.dot(sizes):
+        return None
+
+    def stretches(parts: Ints) -> Iterator[Stretch]:
+        for part in np.flatnonzero(np.bincount(parts) >= FEWEST):
+            values, within = x[parts == part], residuals[parts == part]
+            within -= within.sum() / len(within)
+            sd = sigma * math.sqrt(within.dot(within) / (len(within) - 1))
+            yield Stretch(float(values.min()), float(values.max()), len(values), sd)
+
+    def p_of(share: float, df: int) -> float:
+        return float(f_p_value(share / max(1 - share, 1e-16) * (n - df - 1) / df, df, n - df - 1))
+
+    _values, place, counts = np.unique(x, return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(counts) - counts / 2)[place] / n
+    if len(thirds := list(stretches((3 * ranks).astype(np.intp)))) < 2:
+        return None
+    p = p_of((ranks - 0.5).dot(centred) ** 2 / (ranks.var() * n * total), 1)
+    narrow, wide = sorted((thirds[0].sd, thirds[-1].sd))
+    grade = graded(p, wide >= LARGE_RATIO * narrow, tried)
+    steady = SpreadTrend(variable, (thirds[0], thirds[-1]), p, grade)
+    parts = np.searchsorted([1 / 3, 2 / 3], (x - x.min()) / np.ptp(x))
+    if np.bincount(parts).min() < FEWEST or not _turns(*(three := tuple(stretches(parts)))):
+        return steady
+    p = p_of(float(np.sum(np.bincount(parts, centred) ** 2 / np.bincount(parts))) / total, 2)
+    turning = SpreadTrend(variable, three, p, graded(p, True, _TURN_ALLOWANCE * tried))
+    return turning if severity(turning.grade) >= severity(grade) else steady
 
 
-def _compared(
-    variable: Expr | None,
-    sizes: Floats,
-    codes: Ints,
-    labels: tuple[str | int, ...],
-    trend: Floats | None,
-) -> list[Spread]:
-    """The test between groups, and for thirds the test of a steady rise or fall too."""
-    counts = np.bincount(codes, minlength=len(labels))
-    groups = np.flatnonzero(counts >= _FEWEST)
-    if len(groups) < 2:
-        return []
-    means = np.bincount(codes, sizes, len(labels))[groups] / counts[groups]
-    kept = counts[codes] >= _FEWEST
-    centred = sizes[kept] - sizes[kept].mean()
-    if (total := centred.dot(centred)) < 1e-20 * sizes.dot(sizes):
-        return []
-    shares = [(counts[groups] @ (means - sizes[kept].mean()) ** 2 / total, len(groups) - 1)]
-    if trend is not None and len(groups) > 2:
-        shares.append(((trend - 0.5).dot(centred) ** 2 / (trend.var() * len(trend) * total), 1))
-    ends = labels[groups[means.argmax()]], labels[groups[means.argmin()]]
-    ratio = float(means.max() / max(means.min(), 1e-6 * means.max()))
-    is_bent = len(means) == 3 and np.abs(np.diff(means)).min() > abs(means[2] - means[0])
-    found = []
-    for share, df in shares:
-        left = len(centred) - df - 1
-        p = f_p_value(share / max(1 - share, 1e-16) * left / df, df, left)
-        found.append(Spread(variable, *ends, ratio, bool(is_bent), float(p)))
-    return found
+def _turns(first: Stretch, middle: Stretch, last: Stretch) -> bool:
+    """Whether the middle is well outside both ends. A few rows must differ by more."""
+    ratio = max(LARGE_RATIO, 1 + 2 / math.sqrt(min(first.rows, middle.rows, last.rows)))
+    narrow, wide = sorted((first.sd, last.sd))
+    return middle.sd >= ratio * wide or narrow >= ratio * middle.sd

@@ -1,80 +1,115 @@
-"""Verdicts on the errors: equal variance, normality and independence."""
+"""Verdicts on the distribution of the errors: equal variance and normality."""
 
-from reta.document import Code, Text, fill
+from reta.document import Text, fill
 from reta.fit import Fit
 from reta.inference.diagnostics.diagnosis import Diagnosis
+from reta.inference.diagnostics.homogeneity import Homogeneity
 from reta.inference.diagnostics.normality import Look
-from reta.inference.diagnostics.order import Order
-from reta.inference.diagnostics.outcome import USUAL
-from reta.inference.diagnostics.spread import Spread
-from reta.messages import _, number
-from reta.prose.check.verdict import Status, Verdict, doubt, excused, hint, named, p_is, sentences
+from reta.inference.diagnostics.outcome import ALARM, USUAL, graded
+from reta.inference.diagnostics.spread import SpreadTrend
+from reta.messages import _, listing, number
+from reta.prose.check.verdict import (
+    FEWEST_DF,
+    Verdict,
+    cured,
+    doubt,
+    excused,
+    named,
+    p_is,
+    percent,
+    robust_errors,
+    sentences,
+    too_few,
+)
 
 _MANY_DF = 100  # past this, estimates are near normal whatever the errors are
-_FEWEST_DF = 4
+_LARGE_SHARE = 0.02  # of the variation in the squared residuals
 
 
 def variance(fit: Fit, found: Diagnosis) -> Verdict | None:
     title, spread = _("Equal variance"), found.assessment.spread
-    if not fit.formula.terms and spread is None:
+    if not fit.formula.terms:
         return None
     if "variance" in found.excused:
-        return excused("variance", title, found.scan.outliers.rows)
-    if spread is None or fit.df_residual < _FEWEST_DF:
+        return excused("variance", title, found.far_rows)
+    if spread is None or fit.df_residual < FEWEST_DF:
         message = _("There are too few rows in different parts of the data to compare the spread.")
         return Verdict("variance", "neutral", title, message)
-    if spread.grade == "doubt":
-        return doubt("variance", title, _uneven(spread))
-    if spread.grade == "fault":
-        message = _(
-            "The usual standard errors and prediction intervals are then unreliable; {call} gives"
-            " standard errors that allow for it."
-        )
-        texts = [_uneven(spread), fill(message, call=Code('summary(vcov="HC3")'))]
-        if found.scan.breusch_pagan.p >= USUAL:
-            texts.append(
-                _(
-                    "The Breusch-Pagan test, which looks only for a straight-line trend in the"
-                    " squared residuals, does not detect it."
-                )
-            )
-        return Verdict("variance", "warning", title, sentences(*texts))
-    if spread.grade == "small":
-        message = _(
-            "With this many rows a change in the spread of the residuals can be detected ({p}), but"
-            " the widest part is only {ratio} times the narrowest."
-        )
-        text = fill(message, p=p_is(spread.p), ratio=number(spread.ratio, 3))
+    finding, test = _("unequal variance"), found.all_rows.breusch_pagan
+    # Correlated residuals come in runs of large and small, so the test then needs more evidence.
+    is_unsure = found.order.grade == "fault" and not found.order.cause and spread.p > ALARM / 10
+    if spread.grade == "fault" and not is_unsure:
+        effect = _("The usual standard errors and prediction intervals are then unreliable.")
+        advice = robust_errors('vcov="HC3"', "--vcov HC3", "sandwich::vcovHC(m)")
+        if found.clusters and found.clusters.grade == "fault":
+            advice = _("Clustered standard errors allow for this too.")
+        aside = _("The Breusch-Pagan test does not detect this.") if test.p >= USUAL else ""
+        text = sentences(_uneven(spread), aside, effect, cured("variance", found), advice)
+        return Verdict("variance", "warning", title, text, finding)
+    if spread.grade in ("doubt", "fault"):
+        return doubt("variance", title, _uneven(spread), finding)
+    share = test.statistic / fit.nobs
+    message = _(
+        "The predictors explain {share} of the variation in the squared residuals (Breusch-Pagan"
+        " test, {p})."
+    )
+    if test.p < USUAL:
+        seen = fill(message, share=percent(share), p=p_is(test.p))
+        by_chance = (fit.solution.rank - 1) / fit.nobs
+        if graded(test.p, share - by_chance >= _LARGE_SHARE) != "small":
+            return doubt("variance", title, seen, finding)
+    if spread.grade == "small" or test.p < USUAL:
+        slight = _("With this many rows, even a difference too small to matter can be detected.")
+        text = sentences(_uneven(spread) if spread.grade == "small" else seen, slight)
         return Verdict("variance", "ok", title, text)
     clear = _("The spread of the residuals shows no clear change across the data.")
-    aside = hint("Breusch-Pagan", found.scan.breusch_pagan)
-    return Verdict("variance", "ok", title, sentences(clear, aside))
+    return Verdict("variance", "ok", title, clear)
 
 
-def _uneven(spread: Spread) -> Text:
-    sizes = {"ratio": number(spread.ratio, 2), "p": p_is(spread.p)}
-    if isinstance(spread.widest, str):
-        message = _(
-            "The spread of the residuals differs by {name}: in {widest} it is {ratio} times that in"
-            " {narrowest} ({p})."
-        )
-        ends = {"widest": named(spread.widest), "narrowest": named(spread.narrowest)}
-        return fill(message, name=named(spread.variable), **ends, **sizes)
-    grows = spread.widest > int(spread.narrowest)
-    if spread.variable is None and spread.is_bent:
-        trend = _("The spread of the residuals changes along the fitted values.")
-    elif spread.variable is None and grows:
-        trend = _("The spread of the residuals grows with the fitted values.")
-    elif spread.variable is None:
-        trend = _("The spread of the residuals shrinks as the fitted values grow.")
-    elif spread.is_bent:
-        trend = _("The spread of the residuals changes along {name}.")
-    elif grows:
-        trend = _("The spread of the residuals grows with {name}.")
-    else:
-        trend = _("The spread of the residuals shrinks as {name} grows.")
-    size = _("At its widest it is {ratio} times what it is at its narrowest ({p}).")
-    return sentences(fill(trend, name=named(spread.variable)), fill(size, **sizes))
+def _uneven(spread: SpreadTrend | Homogeneity) -> Text:
+    if isinstance(spread, SpreadTrend):
+        return _along(spread)
+    message = _(
+        "The spread of the residuals differs by {names}: their standard deviation is {most} in"
+        " {widest} and {least} in {narrowest} ({tests})."
+    )
+    tests = {
+        _("Levene's test, {p}"): spread.levene.p,
+        _("Bartlett's test, {p}"): spread.bartlett.p,
+    }
+    return fill(
+        message,
+        names=named(*spread.factors),
+        widest=named(spread.widest[0]),
+        most=number(spread.widest[1], 3),
+        narrowest=named(spread.narrowest[0]),
+        least=number(spread.narrowest[1], 3),
+        tests="; ".join(test.format(p=p_is(p)) for test, p in tests.items() if p >= 0),
+    )
+
+
+def _along(spread: SpreadTrend) -> Text:
+    patterns = {
+        "rises": _("The spread of the residuals grows as {name} grows."),
+        "falls": _("The spread of the residuals shrinks as {name} grows."),
+        "peaks": _("The spread of the residuals rises and then falls as {name} grows."),
+        "dips": _("The spread of the residuals falls and then rises as {name} grows."),
+    }
+    ends = {end for each in spread.stretches for end in (each.low, each.high)}
+    digits = next((d for d in range(3, 15) if len({number(e, d) for e in ends}) == len(ends)), 15)
+    parts = []
+    for each in spread.stretches:
+        message = _("{sd} for values from {low} to {high}")
+        if each.low == each.high:
+            message = _("{sd} for the value {low}")
+        low, high = number(each.low, digits), number(each.high, digits)
+        parts.append(message.format(sd=number(each.sd, 3), low=low, high=high))
+    name = _("the fitted value") if spread.variable is None else named(spread.variable)
+    sizes = _("Their standard deviation is {parts} (Glejser's test, {p}).")
+    return sentences(
+        fill(patterns[spread.pattern], name=name),
+        fill(sizes, parts=listing(parts), p=p_is(spread.p)),
+    )
 
 
 def normality(fit: Fit, found: Diagnosis) -> Verdict:
@@ -84,105 +119,47 @@ def normality(fit: Fit, found: Diagnosis) -> Verdict:
             "{name} takes only two values, so its errors cannot be normal and predictions can fall"
             " outside them. Logistic regression is the usual model for such a response."
         )
-        text = fill(message, name=named(fit.formula.response))
-        return Verdict("normality", "warning", title, text)
+        text: Text = fill(message, name=named(fit.formula.response))
+        return Verdict("normality", "warning", title, text, _("a response with only two values"))
     if "normality" in found.excused:
-        return excused("normality", title, found.scan.outliers.rows)
-    if shape is None or fit.df_residual < _FEWEST_DF:
-        return Verdict("normality", "neutral", title, _("There are too few residuals to judge."))
-    test = shape.test
+        return excused("normality", title, found.far_rows)
+    if shape is None or fit.df_residual < FEWEST_DF:
+        return too_few("normality", title)
+    p, finding = p_is(shape.test.p), _("non-normal residuals")
+    departure = fill(_departure(shape.look), p=p)
     if shape.grade == "doubt":
-        return doubt("normality", title, fill(_departure(shape.look), p=p_is(test.p)))
+        return doubt("normality", title, departure, finding)
     if shape.grade == "fault":
-        if fit.df_residual < _MANY_DF:
-            effect = _("With so few rows, p-values and intervals are only approximate.")
-        else:
+        effect = _("At this sample size, p-values and intervals are then only approximate.")
+        if fit.df_residual >= _MANY_DF:
             effect = _(
                 "With this many rows, that matters for prediction intervals, and little for the"
                 " tests of the coefficients."
             )
-        text = fill(_departure(shape.look), p=p_is(test.p))
-        return Verdict("normality", "warning", title, sentences(text, effect))
+        text = sentences(departure, effect, cured("normality", found))
+        return Verdict("normality", "warning", title, text, finding)
     if shape.grade == "small":
         message = _(
             "With this many rows a departure from the normal curve can be detected ({p}), but it is"
             " slight: Shapiro-Wilk's W is {w}, where 1 is a perfect match."
         )
-        text = fill(message, p=p_is(test.p), w=number(test.statistic))
-        return Verdict("normality", "ok", title, text)
-    clear = _("The residuals show no clear departure from the normal curve.")
-    return Verdict(
-        "normality", "ok", title, sentences(clear, hint("Shapiro-Wilk", found.shapiro_wilk))
-    )
+        return Verdict("normality", "ok", title, fill(message, p=p, w=number(shape.test.statistic)))
+    texts = [_("The residuals show no clear departure from the normal curve.")]
+    if found.shapiro_wilk.p < USUAL and found.all_rows.alone_count:
+        texts.append(
+            _("The table's test also counts the rows of leverage 1, whose residual is always zero.")
+        )
+    return Verdict("normality", "ok", title, sentences(*texts))
 
 
 def _departure(look: Look) -> str:
     if look == "right":
-        return _("The residuals do not look normal: they have a long tail of high values ({p}).")
+        return _("The residuals have a long tail of high values (Shapiro-Wilk test, {p}).")
     if look == "left":
-        return _("The residuals do not look normal: they have a long tail of low values ({p}).")
+        return _("The residuals have a long tail of low values (Shapiro-Wilk test, {p}).")
     if look == "heavy":
-        return _("The residuals do not look normal: values far from zero are too common ({p}).")
+        return _("The residuals have longer tails than the normal curve (Shapiro-Wilk test, {p}).")
     return _(
-        "The residuals do not look normal: their histogram is flat or has more than one hump, as"
-        " when groups are mixed ({p})."
+        "The histogram of the residuals is flatter than the normal curve, or has more than one"
+        " peak (Shapiro-Wilk test, {p})."
     )
-
-
-def independence(fit: Fit, found: Diagnosis) -> Verdict:
-    title, order = _("Independence"), found.order
-    if fit.df_residual < _FEWEST_DF:
-        return Verdict("independence", "neutral", title, _("There are too few residuals to judge."))
-    if order.grade == "fault":
-        status: Status = "neutral" if order.cause else "warning"
-        return Verdict("independence", status, title, _correlated(order))
-    if order.grade == "doubt":
-        message = _(
-            "The residuals of neighbouring rows have a correlation of {r} ({p}). That may be chance"
-            " or the way the file is sorted, and matters only if the order is one of time or place."
-        )
-        text = fill(message, p=p_is(order.p), r=number(order.serial.correlation, 2))
-        return Verdict("independence", "neutral", title, text)
-    if order.grade == "small":
-        message = _(
-            "With this many rows a correlation between neighbouring residuals can be detected"
-            " ({p}), but it is only {r}."
-        )
-        text = fill(message, p=p_is(order.p), r=number(order.serial.correlation, 2))
-        return Verdict("independence", "ok", title, text)
-    clear = _(
-        "Neighbouring rows show no clear correlation. Only the way the data were collected can"
-        " rule out other dependence."
-    )
-    aside = hint("Durbin-Watson", found.scan.serial.test)
-    return Verdict("independence", "ok", title, sentences(clear, aside))
-
-
-def _correlated(order: Order) -> Text:
-    names, r = named(*order.sorted_by), number(order.serial.correlation, 2)
-    if order.cause == "response":
-        message = _(
-            "The rows, or those of each group, are sorted by {names}, which by itself makes"
-            " neighbouring residuals alike. So the Durbin-Watson test says nothing here."
-        )
-        return fill(message, names=names)
-    if order.cause == "terms":
-        message = _(
-            "Neighbouring residuals are correlated ({r}), but the order of the rows follows"
-            " {names}, where the model misses a pattern that accounts for it. So the Durbin-Watson"
-            " test is no evidence of dependence in time: mend the model, and check again."
-        )
-        return fill(message, names=names, r=r)
-    message = _(
-        "The residuals of neighbouring rows have a correlation of {r} ({p}). If the rows are in"
-        " order of time or place, the p-values are unreliable, those of this check too, and {call}"
-        " gives standard errors that allow for it."
-    )
-    text = fill(message, r=r, p=p_is(order.p), call=Code('summary(vcov="NW")'))
-    if order.serial.correlation < 0:  # neither sorting nor shared groups make neighbours differ
-        return text
-    if order.sorted_by:
-        message = _("If they are merely sorted by {names}, look for a pattern along it instead.")
-    else:
-        message = _("If not, look for something that neighbouring rows share, such as a group.")
-    return sentences(text, fill(message, names=names))

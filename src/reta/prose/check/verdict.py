@@ -1,13 +1,13 @@
 """A verdict, and the small pieces that its sentences share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from reta.document import Code, Text, fill
-from reta.fit import Fit
 from reta.formula.syntax import Name
-from reta.inference.diagnostics.outcome import USUAL, Outcome
+from reta.inference.diagnostics.diagnosis import Diagnosis
+from reta.inference.diagnostics.outcome import USUAL
 from reta.messages import _, listing, localized, ngettext, number
 
 Status = Literal["ok", "warning", "neutral"]
@@ -23,30 +23,27 @@ Assumption = Literal[
     "fragility",
     "residuals",
 ]
+FEWEST_DF = 4  # with fewer, the residuals mostly reflect the design
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`status` is "neutral" when the data cannot settle the question.
+    """What a check says of one assumption.
 
-    `column` is the one left out that the verdict is mainly about, if any.
+    `finding` names in a few words what is wrong or deserves a look. A "neutral" verdict without one
+    could not be judged.
     """
 
     assumption: Assumption
     status: Status
     title: str
     text: Text
-    column: Text = ""
+    finding: Text = ""
 
 
 def sentences(*texts: Text) -> Text:
     """Whole sentences, one after another. Empty ones are passed over."""
     return tuple(piece for text in texts if text for piece in (" ", text))[1:]
-
-
-def has_only_factors(fit: Fit) -> bool:
-    """Such a model cannot miss a curve, so its linearity is a matter of interactions alone."""
-    return len(fit.design.factors) == len(fit.formula.predictors)
 
 
 def p_is(p: float) -> str:
@@ -63,38 +60,56 @@ def percent(share: float) -> str:
     return localized(f"{min(max(100 * share, 0.1), 99.9):.{places}f}%")
 
 
+def listed(texts: Sequence[Text], most: int = 8) -> Text:
+    """`a, b and c`, of pieces that may hold code."""
+    slots = listing((f"{{n{i}}}" for i in range(len(texts))), most)
+    return fill(slots, **{f"n{i}": text for i, text in enumerate(texts)})
+
+
 def named(*things: object) -> Text:
     """A list of names, each set as code."""
-    slots = listing(f"{{n{i}}}" for i in range(len(things)))
-    names = (thing.name if isinstance(thing, Name) else str(thing) for thing in things)
-    return fill(slots, **{f"n{i}": Code(name) for i, name in enumerate(names)})
+    return listed([Code(each.name if isinstance(each, Name) else str(each)) for each in things])
 
 
 def rows_named(indices: Iterable[int]) -> str:
     return listing(index + 1 for index in indices)
 
 
-def hint(name: str, test: Outcome) -> Text:
-    """For a verdict of "ok" beside a test that a reader would take as significant."""
-    if not test.p < USUAL:
-        return ""
+def robust_errors(argument: str, option: str, covariance: str) -> Text:
+    """Each call names its language, because R takes `summary(m, vcov=)` and ignores it."""
     message = _(
-        "The {test} test gives {p}, but what it sees is small, or may come from chance or from"
-        " another fault."
+        "For standard errors that allow for this, use {python} in Python, {command} in the reta"
+        " command, or {r} in R."
     )
-    return fill(message, test=name, p=p_is(test.p))
+    python, r = Code(f"m.summary({argument})"), Code(f"lmtest::coeftest(m, {covariance})")
+    return fill(message, python=python, command=Code(option), r=r)
 
 
-def doubt(assumption: Assumption, title: str, finding: Text) -> Verdict:
-    """For a departure that would matter, but whose p is only between 0.01 and 0.05."""
-    caution = _("Among so many checks this may be chance, so look at the residual plots.")
-    return Verdict(assumption, "neutral", title, sentences(finding, caution))
+def doubt(assumption: Assumption, title: str, evidence: Text, finding: Text) -> Verdict:
+    """For a departure that would matter, but whose evidence falls short of a warning."""
+    caution = _("The evidence is not conclusive, so look at the residual plots.")
+    return Verdict(assumption, "neutral", title, sentences(evidence, caution), finding)
+
+
+def cured(assumption: Assumption, found: Diagnosis) -> Text:
+    """A symptom of the wrong formula is better cured than allowed for."""
+    cures = [each.candidate.formula for each in found.remedies if assumption in each.mended]
+    if cures:
+        return fill(_("This goes away with {formula}."), formula=Code(cures[0]))
+    if found.all_rows.outliers.is_gross and assumption in ("linearity", "variance", "normality"):
+        message = _("Row {row} may be most of the cause, so look into it first.")
+        return fill(message, row=found.far_rows[0] + 1)
+    return ""
+
+
+def too_few(assumption: Assumption, title: str) -> Verdict:
+    return Verdict(assumption, "neutral", title, _("There are too few residuals to judge."))
 
 
 def excused(assumption: Assumption, title: str, outliers: list[int]) -> Verdict:
     message = ngettext(
-        "This fails only because of row {rows}, and holds without it.",
-        "This fails only because of rows {rows}, and holds without them.",
+        "Row {rows} upsets this check. Without it, there is no clear departure.",
+        "Rows {rows} upset this check. Without them, there is no clear departure.",
         len(outliers),
     )
     return Verdict(assumption, "neutral", title, fill(message, rows=rows_named(outliers)))

@@ -11,6 +11,8 @@ from reta.prose.check.result import Check
 
 
 class CurveCheck(Check):
+    """The check of a curve's linear model, with a note on how it stands for the curve."""
+
     def __init__(self, curve: CurveFit) -> None:
         found = diagnose(curve.linear.with_rows())
         if found is not None and curve.growth is not None:
@@ -40,13 +42,16 @@ class CurveCheck(Check):
 
 def _of_tangent_plane(found: Diagnosis, curve: CurveFit, growth: Shape) -> Diagnosis:
     """Keep what is said of the residuals. The plane's own terms mean nothing to a user."""
-    plane, row = curve.linear, found.scan.influence
+    plane, row = curve.linear, found.all_rows.influence
     if row is not None and row.name == plane.design.names[0]:
         row = replace(row, name=f"{curve.y}({curve.x} = {number(growth.anchor, 7)})")
     elif row is not None:
         height = float(plane.solution.coef[0])
         before, after = (growth.rate + each / height for each in (row.estimate, row.without))
-        row = replace(row, name="b1", estimate=before, without=after)
-    scan = replace(found.scan, influence=row, fragilities=[])
+        row = replace(row, name="b1", estimate=before, without=after, significance=None)
+    whole = replace(found.all_rows, influence=row, sensitivities=[])
     overlap = replace(found.collinearity, aliased=[], inflation=[])
-    return replace(found, scan=scan, collinearity=overlap, remedies=[])
+    shape = found.assessment.shape
+    shape = replace(shape, terms=[t for t in shape.terms if t.candidate.kind != "intercept"])
+    found = replace(found, assessment=replace(found.assessment, shape=shape))
+    return replace(found, all_rows=whole, collinearity=overlap, remedies=[])

@@ -15,60 +15,68 @@ from reta.solve.rows import Rows
 
 
 @dataclass(frozen=True)
-class Scan:
+class AllRows:
+    """The tests and unusual rows that come from every row used."""
+
     breusch_pagan: Outcome
     serial: serial.Serial
     reset: auxiliary.Reset
     outliers: unusual.Outliers
     influence: unusual.Influence | None
-    fragilities: list[unusual.Fragility]
+    sensitivities: list[unusual.Sensitivity]
     alone: list[int]  # the first few rows of leverage 1
     alone_count: int
     lowest: dict[str, float]  # each column's least value, or NaN if missing or infinite in a row
 
 
 @dataclass(frozen=True)
-class _Sums:
+class _BlockSums:
+    """What a run of blocks contributes to AllRows."""
+
     variance: products.Tables
     powers: products.Tables
-    steps: serial.Steps
-    tally: unusual.Tally
+    steps: serial.Differences
+    extremes: unusual.ExtremeRows
     lowest: Floats
 
-    def merge(self, other: "_Sums") -> "_Sums":
-        return _Sums(
+    def merge(self, other: "_BlockSums") -> "_BlockSums":
+        return _BlockSums(
             products.add(self.variance, other.variance),
             products.add(self.powers, other.powers),
             self.steps.merge(other.steps),
-            self.tally.merge(other.tally),
+            self.extremes.merge(other.extremes),
             np.minimum(self.lowest, other.lowest),
         )
 
 
-def scan(fit: Fit, columns: Sequence[str]) -> Scan:
-    powers, probes, watch = auxiliary.Powers.of(fit), serial.probes_for(fit), unusual.Watch.of(fit)
-    sums = fit.reduce(partial(_sums, powers, probes, watch), _Sums.merge, columns)
-    return Scan(
+def all_rows(fit: Fit, columns: Sequence[str]) -> AllRows:
+    powers, probes, limits = (
+        auxiliary.Powers.of(fit),
+        serial.probes_for(fit),
+        unusual.DeletionLimits.of(fit),
+    )
+    sums = fit.reduce(partial(_sums, powers, probes, limits), _BlockSums.merge, columns)
+    return AllRows(
         auxiliary.breusch_pagan(fit, sums.variance),
         serial.durbin_watson(fit, sums.steps, probes is not None),
         auxiliary.reset(fit, powers, sums.powers),
-        unusual.outliers(fit, sums.tally),
-        unusual.influence(fit, sums.tally),
-        unusual.fragilities(fit, watch, sums.tally),
-        sums.tally.alone,
-        sums.tally.alone_count,
+        unusual.outliers(fit, sums.extremes),
+        unusual.influence(fit, sums.extremes),
+        unusual.sensitivities(fit, limits, sums.extremes),
+        sums.extremes.alone,
+        sums.extremes.alone_count,
         dict(zip(columns, sums.lowest.tolist(), strict=True)),
     )
 
 
 def _sums(
-    powers: auxiliary.Powers, probes: Floats | None, watch: unusual.Watch, rows: Rows
-) -> _Sums:
-    return _Sums(
+    powers: auxiliary.Powers, probes: Floats | None, limits: unusual.DeletionLimits, rows: Rows
+) -> _BlockSums:
+    return _BlockSums(
         auxiliary.variance_sums(rows),
         powers.sums(rows),
-        serial.steps_of(probes, rows),
-        unusual.tally_of(watch, rows),
+        serial.differences_of(probes, rows),
+        unusual.extremes_of(limits, rows),
         np.array([_lowest(column) for column in rows.block.columns.values()]),
     )
 
