@@ -25,7 +25,7 @@ def words(figure):
 
 
 def test_the_line_bands_and_equation(grades):
-    ax = grades.plot_fit(level=0.9).axes[0]
+    ax = grades.plot_fit(interval="both", level=0.9).axes[0]
     x, y = lines(ax)[0].get_data()
     wide = grades.predict({"faltas": x}, "prediction", 0.9)
     near = grades.predict({"faltas": x}, "confidence", 0.9)
@@ -34,7 +34,64 @@ def test_the_line_bands_and_equation(grades):
     assert_allclose([line.get_ydata() for line in lines(ax, "--")], [wide["lwr"], wide["upr"]])
     outline = ax.collections[1].get_paths()[0].vertices
     assert_allclose(np.unique(outline[:, 1]), np.unique([near["lwr"], near["upr"]]))
-    assert ax.get_title().split("     ") == ["notas = 7.561 − 0.2852 · faltas", "R² = 0.163"]
+    equation = r"$\widehat{\text{notas}}$ = 7.561 − 0.2852 · faltas"
+    assert ax.get_title().split("     ") == [equation, "R² = 0.163"]
+
+
+def test_the_default_has_the_confidence_band_alone(grades):
+    figure = grades.plot_fit()
+    assert "95% confidence interval" in words(figure)
+    assert "prediction" not in words(figure)
+    assert not lines(figure.axes[0], "--")
+
+
+@pytest.mark.parametrize(
+    ("response", "start"),
+    [
+        ("y", r"$\hat{\text{y}}$ = "),
+        ("log(y)", r"log($\hat{\text{y}}$) = "),
+        ("`pH_ação 2.0`", r"$\widehat{\text{pH_ação 2.0}}$ = "),
+        ("I(y / z)", "ŷ = "),
+        ("`a name too long for any hat`", "ŷ = "),
+    ],
+)
+def test_the_response_wears_a_hat(table, response, start):
+    data = table.with_columns(
+        table["x"].alias("R$"),
+        table["y"].alias("pH_ação 2.0"),
+        table["y"].alias("a name too long for any hat"),
+    )
+    figure = reta.lm(f"{response} ~ `R$`", data).plot_fit()
+    figure.draw_without_rendering()
+    assert figure.axes[0].get_title().startswith(start)
+
+
+def test_labels_and_units_reach_the_axes_and_the_key(table):
+    wording = {"labels": {"Y": "Yield", "x": "Dose", "g": "Soil"}, "units": {"y": "t", "x": "kg"}}
+    figure = reta.lm("y ~ x * g", table).plot_fit(**wording)
+    assert (figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel()) == ("Dose (kg)", "Yield (t)")
+    assert "Soil = b" in words(figure)
+    (ax,) = reta.lm("log(y) ~ I(x^2)", table).plot_fit(**wording).axes
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Dose²", "log(Yield (t))")
+    assert (
+        reta.curve("y ~ x", table, "power").plot_fit(**wording).axes[0].get_xlabel() == "Dose (kg)"
+    )
+    (ax,) = reta.lm("y ~ x", table).plot(1, **wording).axes
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Fitted values of Yield (t)", "Residuals (t)")
+    with pytest.raises(reta.DataError, match="no column dose"):
+        reta.lm("y ~ x", table).plot_fit(labels={"dose": "Dose"})
+
+
+def test_the_panel_of_one_predictor(table):
+    model = reta.lm("y ~ log(x) + z + factor(k)", table)
+    for name, among_all in zip(["x", "Z", "k"], model.plot_fit().axes, strict=True):
+        (alone,) = model.plot_fit(name).axes
+        assert alone.get_xlabel() == among_all.get_xlabel()
+        assert_allclose(points(alone), points(among_all))
+    assert reta.lm("y ~ x * g", table).plot_fit("g").axes[0].get_xlabel() == "g"
+    for each in model, reta.curve("y ~ x", table, "power"):
+        with pytest.raises(reta.ModelError, match="w is not a predictor"):
+            each.plot_fit("w")
 
 
 def test_residual_segments_and_the_intercept(grades):
@@ -107,12 +164,12 @@ def test_a_factor_shows_each_level_s_mean(table):
 
 def test_the_prediction_band_follows_weights_that_follow_x(table):
     model = reta.lm("y ~ x", table, weights="1 / x")
-    x, upper = lines(model.plot_fit().axes[0], "--")[1].get_data()
+    x, upper = lines(model.plot_fit(interval="both").axes[0], "--")[1].get_data()
     assert_allclose(upper, model.predict({"x": x, "w": 1 / x}, "prediction", weights="w")["upr"])
 
 
 def test_other_weights_are_named_and_rows_of_weight_zero_are_not_drawn(table):
-    figure = reta.lm("y ~ x", table, weights="w").plot_fit()
+    figure = reta.lm("y ~ x", table, weights="w").plot_fit(interval="both")
     assert "for a row of weight 2." in words(figure)
     assert len(points(figure.axes[0])) == 45
 
@@ -176,7 +233,7 @@ def test_a_subset_s_lines_keep_their_groups_colours(table):
 @pytest.mark.parametrize("form", ["power", "exponential", "polynomial"])
 def test_curves(table, form):
     curve = reta.curve("y ~ x", table, form)
-    ax = curve.plot_fit().axes[0]
+    ax = curve.plot_fit(interval="both").axes[0]
     x, y = lines(ax)[0].get_data()
     expected = curve.predict({"x": x}, "prediction")
     assert_allclose(points(ax), table.select("x", "y"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from reta.messages import language
@@ -22,36 +22,54 @@ class ModelFigures(ModelNumbers):
         self,
         which: int | str | Sequence[int | str] = (1, 2, 3, 5),
         *,
+        labels: Mapping[str, str] | None = None,
+        units: Mapping[str, str] | None = None,
         ax: Axes | Sequence[Axes] | None = None,
         xlim: Limits = None,
         ylim: Limits = None,
         lang: str | None = None,
     ) -> Figure:
         """R's residual panels, numbered 1 to 6 as there."""
+        from reta.equation.labels import ColumnLabels
         from reta.plots import residual_panels
 
         with language(lang):
-            return residual_panels(self._fit, which, ax, xlim, ylim)
+            return residual_panels(
+                self._fit,
+                which,
+                ax,
+                xlim,
+                ylim,
+                ColumnLabels.of(self._fit.column_names, labels, units),
+            )
 
     def plot_fit(
         self,
+        predictor: str | None = None,
         *,
-        interval: str | None = "both",
+        interval: str | None = "confidence",
         level: float = 0.95,
         residuals: bool = False,
         intercept: bool = False,
+        labels: Mapping[str, str] | None = None,
+        units: Mapping[str, str] | None = None,
         ax: Axes | Sequence[Axes] | None = None,
         xlim: Limits = None,
         ylim: Limits = None,
         lang: str | None = None,
     ) -> Figure:
-        """The points and the fit, or with several predictors a panel for each term.
+        """The points and the fit, or with several predictors a panel for each or the one named.
 
         `interval` is "confidence", "prediction", "both" or None. `residuals` draws each as a
-        segment, and `intercept` extends the line to x = 0 and marks it there.
+        segment, and `intercept` extends the line to x = 0 and marks it there. `labels` and
+        `units` name the axes, as in `explain`.
         """
+        from reta.equation.labels import ColumnLabels
         from reta.plots.fits import FitOptions
 
         with language(lang):
-            options = FitOptions.of(interval, level, residuals, intercept, xlim, ylim)
+            drawing = interval, level, residuals, intercept, xlim, ylim
+            options = FitOptions.of(
+                *drawing, ColumnLabels.of(self._fit.column_names, labels, units), predictor
+            )
             return self._kind.plot_fit(options, ax)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from reta.equation.curves import equation_text, form_name
+from reta.equation.labels import UNLABELLED, ColumnLabels
 from reta.inference.curves.curve import CurveFit
 from reta.inference.grid import Predictor
 from reta.inference.plot_data import effects
@@ -20,6 +21,7 @@ from reta.plots.fits import (
     draw_fit,
     model_notes,
     r_squared_text,
+    set_equation,
 )
 from reta.plots.points import draw_cloud
 from reta.plots.scatter import add_traces, remember, target
@@ -29,6 +31,7 @@ from reta.plots.style import COLOURS, DASHES, LINE, Scale, dress, ink, window_of
 
 def curve_plot(curve: CurveFit, options: FitOptions, ax: Axes | None) -> Figure:
     surface, view = _view(curve)
+    effects.views_of(surface, options.predictor)  # refuses any predictor but the curve's own
     (cloud,) = effects.clouds(surface, [view], options.window)
 
     def tracer(_group: int, ends: tuple[float, float]) -> Trace:
@@ -38,11 +41,11 @@ def curve_plot(curve: CurveFit, options: FitOptions, ax: Axes | None) -> Figure:
 
     sheet = Sheet.of(ax)
     draw_fit(sheet, sheet.axes[0], view, cloud, tracer, options)
-    _dress(sheet.axes[0], curve, options.window)
+    _dress(sheet.axes[0], curve, options.window, options.labels)
     if curve.linear.df_residual:
         sheet.key |= band_key(options)
     sheet.notes += model_notes(surface, [view], options)
-    sheet.heading = [equation_text(curve), *r_squared_text(curve.r_squared)]
+    set_equation(sheet, equation_text(curve), curve.y, curve.r_squared)
     return sheet.finish()
 
 
@@ -84,7 +87,10 @@ def _trace(curve: CurveFit, ends: tuple[float, float]) -> Trace:
     return Trace(x[np.isfinite(fit)], fit[np.isfinite(fit)])
 
 
-def _dress(ax: Axes, curve: CurveFit, window: tuple[Limits, Limits]) -> None:
-    x, y = (Scale.of(Predictor(expr), curve.line.with_rows().source) for expr in (curve.x, curve.y))
+def _dress(
+    ax: Axes, curve: CurveFit, window: tuple[Limits, Limits], labels: ColumnLabels = UNLABELLED
+) -> None:
+    source = curve.line.with_rows().source
+    x, y = (Scale.of(Predictor(expr), source, labels) for expr in (curve.x, curve.y))
     dress(ax, x, y, *window)
     remember(ax, Predictor(curve.x), curve.y, [""]).lines = 1

@@ -13,9 +13,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
+from reta.equation.labels import UNLABELLED, ColumnLabels
 from reta.equation.linear import date_notation, plain_equation
 from reta.fit import Fit
-from reta.formula.syntax import Name
+from reta.formula.syntax import Expr, Name
 from reta.inference.distributions import checked_level
 from reta.inference.goodness import goodness
 from reta.inference.grid import Predictor
@@ -24,7 +25,7 @@ from reta.inference.plot_data.cloud import MOST_DOTS, Cloud, Limits, slots
 from reta.inference.plot_data.effects import Trace, View
 from reta.inference.plot_data.surface import Surface
 from reta.messages import ModelError, _
-from reta.plots.points import draw_cloud, group_key, group_labels
+from reta.plots.points import draw_cloud, group_key
 from reta.plots.scatter import remember
 from reta.plots.sheet import Key, Sheet, key_inside
 from reta.plots.style import (
@@ -34,6 +35,7 @@ from reta.plots.style import (
     Scale,
     counted,
     dress,
+    hattable,
     proportion,
     signed,
     window_of,
@@ -52,10 +54,20 @@ class FitOptions:
     residuals: bool
     intercept: bool
     window: tuple[Limits, Limits]
+    labels: ColumnLabels
+    predictor: str | None  # the one to draw, among several
 
     @classmethod
     def of(
-        cls, interval: Any, level: float, residuals: bool, intercept: bool, xlim: Any, ylim: Any
+        cls,
+        interval: Any = "confidence",
+        level: float = 0.95,
+        residuals: bool = False,
+        intercept: bool = False,
+        xlim: Any = None,
+        ylim: Any = None,
+        labels: ColumnLabels = UNLABELLED,
+        predictor: str | None = None,
     ) -> "FitOptions":
         word = str(interval or "none").lower()
         kinds = [k for k in ("confidence", "prediction", "both", "none") if k.startswith(word)]
@@ -65,15 +77,15 @@ class FitOptions:
             )
             raise ModelError(message.format(value=interval))
         bands = kinds[0] in ("confidence", "both"), kinds[0] in ("prediction", "both")
-        return cls(*bands, checked_level(level), residuals, intercept, window_of(xlim, ylim))
+        window = window_of(xlim, ylim)
+        return cls(*bands, checked_level(level), residuals, intercept, window, labels, predictor)
 
 
 def fit_plot(fit: Fit, options: FitOptions, ax: Axes | Sequence[Axes] | None) -> Figure:
     intercept, level = options.intercept, options.level
     # A transformed response keeps the picture on the model's scale, where its line is straight.
     surface = Surface.of(fit, transformed=intercept or not isinstance(fit.formula.response, Name))
-    whole = effects.whole_view(surface)
-    views = [whole] if whole else effects.effect_views(surface)
+    views = effects.views_of(surface, options.predictor)
     is_partial = effects.is_partial(surface, views[0])
     if intercept and (is_partial or views[0].predictor is None or views[0].levels):
         message = _(
@@ -84,12 +96,12 @@ def fit_plot(fit: Fit, options: FitOptions, ax: Axes | Sequence[Axes] | None) ->
     clouds = effects.clouds(surface, views, options.window)
 
     sheet = Sheet.of(ax, len(views))
-    y = Scale.of(Predictor(fit.formula.response), fit.source)
+    y = Scale.of(Predictor(fit.formula.response), fit.source, options.labels)
     for own, view, cloud in zip(sheet.axes, views, clouds, strict=True):
-        labels = group_labels(view.by, fit.source, view.stops)
+        labels = _group_names(view, fit, options.labels)
         tracer = partial(effects.trace, surface, view, level=level)
         draw_fit(sheet, own, view, cloud, tracer, options)
-        dress(own, Scale.of(view.predictor, fit.source), y, *options.window)
+        dress(own, Scale.of(view.predictor, fit.source, options.labels), y, *options.window)
         key = group_key(labels, cloud, lines=not view.levels)
         if len({each.by for each in views}) == 1:
             sheet.key = key | sheet.key
@@ -104,9 +116,23 @@ def fit_plot(fit: Fit, options: FitOptions, ax: Axes | Sequence[Axes] | None) ->
     equation = plain_equation(fit, 200)
     if "⋯" in equation:  # if it must be cut short anyway, one line will do
         equation = plain_equation(fit, 62)
-    sheet.heading = [equation, *r_squared_text(goodness(fit).r_squared)]
+    set_equation(sheet, equation, fit.formula.response, goodness(fit).r_squared)
     sheet.notes[:0] = _notes(surface, views, options)
     return sheet.finish()
+
+
+def _group_names(view: View, fit: Fit, labels: ColumnLabels) -> list[str]:
+    """`sexo = F` and so on for each line of a panel."""
+    scales = {each: Scale.of(each, fit.source, labels) for each in view.by}
+    return [
+        ", ".join(f"{scales[each].label} = {scales[each].written(at)}" for each, at in own.items())
+        for own in view.settings
+    ]
+
+
+def set_equation(sheet: Sheet, equation: str, response: Expr, r_squared: float) -> None:
+    sheet.heading = [hattable(equation, response), *r_squared_text(r_squared)]
+    sheet.is_equation = True
 
 
 def r_squared_text(value: float) -> list[str]:

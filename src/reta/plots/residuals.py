@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from reta.data.columns import Floats
+from reta.equation.labels import UNLABELLED, ColumnLabels
 from reta.fit import Fit
 from reta.inference.grid import Predictor
 from reta.inference.plot_data import panels
@@ -39,16 +40,17 @@ _DASHED: dict[str, Any] = {"color": GUIDE, "linestyle": "--", "linewidth": 0.8}
 
 def residual_panels(
     fit: Fit,
-    which: int | str | Sequence[int | str],
-    ax: Axes | Sequence[Axes] | None,
-    xlim: Limits,
-    ylim: Limits,
+    which: int | str | Sequence[int | str] = (1, 2, 3, 5),
+    ax: Axes | Sequence[Axes] | None = None,
+    xlim: Limits = None,
+    ylim: Limits = None,
+    labels: ColumnLabels = UNLABELLED,
 ) -> Figure:
     window = window_of(xlim, ylim)
     found = residual_data(fit, _kinds(which), window)
     sheet = Sheet.of(ax, len(found.panels))
     for panel, own in zip(found.panels, sheet.axes, strict=True):
-        _draw(sheet, own, fit, panel, window)
+        _draw(sheet, own, fit, panel, window, labels)
     if found.smoothed < fit.nobs and any(p.line and p.kind != panels.NORMAL for p in found.panels):
         message = _("The smooth lines come from a random sample of {count} of the {total} rows.")
         sheet.notes.append(message.format(count=counted(found.smoothed), total=counted(fit.nobs)))
@@ -78,12 +80,17 @@ def _kinds(which: Any) -> list[int]:
     return list(dict.fromkeys(known[name] for name in asked))
 
 
-def _wording(kind: int, fit: Fit) -> tuple[str, Scale, Scale]:
-    fitted, cook = Scale(_("Fitted values")), Scale(_("Cook's distance"))
+def _wording(kind: int, fit: Fit, labels: ColumnLabels) -> tuple[str, Scale, Scale]:
+    response, cook = fit.formula.response, Scale(_("Cook's distance"))
+    fitted, residuals = Scale(_("Fitted values")), _("Residuals")
+    if (name := labels.name(response)) != UNLABELLED.name(response):
+        fitted = Scale(_("Fitted values of {name}").format(name=name))
+    if unit := labels.unit(response):
+        residuals += f" ({unit})"
     standardized = Scale(_("Standardized residuals"))
     match kind:
         case panels.FITTED:
-            return _("Residuals vs fitted"), fitted, Scale(_("Residuals"))
+            return _("Residuals vs fitted"), fitted, Scale(residuals)
         case panels.NORMAL:
             return _("Normal Q-Q"), Scale(_("Theoretical quantiles")), standardized
         case panels.SCALE:
@@ -95,13 +102,20 @@ def _wording(kind: int, fit: Fit) -> tuple[str, Scale, Scale]:
         case panels.COOK_LEVERAGE:
             return _("Cook's distance vs leverage"), Scale(_("Leverage / (1 − leverage)")), cook
     variable, factor = next(iter(fit.design.factors.items()))
-    levels = Scale.of(Predictor(variable, factor.levels), fit.source)
+    levels = Scale.of(Predictor(variable, factor.levels), fit.source, labels)
     return _("Residuals vs factor levels"), levels, standardized
 
 
-def _draw(sheet: Sheet, ax: Axes, fit: Fit, panel: Panel, window: tuple[Limits, Limits]) -> None:
+def _draw(
+    sheet: Sheet,
+    ax: Axes,
+    fit: Fit,
+    panel: Panel,
+    window: tuple[Limits, Limits],
+    labels: ColumnLabels,
+) -> None:
     kind, cloud = panel.kind, panel.cloud
-    title, x, y = _wording(kind, fit)
+    title, x, y = _wording(kind, fit, labels)
     size = NORMAL if room(ax)[0] > 2.1 else NORMAL - 1
     set_title(ax, fitted_to(title, room(ax)[0] * 1.1, size), size)
     if kind != panels.FITTED and not fit.solution.residual_norm:

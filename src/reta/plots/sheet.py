@@ -14,7 +14,7 @@ from matplotlib.legend import Legend
 
 from reta.messages import RetaError, _
 from reta.plots.display import drawn_on, figure_of, new_figure
-from reta.plots.style import NORMAL, SMALL, fitted_to, room
+from reta.plots.style import NORMAL, SMALL, fitted_to, room, with_hat
 
 WIDTH = 6.3  # inches: the text of a page
 HEIGHT = 3.9  # of a lone panel, before its heading and key
@@ -26,9 +26,12 @@ Key = dict[str, Artist]
 
 @dataclass
 class Sheet:
+    """A figure's axes, with the heading, key and notes that `finish` sets around them."""
+
     axes: list[Axes]
     is_own: bool
     heading: list[str] = field(default_factory=list)  # pieces that share a line if they fit
+    is_equation: bool = False  # the heading starts with a fitted response, which gets its hat
     key: Key = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -72,7 +75,8 @@ class Sheet:
             return term if "\n" in fitted_to(term, inches, size) else term.replace(" ", "\0")
 
         pieces = [" ".join(map(glued, re.split(" (?=[+−] )", piece))) for piece in self.heading]
-        return fitted_to("     ".join(pieces), inches, size, 5).replace("\0", " ")
+        text = fitted_to("     ".join(pieces), inches, size, 5).replace("\0", " ")
+        return with_hat(text) if self.is_equation else text
 
     def _frame(self, figure: Figure, notes: str) -> None:
         """The figure grows by what its margins hold, so that the axes keep their size."""

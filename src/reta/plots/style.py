@@ -1,6 +1,7 @@
 """Colours, names and scales. Everything is set on the artist, so no global style changes."""
 
 import math
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ from reta.data.profile import kind_of
 from reta.data.source import Source
 from reta.document import fixed
 from reta.document.maths.text import linear
-from reta.equation.linear import level_text, variable_maths, without_factor
+from reta.equation.labels import UNLABELLED, ColumnLabels
+from reta.equation.linear import level_text, variable_maths
 from reta.formula.syntax import Expr, Name, unwrapped
 from reta.formula.values import Misuse, days
 from reta.inference.grid import Predictor
@@ -30,6 +32,7 @@ MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", "-.", ":")
 POINT, LINE, GUIDE = COLOURS[0], COLOURS[5], "#808080"
 SMALL, NORMAL = 8.5, 10.0  # sizes of text, in points
+_RESPONSE = re.compile(r"((?:(?:log\d*|sqrt)\()?)([\w. ]{1,14}?)\)?\s=")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -52,6 +55,25 @@ def fitted_to(text: str, inches: float, size: float = NORMAL, lines: int = 3) ->
     if len(wrapped) > lines:
         wrapped[lines - 1 :] = [" ".join(wrapped[lines - 1 :])[: width - 1] + "…"]
     return literal("\n".join(wrapped))
+
+
+def with_hat(heading: str) -> str:
+    """A `literal` equation with a hat over its response, which `hattable` has let through."""
+    found = _RESPONSE.match(heading)
+    if found is None or found[2] == "ŷ":
+        return heading
+    name = found[2]
+    accent = r"\hat" if len(name) == 1 else r"\widehat"
+    rest = re.sub(r"(?<!\\)\$", r"\\$", heading[found.end(2) :])
+    return rf"{found[1]}${accent}{{\text{{{name}}}}}${rest}"
+
+
+def hattable(equation: str, response: Expr) -> str:
+    """The equation, with ŷ for a response too long or intricate for a hat. The axis names it."""
+    left = f"{linear(variable_maths(response))} ="
+    found = _RESPONSE.match(left)
+    can_draw = mpl.rcParams["text.parse_math"] and not mpl.rcParams["text.usetex"]
+    return equation if found and can_draw else equation.replace(left, "ŷ =", 1)
 
 
 def name_of(expr: Expr) -> str:
@@ -82,15 +104,17 @@ class Scale:
     is_count: bool = False
 
     @classmethod
-    def of(cls, predictor: Predictor | None, source: Source) -> "Scale":
+    def of(
+        cls, predictor: Predictor | None, source: Source, labels: ColumnLabels = UNLABELLED
+    ) -> "Scale":
         if predictor is None:
             return cls(_("Row"), is_count=True)
         inner = unwrapped(predictor.expr)
         is_date = isinstance(inner, Name) and kind_of(source.dtype(inner.name)) == "date"
         if predictor.levels:
             levels = tuple(level_text(predictor.expr, level) for level in predictor.levels)
-            return cls(name_of(without_factor(predictor.expr)), levels)
-        return cls(name_of(predictor.expr), is_date=is_date)
+            return cls(labels.name(predictor.expr), levels)
+        return cls(labels.name(predictor.expr), is_date=is_date)
 
     def written(self, value: float) -> str:
         if self.levels:

@@ -8,9 +8,10 @@ import reta
 from reta.cli import options
 from reta.cli.inputs import Inputs, verb, wrote
 from reta.cli.options import choice, option
-from reta.messages import _
+from reta.messages import RetaError, _
 
 _KINDS = ["fit", "residuals", "scatter", "hist", "boxcox", "pairs"]
+_BANDS = ["confidence", "prediction", "both", "none"]
 
 
 def verbs() -> list[click.Command]:
@@ -23,6 +24,10 @@ def verbs() -> list[click.Command]:
             options.output(_("The .png, .svg or .pdf file to write."), required=True),
             choice("--kind", _KINDS, _("What to draw: the fit unless given."), "fit"),
             option("--which", help=_("A residual panel, 1 to 6."), type=int, multiple=True),
+            option("--predictor", help=_("Draw only this predictor's panel."), value=_("COLUMN")),
+            choice("--interval", _BANDS, _("The bands: confidence unless given."), "confidence"),
+            options.level(),
+            *options.wording(),
             option("--residuals", help=_("Draw each residual as a segment."), is_flag=True),
             option("--intercept", help=_("Extend to x = 0 and mark it."), is_flag=True),
             option("--xlim", help=_("The ends of the x axis."), value="A B", type=(float, float)),
@@ -42,10 +47,15 @@ def _figure(
     formula: str | None,
     kind: str,
     which: tuple[int, ...],
-    residuals: bool,
-    intercept: bool,
-    **limits: Any,
+    unit: dict[str, str],
+    label: dict[str, str],
+    xlim: Any,
+    ylim: Any,
+    **of_fit: Any,
 ) -> Any:
+    limits = {"xlim": xlim, "ylim": ylim}
+    if (unit or label) and kind not in ("fit", "residuals"):
+        raise RetaError(_("--label and --unit go with --kind fit or --kind residuals."))
     if kind == "scatter" and formula is not None:
         subset = inputs.fitting.get("subset")
         return reta.plot(formula, inputs.data, subset=subset, **limits, **inputs.reading)
@@ -57,5 +67,5 @@ def _figure(
     if kind == "boxcox":
         return model.boxcox().plot(**limits)
     if kind == "residuals" or which:
-        return model.plot(*filter(None, [which]), **limits)
-    return model.plot_fit(residuals=residuals, intercept=intercept, **limits)
+        return model.plot(*filter(None, [which]), labels=label, units=unit, **limits)
+    return model.plot_fit(labels=label, units=unit, **of_fit, **limits)

@@ -13,6 +13,7 @@ from itertools import product
 import numpy as np
 
 from reta.data.columns import Floats, Ints
+from reta.data.names import find_column
 from reta.design.block import Block
 from reta.formula.syntax import columns_of
 from reta.inference.distributions import t_critical
@@ -27,6 +28,7 @@ from reta.inference.plot_data.cloud import (
 )
 from reta.inference.plot_data.surface import Surface
 from reta.inference.submodel import norm
+from reta.messages import ModelError, _
 from reta.solve.rows import Rows
 
 MOST_GROUPS = 8
@@ -78,6 +80,33 @@ class View:
         return group
 
 
+def views_of(surface: Surface, chosen: str | None = None) -> list[View]:
+    """The panels of a fit, or the one of the predictor that `chosen` names."""
+    whole = whole_view(surface)
+    if chosen is None:
+        return [whole] if whole else effect_views(surface)
+    predictor = _named(surface, str(chosen))
+    if whole and whole.predictor == predictor:
+        return [whole]
+    views = effect_views(surface, len(surface.predictors))
+    if found := [view for view in views if view.predictor == predictor]:
+        return found
+    message = _("The data could not determine the effect of {name}, so it has no panel.")
+    raise ModelError(message.format(name=chosen))
+
+
+def _named(surface: Surface, name: str) -> Predictor:
+    """By its expression or by a column, spelled as a formula would accept it."""
+    known = {column: each for each in surface.predictors[::-1] for column in columns_of(each.expr)}
+    known |= {str(each.expr): each for each in surface.predictors}
+    if name not in known:
+        name = find_column(name, surface.fit.column_names)
+    if name not in known:
+        message = _("{name} is not a predictor of {formula}.")
+        raise ModelError(message.format(name=name, formula=surface.fit.formula))
+    return known[name]
+
+
 def whole_view(surface: Surface) -> View | None:
     """The one panel that shows every predictor, if there is one."""
     if not surface.predictors:
@@ -89,10 +118,10 @@ def whole_view(surface: Surface) -> View | None:
     return None
 
 
-def effect_views(surface: Surface) -> list[View]:
+def effect_views(surface: Surface, most: int = MOST_PANELS) -> list[View]:
     """A panel for each predictor, split by one that it interacts with.
 
-    Aliased predictors are left out, and past MOST_PANELS so are those that explain the least.
+    Aliased predictors are left out, and past the `most` so are those that explain the least.
     """
     fit, solution = surface.fit, surface.fit.solution
     terms = [{*columns_of(*term)} for term in fit.formula.terms]
@@ -104,7 +133,7 @@ def effect_views(surface: Surface) -> list[View]:
         if solution.kept[columns].any():
             size = norm(solution.effects[columns])
             found[predictor] = size, own.union(*(terms[i] for i in places)) - own
-    largest = sorted(found, key=lambda predictor: -found[predictor][0])[:MOST_PANELS]
+    largest = sorted(found, key=lambda predictor: -found[predictor][0])[:most]
     views = []
     for predictor in (each for each in found if each in largest):
         partners = [
