@@ -39,7 +39,7 @@ def test_each_status_has_its_headline():
     x = np.random.default_rng(1).uniform(0, 10, 40)
     checks = [
         reta.lm("y ~ x", {"x": x, "y": x + bend * (x - 5) ** 2 + noise(40, 7)}).check()
-        for bend in (0, 0.04, 0.5)
+        for bend in (0, 0.04, 0.12)
     ]
     assert [(c.status, c.ok, plain(c.headline())) for c in checks] == [
         ("ok", True, "The checks found no clear problem with y ~ x."),
