@@ -7,7 +7,7 @@ import lzma
 import sys
 import threading
 import zipfile
-from datetime import date
+from datetime import date, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas as pd
@@ -83,6 +83,18 @@ def test_the_first_sheet_with_a_table_is_read_unless_another_is_asked_for(tmp_pa
 def test_a_sheet_with_a_title_is_read_quietly(tmp_path, caplog):
     read_table(workbook(tmp_path / "a.xlsx", a=[["Título"], ["x", "y"], [1, 2]]))
     assert not caplog.records
+
+
+def test_a_workbook_with_another_ending_a_stray_cell_and_durations(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xls") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["km", "tempo"])
+        sheet.write_column("A2", [5, 10, 300])
+        sheet.write_column("B2", [1 / 48, 1 / 24, 1.5], book.add_format({"num_format": "[h]:mm"}))
+        for each in (sheet, book.add_worksheet()):
+            each.write("XFD1048576", " ")
+    times = read_table(tmp_path / "a.xls").frame["tempo"].to_list()
+    assert times == [timedelta(hours=hours) for hours in (0.5, 1, 36)]
 
 
 def test_ods(save):

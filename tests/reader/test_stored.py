@@ -35,8 +35,9 @@ def test_categories_keep_their_order_and_an_index_is_no_predictor(writer, size, 
     path, expected = tmp_path / "a", dict(reta.lm("y ~ g", FRAME).coef)
     assert list(expected) == ["(Intercept)", "gmid", "ghigh"]
     for name in (None, "firm"):
-        WRITERS[writer](FRAME.set_axis(pd.Index([9, 3, 1, 4, 7, 12, 5, 2], name=name)), path)
-        for data in (path, reta.read(path)):
+        frame = FRAME.set_axis(pd.Index([9, 3, 1, 4, 7, 12, 5, 2], name=name))
+        WRITERS[writer](frame, path)
+        for data in (path, reta.read(path), pa.Table.from_pandas(frame)):
             assert dict(reta.lm("y ~ .", data).coef) == pytest.approx(expected)
     assert "firm" in reta.lm("y ~ . + firm", path).coef
 
@@ -46,6 +47,13 @@ def test_numbers_declared_as_categories_stay_categories(writer, size, tmp_path):
     frame = FRAME.assign(g=FRAME["g"].cat.rename_categories([5, 10, 20]))
     WRITERS[writer](frame, tmp_path / "a")
     assert list(reta.lm("y ~ g", tmp_path / "a").coef) == ["(Intercept)", "g10", "g20"]
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_categories_that_are_booleans_or_dates(writer, tmp_path):
+    for values in ([True, False], pd.to_datetime(["2024-01-01", "2023-01-01"])):
+        WRITERS[writer](pd.DataFrame({"g": pd.Categorical(values)}), tmp_path / "a")
+        assert reta.read(tmp_path / "a")["g"].to_list() == list(values)
 
 
 def test_categories_without_pandas_and_those_that_declare_no_order(tmp_path):

@@ -53,6 +53,7 @@ class MemorySource(Source):
     def with_column(self, name: str, values: Any) -> "MemorySource":
         table = {other: self._table[other] for other in self.names} | {name: values}
         wider = MemorySource(table, self.nrows, self.reading, not self._shared, self.index)
+        wider.stored_index = self.stored_index
         wider._stored = {key: value for key, value in self._stored.items() if key != name}
         wider._digests = {key: value for key, value in self._digests.items() if key != name}
         return wider

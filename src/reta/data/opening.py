@@ -75,7 +75,11 @@ def _of_table(data: Any) -> Source:
 
         return DaskSource(data)
     if hasattr(data, "column_names") and hasattr(data, "columns"):  # an Arrow table or batch
-        return _of_columns(list(zip(data.column_names, data.columns, strict=True)))
+        source = _of_columns(list(zip(data.column_names, data.columns, strict=True)))
+        schema = getattr(data, "schema", None)
+        index = (getattr(schema, "pandas_metadata", None) or {}).get("index_columns", ())
+        source.stored_index = tuple(name for name in source.names if name in index)
+        return source
     if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
         names = dict.fromkeys(name for row in data for name in row)
         return _of_columns([(name, [row.get(name) for row in data]) for name in names])

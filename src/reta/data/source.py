@@ -28,12 +28,14 @@ class Source(ABC):
 
     names: tuple[str, ...]
     reading: "Reading | None" = None  # how the file was read, if there was one
+    stored_index: tuple[str, ...] = ()  # the columns of an Arrow table that were pandas' index
     nrows: int | None = None  # unknown for a stream until it has been read to its end
 
     @property
     def index_columns(self) -> tuple[str, ...]:
         """Those that only name the rows, as pandas' index does, so that `y ~ .` leaves them out."""
-        return self.reading.index_columns if self.reading else ()
+        unnamed = tuple(name for name in self.names if name.startswith("__index_level_"))
+        return unnamed + (self.reading.index_columns if self.reading else self.stored_index)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)

@@ -7,6 +7,8 @@ made of its index, so arro3 reads those from the start of the file.
 import io
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +28,16 @@ def _scan(content: Path | bytes, format: str) -> pl.LazyFrame:
     return scan(content, glob=False, hive_partitioning=False)
 
 
+@contextmanager
+def _passing_over_missing_codes() -> Iterator[None]:
+    """pandas leaves the code -1 under a missing category, which polars does not accept in Arrow."""
+    try:
+        yield
+    except pl.exceptions.ComputeError as error:
+        if "dictionary key" not in str(error) or "but -1 " not in str(error):
+            raise
+
+
 class ColumnarFile:
     """One file: a query for its rows, and what it declares about its columns."""
 
@@ -39,11 +51,10 @@ class ColumnarFile:
         if self._format != "stream":
             _scan(content, self._format).collect_schema()  # arro3 would panic at a damaged file
         try:
-            self._read_declarations(self._batches(content))
-        except KeyboardInterrupt:
-            raise
-        except BaseException:  # a type that it lacks, or no rows: polars may still read the file
-            self._dictionaries = {}
+            self._read_declarations(content)
+        except BaseException as error:  # a type that arro3 lacks, or no rows: polars may read it
+            if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+                raise
         rows = self._rows(content)
         names = rows.collect_schema().names()
         kept = [at for at, name in enumerate(names) if not _UNNAMED_INDEX.fullmatch(name)]
@@ -59,37 +70,37 @@ class ColumnarFile:
             return read_parquet(file, batch_size=1)  # a longer one may join two dictionaries
         return read_ipc_stream(file) if self._format == "stream" else read_ipc(file)
 
-    def _read_declarations(self, batches: "RecordBatchReader") -> None:
+    def _read_declarations(self, content: Path | bytes) -> None:
         from arro3.core import DataType, dictionary_dictionary
 
+        batches = self._batches(content)
         self._pandas = json.loads(batches.schema.metadata.get(b"pandas", b"{}"))
         # polars marks its own columns: an Enum it restores, and a Categorical declares no order.
-        coded = [
-            field.name
+        coded = {
+            field.name: field.type.value_type
             for field in map(batches.schema.field, range(len(batches.schema)))
             if DataType.is_dictionary(field.type)
             and not any(key.startswith(b"_PL_") for key in field.metadata)
-        ]
-        if coded:
-            first = batches.read_next_batch()
-            self._dictionaries = {
-                n: list(dictionary_dictionary(first[n]).to_pylist()) for n in coded
-            }
+        }
+        # arro3 aborts the process at Parquet categories that are booleans, and at damaged rows.
+        if not coded or (self._format == "parquet" and DataType.bool() in coded.values()):
+            return
+        if self._format != "stream":
+            with _passing_over_missing_codes():
+                _scan(content, self._format).head(1).collect()
+        first = batches.read_next_batch()
+        self._dictionaries = {n: list(dictionary_dictionary(first[n]).to_pylist()) for n in coded}
 
     def _rows(self, content: Path | bytes) -> pl.LazyFrame:
         if self._format == "parquet":
             return _scan(content, self._format)
-        try:
+        with _passing_over_missing_codes():
             if self._format == "stream":
                 return pl.read_ipc_stream(content).lazy()
             rows = _scan(content, self._format)
             coded = pl.selectors.by_name(list(self._dictionaries))
             rows.select(coded.null_count()).collect(engine="streaming")
             return rows
-        except pl.exceptions.ComputeError as error:
-            if "dictionary key" not in str(error):
-                raise
-        # pandas leaves the code -1 under a missing category, which polars does not accept.
         return pl.concat(
             pl.DataFrame({name: self._decoded(name, batch[name]) for name in batch.column_names})
             for batch in self._batches(content)

@@ -3,7 +3,8 @@
 import io
 import re
 from dataclasses import dataclass, field
-from xml.etree.ElementTree import Element, iterparse
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers.expat import ParserCreate
 from zipfile import ZipFile
 
 import polars as pl
@@ -53,20 +54,25 @@ class OdsBook:
     def __init__(self, content: bytes) -> None:
         self.is_visible: dict[str, bool] = {}
         self._sheets: dict[str, _OdsSheet] = {}
-        sheet, hiding_styles = _OdsSheet(), set[str]()
+        self._sheet, self._hiding_styles = _OdsSheet(), set[str]()
+        tree, parser = TreeBuilder(), ParserCreate()
+        parser.StartElementHandler, parser.CharacterDataHandler = tree.start, tree.data
+        parser.EndElementHandler = lambda tag: self._add(tree.end(tag))
         with ZipFile(io.BytesIO(content)) as archive, archive.open("content.xml") as file:
-            for _event, element in iterparse(file):
-                tag = _local(element.tag)
-                if tag == "table-row":
-                    sheet.add(element)
-                    element.clear()
-                elif tag == "style":
-                    if any(_attributes(part).get("display") == "false" for part in element):
-                        hiding_styles.add(_attributes(element)["name"])
-                elif tag == "table":
-                    about = _attributes(element)
-                    self.is_visible[about["name"]] = about.get("style-name") not in hiding_styles
-                    self._sheets[about["name"]], sheet = sheet, _OdsSheet()
+            parser.ParseFile(file)
+
+    def _add(self, element: Element) -> None:
+        tag = _local(element.tag)
+        if tag == "table-row":
+            self._sheet.add(element)
+            element.clear()
+        elif tag == "style":
+            if any(_attributes(part).get("display") == "false" for part in element):
+                self._hiding_styles.add(_attributes(element)["name"])
+        elif tag == "table":
+            about = _attributes(element)
+            self.is_visible[about["name"]] = about.get("style-name") not in self._hiding_styles
+            self._sheets[about["name"]], self._sheet = self._sheet, _OdsSheet()
 
     def has_cells(self, name: str) -> bool:
         return bool(self._sheets[name].runs)
@@ -87,7 +93,7 @@ class OdsBook:
 
 
 def _local(name: str) -> str:
-    return name.rpartition("}")[2]
+    return name.rpartition(":")[2]
 
 
 def _attributes(element: Element) -> dict[str, str]:
