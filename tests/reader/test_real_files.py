@@ -2,11 +2,13 @@
 
 import json
 import re
+import warnings
 
 import numpy as np
 import polars as pl
 import pytest
 
+import reta
 from reta.messages import ReadError
 from reta.reader import files
 from reta.reader.files import open_files, read_table
@@ -69,3 +71,20 @@ def test_the_option_overrules_the_legend(shared):
     answer = expected(shared)["sidra_1612.csv"]
     table = read_table(shared / "files" / "sidra_1612.csv", ReadOptions(dash="missing"))
     check(table.frame, answer["formula"], answer["dash_as_missing"])
+
+
+def test_no_file_that_was_once_misread_gives_a_wrong_fit(shared):
+    folder = shared / "misread"
+    answers = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    with pytest.raises(reta.RetaError, match="swaps the day"):
+        reta.lm(
+            answers.pop("half_converted_dates.xlsx")["formula"],
+            folder / "half_converted_dates.xlsx",
+        )
+    del answers["repeated_labels.sav"]
+    assert read_table(folder / "repeated_labels.sav").frame["e"].n_unique() == 5
+    for name, answer in answers.items():
+        with warnings.catch_warnings(action="ignore"):
+            model = reta.lm(answer["formula"], folder / name)
+        assert model.nobs == answer["n"], name
+        assert dict(model.coef) == pytest.approx(answer["coef"], rel=1e-8), name

@@ -1,5 +1,6 @@
 """Numbers, missing values, text and dates."""
 
+import json
 import math
 import pickle
 from datetime import date, datetime
@@ -8,7 +9,7 @@ import polars as pl
 import pytest
 
 from reta.messages import ReadError, language
-from reta.reader.files import read_table
+from reta.reader.files import open_files, read_table
 from reta.reader.options import ReadOptions
 
 
@@ -180,3 +181,90 @@ def test_a_reading_pickles_and_speaks_the_language_of_the_moment(save):
 def test_a_bad_option_is_named(option):
     with pytest.raises(ReadError, match=next(iter(option))):
         ReadOptions(**option)
+
+
+def test_a_column_is_not_overruled_by_another(column):
+    assert column(["R$ 1.200", "R$ 850"], other="2022.1").frame["x"].to_list() == [1200, 850]
+    assert "thousands" in column(["1.200", "850"], other="2022.1").reading.problem("x")
+
+
+def test_a_rule_does_not_depend_on_the_columns_read(save, small_blocks):
+    lines = [f"{'0,5' if n == 800 else n},1.{n:03}".replace("0,5", '"0,5"') for n in range(900)]
+    path = save("\n".join(["o,x", *lines]))
+    assert open_files(path, columns="x".__eq__).frame["x"].equals(read_table(path).frame["x"])
+
+
+@pytest.mark.parametrize("code", ["-9999,0", "-999,99", "-99", "999", "99999"])
+def test_a_far_code_stops_a_model_until_the_user_decides(column, code):
+    cells, number = ["1,5", "12,5", code, "7"], float(code.replace(",", "."))
+    problem = column(cells).reading.problem("x")
+    assert "line 4 " in problem and f"na={number:g}" in problem and "not_na" in problem
+    for option, value in [("na", None), ("not_na", number)]:
+        table = column(cells, **{option: number})
+        assert (table.frame["x"][2], table.reading.problem("x")) == (value, None)
+
+
+@pytest.mark.parametrize("cells", [["80", "99", "95"], ["-120", "-99", "4"], ["250", "999", "700"]])
+def test_nines_among_their_like_are_numbers(column, cells):
+    assert column(cells).reading.problems == {}
+
+
+def test_a_late_code_stops_a_stream_and_a_stored_one_a_model(save, streamed, tmp_path):
+    path = save("x;y\n" + "".join(f"{-9999 if n == 700 else n % 40};1\n" for n in range(900)))
+    with pytest.raises(ReadError, match=r"-9999 \(line 702 "):
+        streamed(path)
+    assert streamed(path, not_na=-9999).frame.height == 900
+    pl.DataFrame({"x": [1.5, -999.9, 3]}, {"x": pl.Float32}).write_parquet(tmp_path / "a")
+    assert "-999.9 " in read_table(tmp_path / "a").reading.problem("x")
+
+
+@pytest.mark.parametrize(
+    "said", ["# (-99.99 = no data)", "Missing values are coded as -99.99", "Valor ausente: -99,99"]
+)
+def test_a_declared_code_is_missing(read, said):
+    content = f"{said}\n\ng;x\nA;-150.5\nB;-99.99\nC;3.5\n"
+    table = read(content)
+    assert table.frame["x"].to_list() == [-150.5, None, 3.5]
+    assert "as the file says" in table.reading.column_notes("x")[0]
+    assert read(content, not_na=-99.99).frame["x"][1] == -99.99
+
+
+def test_none_is_never_missing_in_silence(column):
+    assert 'na="None"' in column(["1", "None", "2"]).reading.problem("x")
+    assert column(["1", "None", "2"], na="None").frame["x"].to_list() == [1, None, 2]
+    assert "None" in column(["1,5", "None", "2"]).reading.column_notes("x")[0]
+
+
+def test_eurostats_colon_is_missing(column):
+    assert column(["1.5", ":", ": c", "2"], sep="\t").frame["x"].to_list() == [1.5, None, None, 2]
+
+
+@pytest.mark.parametrize(
+    ("first", "options", "second", "values"),
+    [
+        (["1/31/2024"], {}, ["01/02/2024"], [date(2024, 1, 2)]),
+        (["1/31/2024"], {}, ["13/02/2024"], [date(2024, 2, 13)]),
+        (["1.200,5"], {}, ["1.300"], [1300]),
+        (["1.25"], {}, ["1.300"], [1.3]),
+        (["1.200,5"], {}, ["1.300", "0.25"], [1.3, 0.25]),
+        (["1", "-", "falta"], {"dash": "zero", "na": "falta"}, ["-", "falta", "2"], [0, None, 2]),
+    ],
+)
+def test_a_second_file_is_spelled_like_the_first_unless_it_shows_otherwise(
+    column, first, options, second, values
+):
+    spelling = json.loads(json.dumps(column(first, **options).reading.spelling()))
+    assert column(second, _spelling=spelling).frame["x"].to_list() == values
+
+
+def test_an_option_outranks_the_first_file(column):
+    spelling = column(["1/31/2024"]).reading.spelling()
+    assert column(["01/02/2024"], _spelling=spelling, dates="dmy").frame["x"][0] == date(2024, 2, 1)
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0"])
+def test_an_unnamed_index_is_no_predictor(read, name):
+    assert read(f"{name},x\n7,1.5\n2,2.5\n40,1\n").frame.columns == ["x"]
+    for labels in (["AC", "BA", "SP"], [2001, 2002, 2003]):
+        table = read(f"{name},x\n" + "".join(f"{label},1.5\n" for label in labels))
+        assert table.reading.index_columns == (table.frame.columns[0],)

@@ -19,7 +19,7 @@ Flags = NDArray[np.bool_]
 
 ROUNDING = 0.005  # the most, as a share of a sum, that rounding its terms is taken to explain
 _FURTHER_COLUMN = 0.7
-_ANY_SUM = 0.5  # the digits of a sum however small
+_NAMED_SUM = 0.5  # the digits of a sum however small, in a row that is named like one
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ class Agreement(NamedTuple):
     digits: Floats
     is_sum: Flags  # some column is a sum, and not only a mean
     nearly: Floats  # the digits of its best column as a sum, to within a tenth
+    holds: Flags  # most columns agree, however likely that is
 
 
 class RunningSums:
@@ -115,19 +116,22 @@ def steps(values: Floats) -> Floats:
     return np.asarray(np.maximum(common, np.nan_to_num(usual, posinf=1)))
 
 
-def agreement(values: Floats, groups: GroupSums, step: Floats) -> Agreement:
+def agreement(values: Floats, groups: GroupSums, step: Floats, labels: Ints | int = 0) -> Agreement:
     """Each row of `values` against the sums or the means of its group, column by column."""
     total, count, nonzero, low, high = groups
     size, place = np.abs(values), last_place(values)
     shown = 0.51 * np.minimum(place, 1)
     peak, error = np.fmax(-low, high), np.abs(values - total)
     # In 1, 2, 3 and in a doubling series, a term is all but the sum of those before it.
-    is_series = (np.abs(size / peak - 2) < 0.01) | ((count < 4) & (np.abs(size / peak - 1.5) < 0.1))
-    telling = (nonzero > 1) & ~is_series
+    is_series = (np.abs(size / peak - 2) < 0.01) | (
+        (count < 4) & (np.abs(size / peak - 1.5) < 0.07)
+    )
+    is_named = np.reshape(np.greater(labels, 0), (-1, 1))
+    telling = (nonzero > 1) & (is_named | ~is_series)
     as_sum = np.log10(size / np.maximum(step, 2 * error)) + np.log10(np.fmax(size / peak, 1))
     as_sum = np.where(telling, np.fmax(as_sum, 0), 0)
     is_sum = error <= np.minimum(shown + 0.6 * step * np.sqrt(count), ROUNDING * size)
-    as_sum = np.maximum(as_sum, _ANY_SUM * (is_sum & (size > 0) & (count > 1)))
+    as_sum = np.maximum(as_sum, _NAMED_SUM * (is_named & is_sum & (size > 0) & (count > 1)))
 
     mean = total / count
     is_mean = np.abs(values - mean) <= shown + 1e-9 * size
@@ -140,8 +144,9 @@ def agreement(values: Floats, groups: GroupSums, step: Floats) -> Agreement:
     columns = -np.sort(-np.maximum(as_sum * is_sum, as_mean))
     differing = (~np.isnan(values) & ~is_sum & ~is_mean).sum(axis=1)
     digits = columns @ _FURTHER_COLUMN ** np.arange(values.shape[1]) - np.log10(1 + differing)
+    holds = (is_sum | is_mean).sum(axis=1) > differing
     nearly = np.where(error < 0.1 * size, as_sum, 0).max(axis=1)
-    return Agreement(digits, (as_sum * is_sum > as_mean).any(axis=1), nearly)
+    return Agreement(digits, (as_sum * is_sum > as_mean).any(axis=1), nearly, holds)
 
 
 def other_statistics(values: Floats, data: Floats) -> Ints:

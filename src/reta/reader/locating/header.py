@@ -78,7 +78,7 @@ def is_upper_tier(row: Record, stack: list[Record]) -> bool:
     """Whether a row above the header has the names that the header lacks or repeats."""
     names = names_of(stack)[: stack[-1].extent]
     lacking = not all(names) or len(set(names)) < len(names)
-    labels = len(row.filled) > 1 and not row.filled[0].endswith(":")
+    labels = (len(row.filled) > 1 or not row.cells[0]) and not row.filled[0].endswith(":")
     spans = len(row.cells) >= len(names) or row.cells[0] == stack[0].cells[0]
     return lacking and labels and spans and row.line + 1 == stack[0].line
 

@@ -98,27 +98,29 @@ def _below_their_rows(figures: Figures, step: Floats) -> Iterator[Finding]:
 
 def _subtotals(single: Floats, values: Floats, first: int, step: Floats) -> Ints:
     """From `first` on, the rows that equal the sum of those since an earlier such row."""
-    error = np.abs(np.nansum(values[:first], axis=0) - single[first]) / np.abs(single[first])
-    summed = np.flatnonzero(error < ROUNDING)
+    error = np.abs(np.nansum(values[:first], axis=0) - single[first])
+    summed = np.flatnonzero(error < ROUNDING * np.abs(single[first]))
     if not len(summed):
         return np.array([first])
-    # One number stands for the summed columns, so that the loop is quick.
-    weights = np.sqrt(np.arange(2, 2 + len(summed))) / np.abs(single[first, summed])
-    keys = (np.nan_to_num(values[:, summed]) @ weights).tolist()
-    rounding = 0.6 * float(step[summed] @ weights)
-    rows, total, count = [first], sum(keys[:first]), first
-    tiers = [(total, count), (0.0, 0), (0.0, 0), (0.0, 0)]  # where each one's open group began
+    values, step = np.nan_to_num(values[:, summed]), step[summed]
+    # One number for each row makes the loop quick. Only its matches are checked column by column.
+    weights = 1 / np.abs(single[first, summed])
+    keys, running = (values @ weights).tolist(), values.cumsum(axis=0) - values
+    rows, total, left_out = [first], sum(keys[:first]), values[first]
+    # Where the open group of each tier began: the sum of the keys, the row, and the column sums.
+    tiers = [(total, first, running[first]), *[(0.0, 0, 0 * left_out)] * 3]
     for row, key in enumerate(keys[first + 1 :], first + 1):
-        for tier, (before, counted) in enumerate(tiers):
-            error = abs(total - before - key)
-            if error < ROUNDING * abs(key) and error <= rounding * (count - counted - 1) ** 0.5 + (
-                1e-9 * abs(key)
-            ):
-                tiers[: min(tier + 1, 3)] = [(total, count)] * min(tier + 1, 3)
-                rows.append(row)
-                break
+        for tier, (before, start, sums) in enumerate(tiers):
+            if abs(total - before - key) < ROUNDING * abs(key):
+                so_far = running[row] - left_out
+                slack = np.minimum(0.6 * step * (row - start) ** 0.5, ROUNDING * abs(values[row]))
+                if 2 * (np.abs(so_far - sums - values[row]) <= slack).sum() > len(summed):
+                    tiers[: min(tier + 1, 3)] = [(total, row, so_far)] * min(tier + 1, 3)
+                    left_out = left_out + values[row]
+                    rows.append(row)
+                    break
         else:
-            total, count = total + key, count + 1
+            total += key
     return np.array(rows)
 
 
@@ -134,23 +136,22 @@ def _judged(figures: Figures, rows: Ints, step: Floats, closing: bool) -> Findin
     for tier in (1, 2):
         since_tier[np.flatnonzero(depth == tier)[1:]] = rows[depth == tier][:-1]
     ways = [
-        agreement(values, running.between(starts, stops), step)
+        agreement(values, running.between(starts, stops), step, own.labels)
         for starts in ([0] if closing else [0, since_last, since_tier])
     ]
     best = np.argmax([way.digits for way in ways], axis=0)
-    digits = np.array([way.digits for way in ways])[best, order]
-    is_sum = np.array([way.is_sum for way in ways])[best, order]
+    digits, is_sum, _nearly, _holds = (
+        np.array(each)[best, order] for each in zip(*ways, strict=True)
+    )
     marks = _marks(own, is_sum)
     if closing:
         marks = _marks(replace(own, labels=own.labels * _is_unique(figures, rows)), is_sum)
     # Many an observation is near the mean, and a group could have ended at any of its rows.
     cost = np.where(marks > 0, 0, 2.0 * ~is_sum + (0 if closing else np.log10(stops - since_last)))
     agrees = digits - cost >= _AGREES
-    end = stops[agrees][-1] if agrees.any() else stops[-1]
-    below = figures[end:]
-    data = figures.single(np.setdiff1d(np.arange(end), rows))
-    statistics = other_statistics(below.single(slice(_LAST_ROWS)), data)
+    data = figures.single(np.setdiff1d(np.arange(stops[-1]), rows))
     if closing:  # a maximum, a count or a deviation
+        statistics = other_statistics(values, data)
         is_other = ~agrees & (statistics > (own.labels >= 0)) & (marks >= _MISPLACED)
         digits, agrees = (
             np.where(is_other, np.minimum(statistics / 2, 2), digits),
@@ -161,7 +162,12 @@ def _judged(figures: Figures, rows: Ints, step: Floats, closing: bool) -> Findin
     total = (digits - cost)[agrees].sum() + marks[agrees].max()
     # A subtotal may be off where values were withheld, but it has the label of the others.
     alike = (own.labels != 0) & np.isin(own.labels, own.labels[agrees])
+    if not closing:
+        alike |= np.any([way.holds for way in ways], axis=0)
     found = rows[agrees | alike]
+    end = stops[agrees | alike][-1]
+    below = figures[end:]
+    statistics = other_statistics(below.single(slice(_LAST_ROWS)), data)
     usual = np.median((~np.isnan(data)).sum(axis=1))
     is_regular = ((below.counts > 0).sum(axis=1) >= usual) & ~below.misplaced & ~below.odd
     is_regular &= (below.labels == 0) & ~np.isin(np.arange(end, len(figures)), found)
@@ -185,8 +191,9 @@ def _of_all_the_others(figures: Figures, step: Floats) -> Iterator[Finding]:
     for row in set(largest[np.abs(own) >= 0.6 * np.abs(sums - own)].tolist()):
         rows = np.array([row])
         others = RunningSums(figures, rows).between(0, np.array([len(figures)]))
-        digits, is_sum, nearly = (found[0] for found in agreement(values[rows], others, step))
-        named = figures.labels[row] > 0 and _is_unique(figures, rows)[0]
+        named = bool(figures.labels[row] > 0 and _is_unique(figures, rows)[0])
+        found = agreement(values[rows], others, step, named)
+        digits, is_sum, nearly = found.digits[0], found.is_sum[0], found.nearly[0]
         marks = _marks(figures[rows], named)[0]
         if is_sum and digits >= _AGREES:
             yield Finding(digits + marks - (0 < row < len(figures) - 1), rows)

@@ -25,6 +25,7 @@ _DECIMAL = r"[{0}](?:[0-9]{{0,2}}|[0-9]{{4,}})(?:[^0-9]|$)|(?:^|[^0-9])0[{0}]|[{
 _MOST_COLUMNS = 24
 _HELD_CELLS = 2_000_000  # past these, runs of ordinary rows are held as their sums
 _MOST_QUOTED = 200
+_LARGEST = 200  # how many values of each column of a piece are still held singly
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,8 @@ class TotalSearch:
         self._peaks = dict(zip(self._numeric, sizes.max(axis=0), strict=True))
         finding = find_summaries(figures)
         self._holds_all = bool(finding and len(finding.rows) > 1)
-        is_marked = (figures.labels[0] > 0) or (sizes[0] > 0.6 * sizes[1:].sum(axis=0)).any()
-        if finding or is_marked or options.totals == "drop":
+        outweighs = (sizes.max(axis=0) > 0.48 * sizes.sum(axis=0)).any()
+        if finding or outweighs or figures.labels[0] > 0 or options.totals == "drop":
             self.search()
 
     def search(self) -> None:
@@ -248,7 +249,7 @@ def _condensed(figures: Figures) -> Figures:
     """Keep the rows that could be summaries, and put their sums for each run between them."""
     kept = (figures.labels != 0) | figures.misplaced | figures.odd
     kept[:20] = kept[-20:] = True
-    many = min(len(figures), 200)
+    many = min(len(figures), _LARGEST)
     kept[np.argpartition(-np.nan_to_num(np.abs(figures.values)), many - 1, axis=0)[:many]] = True
     starts = np.flatnonzero(kept | np.roll(kept, 1))
     counts = np.add.reduceat(figures.counts, starts)
