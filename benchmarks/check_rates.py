@@ -57,7 +57,12 @@ CORRECT = {
     ),
     "Blocks of five treatments": lambda d, e: (
         "y ~ factor(block) + factor(t)",
-        d | {"block": (i := np.arange(len(e))) // 5, "t": i % 5, "y": 20 + i % 5 + i // 5 % 3 + e},
+        d
+        | {
+            "block": (i := np.arange(len(e))) // 5 % 40,
+            "t": i % 5,
+            "y": 20 + i % 5 + i // 5 % 2 + e,
+        },
     ),
     "Weights": lambda d, e: ("y ~ x", d | {"y": line(d, e * d["x"] / 4)}, "1 / x^2"),
     "Sorted by group and x": lambda d, e: (

@@ -339,3 +339,11 @@ def test_a_very_far_row_deserves_a_look_among_any_number():
     e = np.append(noise(50_000), 9)
     check = reta.lm("y ~ x", {"x": noise(len(e), 1), "y": e}).check()
     assert check.status == "neutral" and "row 50001" in plain(check.headline())
+
+
+def test_a_nonlinear_curve_is_not_advised_errors_that_it_lacks():
+    x = np.linspace(1, 20, 80)
+    data = {"x": x, "y": np.exp(0.2 * x + 0.2 * noise(80))}
+    assert "vcov" not in said(
+        reta.curve("y ~ x", data, "exponential", method="nls").check(), "variance"
+    )

@@ -17,7 +17,6 @@ from reta.inference.diagnostics.candidates import CURVES, Candidate, Offer
 from reta.inference.diagnostics.outcome import ALARM, USUAL, Grade, graded, severity
 from reta.inference.diagnostics.sample_fit import SampleFit
 from reta.inference.distributions import f_p_value
-from reta.threads import single_threaded_blas
 
 # The share of the residual variance that a change must remove to be worth making.
 LARGE_CURVE = 0.03
@@ -102,7 +101,6 @@ def simplest(rivals: list[AddedTerm], df_residual: int) -> AddedTerm:
     return min(filter(is_adequate, rivals), key=lambda term: (term.candidate.complexity, term.df))
 
 
-@single_threaded_blas()  # the products are small and many, and threads only slow them
 def added_terms(held: SampleFit, candidates: Iterator[Offer]) -> AddedTerms:
     terms, spent = list[AddedTerm](), 0.0
     for candidate, columns in candidates:

@@ -26,6 +26,7 @@ from reta.inference.diagnostics.remedies import Findings, Remedy, remedies
 from reta.inference.diagnostics.sample_fit import SampleFit, sample_fit
 from reta.inference.diagnostics.unusual import Outliers
 from reta.inference.sampling import sample_rows
+from reta.threads import single_threaded_blas
 
 TESTS = ("shapiro_wilk", "breusch_pagan", "durbin_watson", "reset", "outlier")
 _FEW_OUTLIERS = 3
@@ -54,6 +55,7 @@ class Diagnosis:
     collinearity: Collinearity
     remedies: list[Remedy]
     tried: int
+    has_robust_errors: bool = True  # a nonlinear curve has none to advise
 
     @property
     def is_cut_short(self) -> bool:
@@ -73,6 +75,7 @@ class Diagnosis:
         return tests
 
 
+@single_threaded_blas()  # the products are small and many, and threads only slow them
 def diagnose(fit: Fit) -> Diagnosis | None:
     """None if there are no residuals to judge."""
     if not fit.sigma > 0:

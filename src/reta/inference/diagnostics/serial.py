@@ -84,16 +84,15 @@ class Serial:
 
 
 def serial_of(fit: Fit) -> Serial:
-    """The test in a pass of its own."""
+    """The test in a pass of its own, for comparing formulas: p is the normal approximation."""
     if not fit.sigma > 0:
         return Serial(Outcome())
     probes = probes_for(fit)
-    return durbin_watson(
-        fit, fit.reduce(partial(differences_of, probes), Differences.merge), probes is not None
-    )
+    steps = fit.reduce(partial(differences_of, probes), Differences.merge)
+    return durbin_watson(fit, steps, probes is not None, exact=False)
 
 
-def durbin_watson(fit: Fit, steps: Differences, probed: bool) -> Serial:
+def durbin_watson(fit: Fit, steps: Differences, probed: bool, exact: bool = True) -> Serial:
     from scipy.special import ndtr
 
     n, df, statistic = fit.nobs, fit.df_residual, float(steps.gram[0, 0])
@@ -106,11 +105,11 @@ def durbin_watson(fit: Fit, steps: Differences, probed: bool) -> Serial:
         square = (square - np.sum(gram.diagonal() ** 2)) / (_PROBES * (_PROBES - 1))
         trace, bends = trace / _PROBES, bends / _PROBES
     mean = float(2 * (n - 1) - trace) / df
-    if n < EXACT_ROWS:
+    if exact and n < EXACT_ROWS:
         p = _below_zero(_eigenvalues(fit) - statistic)
     else:
         variance = 2 * (2 * (3 * n - 4) - 2 * bends + square - df * mean**2) / (df * (df + 2))
-        p = float(ndtr((statistic - mean) / math.sqrt(variance)))
+        p = float(ndtr((statistic - mean) / math.sqrt(max(variance, 1e-30))))
     return Serial(Outcome(statistic, p), _correlation(steps, n), 1 - statistic / mean)
 
 

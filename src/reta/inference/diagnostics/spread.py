@@ -25,6 +25,7 @@ from reta.inference.diagnostics.sample_fit import SampleFit
 from reta.inference.distributions import f_p_value
 from reta.inference.sampling import RowSample
 
+_TREND_ALLOWANCE = 2  # absolute residuals are skewed, so in small samples p runs low
 _TURN_ALLOWANCE = 3  # a spread that turns is the less likely fault
 
 
@@ -101,7 +102,7 @@ def _trend(
         return None
     p = p_of((ranks - 0.5).dot(centred) ** 2 / (ranks.var() * n * total), 1)
     narrow, wide = sorted((thirds[0].sd, thirds[-1].sd))
-    grade = graded(p, wide >= LARGE_RATIO * narrow, tried)
+    grade = graded(p, wide >= LARGE_RATIO * narrow, _TREND_ALLOWANCE * tried)
     steady = SpreadTrend(variable, (thirds[0], thirds[-1]), p, grade)
     parts = np.searchsorted([1 / 3, 2 / 3], (x - x.min()) / np.ptp(x))
     if np.bincount(parts).min() < FEWEST or not _turns(*(three := tuple(stretches(parts)))):

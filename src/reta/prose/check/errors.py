@@ -40,8 +40,8 @@ def variance(fit: Fit, found: Diagnosis) -> Verdict | None:
     is_unsure = found.order.grade == "fault" and not found.order.cause and spread.p > ALARM / 10
     if spread.grade == "fault" and not is_unsure:
         effect = _("The usual standard errors and prediction intervals are then unreliable.")
-        advice = robust_errors('vcov="HC3"', "--vcov HC3", "sandwich::vcovHC(m)")
-        if found.clusters and found.clusters.grade == "fault":
+        advice = robust_errors(found, 'vcov="HC3"', "--vcov HC3", "sandwich::vcovHC(m)")
+        if advice and found.clusters and found.clusters.grade == "fault":
             advice = _("Clustered standard errors allow for this too.")
         aside = _("The Breusch-Pagan test does not detect this.") if test.p >= USUAL else ""
         text = sentences(_uneven(spread), aside, effect, cured("variance", found), advice)

@@ -4,7 +4,6 @@ from reta.document import Code, Text, fill
 from reta.fit import Fit
 from reta.inference.diagnostics.clusters import Clusters
 from reta.inference.diagnostics.diagnosis import Diagnosis
-from reta.inference.diagnostics.order import RowOrder
 from reta.messages import _, number
 from reta.prose.check.verdict import (
     FEWEST_DF,
@@ -28,7 +27,7 @@ def independence(fit: Fit, found: Diagnosis) -> Verdict:
         return too_few("independence", title)
     is_serial = order.grade == "fault" and not order.cause
     if units and (units.grade == "fault" or not is_serial):
-        return _clustered(title, units)
+        return _clustered(title, found, units)
     if order.cause == "response":
         message = _(
             "The rows, or those of each group, are sorted by {names}, which by itself makes"
@@ -55,13 +54,13 @@ def independence(fit: Fit, found: Diagnosis) -> Verdict:
         slight = _("With this many rows, even a correlation too small to matter can be detected.")
         return Verdict("independence", "ok", title, sentences(seen, slight))
     cure = cured("independence", found)
-    text = sentences(seen, cure if cure and not order.cause else _meaning(order))
+    text = sentences(seen, cure if cure and not order.cause else _meaning(found))
     status: Status = "warning" if is_serial and not cure else "neutral"
     return Verdict("independence", status, title, text, _("correlated residuals"))
 
 
-def _meaning(order: RowOrder) -> Text:
-    names = named(*order.sorted_by)
+def _meaning(found: Diagnosis) -> Text:
+    order, names = found.order, named(*found.order.sorted_by)
     if order.grade == "doubt" and not order.cause:
         return _(
             "That may be chance or the way the file is sorted, and matters only if the order is one"
@@ -74,7 +73,7 @@ def _meaning(order: RowOrder) -> Text:
         )
         return fill(message, names=names)
     effect = _("If the rows are in order of time or place, the usual p-values are unreliable.")
-    advice = robust_errors('vcov="NW"', "--vcov NW", "sandwich::NeweyWest(m)")
+    advice = robust_errors(found, 'vcov="NW"', "--vcov NW", "sandwich::NeweyWest(m)")
     if not order.is_positive:  # neither sorting nor shared groups make neighbours differ
         return sentences(effect, advice)
     message = _("If the order means nothing, look for a group that neighbouring rows share.")
@@ -85,7 +84,7 @@ def _meaning(order: RowOrder) -> Text:
     return sentences(effect, advice, fill(message, names=names))
 
 
-def _clustered(title: str, units: Clusters) -> Verdict:
+def _clustered(title: str, found: Diagnosis, units: Clusters) -> Verdict:
     name, column = named(units.name), units.name.name
     message = _(
         "Rows with the same {name} have similar residuals (intraclass correlation {r};"
@@ -110,10 +109,13 @@ def _clustered(title: str, units: Clusters) -> Verdict:
             " standard errors are unreliable."
         ),
         robust_errors(
-            f'cluster="{column}"', f"--cluster {option}", f"sandwich::vcovCL(m, ~{units.name})"
+            found,
+            f'cluster="{column}"',
+            f"--cluster {option}",
+            f"sandwich::vcovCL(m, ~{units.name})",
         ),
     ]
-    if units.count < _MANY_CLUSTERS:
+    if found.has_robust_errors and units.count < _MANY_CLUSTERS:
         message = _("With only {count} groups, those standard errors are rough.")
         texts.append(fill(message, count=units.count))
     return Verdict("independence", "warning", title, sentences(*texts, source), finding)

@@ -75,8 +75,10 @@ def rows_named(indices: Iterable[int]) -> str:
     return listing(index + 1 for index in indices)
 
 
-def robust_errors(argument: str, option: str, covariance: str) -> Text:
+def robust_errors(found: Diagnosis, argument: str, option: str, covariance: str) -> Text:
     """Each call names its language, because R takes `summary(m, vcov=)` and ignores it."""
+    if not found.has_robust_errors:
+        return ""
     message = _(
         "For standard errors that allow for this, use {python} in Python, {command} in the reta"
         " command, or {r} in R."
