@@ -1,7 +1,8 @@
 """The reference grid: rows of the design at chosen values of the predictors.
 
 Whatever is not chosen is averaged over: a number is held at its mean, and the levels of a factor
-get equal weights (Searle, Speed and Milliken 1980).
+get equal weights (Searle, Speed and Milliken 1980). A number that takes only two values stands for
+a factor, so they get equal weights too.
 """
 
 import math
@@ -15,14 +16,19 @@ from reta.data.columns import Batch, Column, Factor, Floats, Ints
 from reta.design.block import Block
 from reta.design.design import Design
 from reta.design.frame import columns_in, numeric
-from reta.design.parts import Categorical, Part
+from reta.design.parts import Categorical, Numeric, Part
 from reta.estimate import Estimate
 from reta.formula.evaluate import evaluate
-from reta.formula.syntax import Expr, Name, columns_of
+from reta.formula.syntax import Call, Expr, Name, columns_of
 from reta.formula.values import as_factor
 from reta.inference.combination import Combination
+from reta.inference.nesting import Nest, column_along_effects, nests
 from reta.inference.robust.sandwich import Sandwich
 from reta.inference.sampling import taken
+from reta.messages import ModelError, _
+
+_MOST_VALUES = 120_000_000
+_TWO_VALUES = 1e-11
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,7 @@ class ReferenceGrid:
         for variable in (*design.formula.predictors, *design.formula.offsets):
             kind = design.variables.get(variable)
             if isinstance(kind, Categorical) and not design.is_shared(variable):
-                found.append(Predictor(variable, kind.levels, (kind.place,)))
+                found.append(self.factor(variable))
             elif kind and not isinstance(kind, Categorical) and variable in self.whole:
                 found.append(Predictor(variable, (), kind.monomials[0]))
             else:
@@ -126,43 +132,133 @@ class ReferenceGrid:
         kind = self.fit.observed.levels[columns_of(predictor.expr)[0]].kind
         return replace(kind, codes=values.astype(np.intp), levels=predictor.levels)
 
-    def at(self, chosen: Settings, sandwich: Sandwich | None = None) -> Combination:
-        """The fitted value at each row of `chosen`, averaged over the other predictors."""
-        size = max(map(len, chosen.values()), default=1)
+    @cached_property
+    def nests(self) -> dict[Predictor, Nest]:
+        return {self.factor(variable): nest for variable, nest in nests(self.fit).items()}
+
+    def factor(self, variable: Expr) -> Predictor:
+        """The predictor of a factor that shares no column."""
+        kind = self.fit.design.factors[variable]
+        return Predictor(variable, kind.levels, (kind.place,))
+
+    def coded_values(self, predictor: Predictor) -> Floats | None:
+        """The values of a numeric column that the model also takes as a factor."""
+        for variable, kind in self.fit.design.factors.items():
+            match variable:
+                case Call("factor" | "as.factor" | "ordered", (inner,)) if (
+                    inner == predictor.expr and not predictor.levels
+                ):
+                    return np.array(kind.levels, np.float64)
+        return None
+
+    def usual(self, predictor: Predictor) -> Floats:
+        """The values that a predictor is averaged over when none is chosen."""
+        if predictor.levels:
+            return np.arange(len(predictor.levels), dtype=np.float64)
+        if predictor.places:
+            names = columns_of(predictor.expr)
+            columns: dict[str, Column] = {name: np.array([self.fit.mean(name)]) for name in names}
+            value = evaluate(predictor.expr, Batch(0, 1, columns), self._design.learned)
+            return numeric(predictor.expr, columns_in(predictor.expr, value, 1)[0])
+        if (coded := self.coded_values(predictor)) is not None:
+            return coded
+        (name,) = columns_of(predictor.expr)
+        if not self._has_two_values(name):
+            return np.array([self.fit.mean(name)])
+        ends = np.array(self.fit.observed.ranges[predictor.expr])
+        is_linear = predictor.expr in self.fit.design.variables
+        is_linear &= not self.fit.design.is_shared(predictor.expr)
+        return ends.mean(keepdims=True) if is_linear else ends
+
+    def _has_two_values(self, name: str) -> bool:
+        """Only then is Σ(x − least)(greatest − x) zero, and the cross-products give that sum."""
+        fit = self.fit
+        constant = column_along_effects(fit, ())
+        for variable, kind in fit.design.variables.items():
+            if isinstance(kind, Numeric) and _is_monotone_in(variable, name):
+                column = column_along_effects(fit, kind.monomials[0])
+                low, high = fit.observed.ranges.get(variable, (0, 0))
+                if constant is not None and column is not None and low < high:
+                    size = np.hypot.reduce(constant)
+                    share = (column / size - low * (constant / size)) / (high - low)
+                    return bool(share @ (constant / size - share) < _TWO_VALUES)
+        return False
+
+    def at(
+        self, chosen: Settings, sandwich: Sandwich | None = None, over: Settings | None = None
+    ) -> Combination:
+        """The fitted value at each row of `chosen`, averaged over the other predictors.
+
+        `over` has the values to average some of those over, in place of their usual ones.
+        """
+        size, over = max(map(len, chosen.values()), default=1), over or {}
         others = [each for each in self.predictors if each not in chosen]
-        # A factor of the model is averaged term by term. A column of text can reach a term in any
-        # way, so its levels are listed.
-        listed = [each for each in others if each.levels and not each.places]
-        count = math.prod(len(each.levels) for each in listed)
-        cells = np.indices([len(each.levels) for each in listed], np.float64).reshape(-1, count)
+        outer = {self.factor(parent) for nest in self.nests.values() for parent in nest.parents}
+        # A factor of the model is averaged term by term. Anything else can reach a term in any way,
+        # and the shares of a nested factor follow its parents, so those are listed.
+        averaged = [e for e in others if e.levels and e.places and e not in outer and e not in over]
+        listed = {e: over[e] if e in over else self.usual(e) for e in others if e not in averaged}
+        count = math.prod(map(len, listed.values()))
+        if size * count * len(self._design.names) > _MOST_VALUES:
+            message = _(
+                "That takes the model at {count} combinations of its predictors, which is too many."
+                " Ask for fewer factors or fewer values."
+            )
+            raise ModelError(message.format(count=size * count))
         values = {each: np.repeat(given, count) for each, given in chosen.items()}
-        values |= {each: np.tile(codes, size) for each, codes in zip(listed, cells, strict=True)}
-        for each in others:
-            if not each.levels:
-                values[each] = np.full(size * count, self.fit.mean(columns_of(each.expr)[0]))
+        repeats = count
+        for each, given in listed.items():
+            repeats //= len(given)
+            values[each] = np.resize(np.repeat(given, repeats), size * count)
         block = self.block(values, size * count)
-        averaged = {each.places[0] for each in others if each.levels and each.places}
+        shares = {each.places[0]: self._shares(each, values, block.index) for each in averaged}
         rows = np.full((size * count, len(self._design.names) + 1), np.nan)
         for part in self._design.parts:
-            rows[block.index[:, None], list(part.columns)] = part_rows(part, block, averaged)
+            rows[block.index[:, None], list(part.columns)] = part_rows(part, block, shares)
         rows[block.index, -1] = block.offset
-        means = rows.reshape(size, count, -1).mean(1)
-        return Combination(self.fit, means[:, :-1], means[:, -1], sandwich)
+        if count > 1:
+            weights = self.weights(values, size * count).reshape(size, count, 1)
+            with np.errstate(invalid="ignore"):
+                rows = (weights * rows.reshape(size, count, -1)).sum(1) / weights.sum(1)
+        return Combination(self.fit, rows[:, :-1], rows[:, -1], sandwich)
+
+    def weights(self, values: Settings, size: int) -> Floats:
+        """Each row's weight in an average: 0 where a nested factor is not in its own parent."""
+        weights, rows = np.ones(size), np.arange(size)
+        for each in self.nests:
+            if each in values:
+                weights *= self._shares(each, values, rows)[rows, values[each].astype(np.intp)]
+        return weights
+
+    def _shares(self, factor: Predictor, values: Settings, rows: Ints) -> Floats:
+        """The weight of each level of a factor in each of these rows."""
+        if (nest := self.nests.get(factor)) is None:
+            return np.full((len(rows), len(factor.levels)), 1 / len(factor.levels))
+        return nest.shares[
+            tuple(values[self.factor(p)][rows].astype(np.intp) for p in nest.parents)
+        ]
+
+
+def _is_monotone_in(variable: Expr, name: str) -> bool:
+    match variable:
+        case Call("I" | "log" | "log2" | "log10" | "log1p" | "sqrt" | "scale", (inner,)):
+            return _is_monotone_in(inner, name)
+    return variable == Name(name)
 
 
 def _zeros(size: int) -> Ints:
     return np.zeros(size, np.intp)
 
 
-def part_rows(part: Part, block: Block, averaged: Collection[int] = ()) -> Floats:
-    """A part's columns of the model matrix, averaged over the factors at the places `averaged`."""
+def part_rows(part: Part, block: Block, shares: Mapping[int, Floats] | None = None) -> Floats:
+    """A part's columns of the model matrix, averaged over the factors at the places in `shares`."""
     size = len(block)
     rows = np.ones((size, 1))
     for base in part.monomial:
         rows = rows * block.numbers[base][:, None]
     for coding in part.codings:
-        if coding.factor in averaged:
-            weights = np.full((size, coding.levels), 1 / coding.levels)
+        if shares and coding.factor in shares:
+            weights = shares[coding.factor]
         else:
             weights = np.equal.outer(block.codes[coding.factor], np.arange(coding.levels)) * 1.0
         coded = coding.to_columns(weights, 1)

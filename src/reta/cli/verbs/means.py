@@ -1,7 +1,87 @@
-"""The verb means."""
+"""The verbs means and slopes."""
+
+import warnings
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import click
 
+import reta
+from reta.cli import options
+from reta.cli.inputs import Inputs, show, verb, wrote
+from reta.cli.options import option
+from reta.messages import RetaError, _
+
 
 def verbs() -> list[click.Command]:
-    return []
+    means = _("Compare the means of treatments, with letters.")
+    slopes = _("Compare the slopes of a predictor among groups.")
+    return [
+        verb("means", means, partial(compare, "means"), *_parameters(_("[FACTOR]..."))),
+        verb("slopes", slopes, partial(compare, "slopes"), *_parameters(_("[PREDICTOR]"))),
+    ]
+
+
+def _parameters(subject: str) -> list[click.Parameter]:
+    tests = _("tukey, scott-knott, dunnett, holm, bonferroni or none. Tukey unless given.")
+    at = _("A predictor's value, as in x=10. Repeat it for more values.")
+    return [
+        *options.model(),
+        click.Argument(["names"], nargs=-1, metavar=subject),
+        option("--by", help=_("A factor to split by."), value=_("COLUMN"), multiple=True),
+        option("--test", help=tests, value=_("NAME"), default="tukey"),
+        option("--control", help=_("The level to compare the others with."), value=_("NAME")),
+        option("--at", help=at, value=_("COLUMN=TEXT"), multiple=True),
+        option("--pairs", help=_("Show every difference, with its p-value."), is_flag=True),
+        options.level(),
+        *options.errors(),
+        *options.wording(),
+        options.output(
+            _("Write a .html, .pdf, .docx, .md or .tex document, a .csv table or a .png or .svg.")
+        ),
+    ]
+
+
+def compare(
+    question: str,
+    inputs: Inputs,
+    formula: str | None,
+    names: tuple[str, ...],
+    by: tuple[str, ...],
+    at: tuple[str, ...],
+    pairs: bool,
+    errors: dict[str, Any],
+    unit: dict[str, str],
+    label: dict[str, str],
+    output: str | None,
+    **asked: Any,
+) -> None:
+    if formula is not None and "~" not in formula and inputs.is_saved:
+        formula, names = None, (formula, *names)
+    of = names[0] if len(names) == 1 else names or None
+    method = getattr(inputs.model(formula), question)
+    with warnings.catch_warnings(record=True) as caught:
+        result = method(of, by or None, at=_values(at), units=unit, labels=label, **asked, **errors)
+    for each in caught:  # the printout has its own notes
+        if output or pairs or str(each.message) not in result.notes:
+            warnings.showwarning(each.message, each.category, each.filename, each.lineno)
+    ending, shown = Path(output or "").suffix.lower(), result.comparisons() if pairs else result
+    if output and ending in (".png", ".svg"):
+        with reta.offscreen():
+            wrote(reta.save_figure(result.plot(), output))
+    elif ending == ".csv":
+        shown.to_csv(output)
+        wrote(output)
+    else:
+        show(shown, output)
+
+
+def _values(typed: tuple[str, ...]) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for each in typed:
+        name, sign, value = each.partition("=")
+        if not sign:
+            raise RetaError(_("{value} must look like column=text.").format(value=each))
+        values.setdefault(name.strip(), []).append(value.strip())
+    return values

@@ -1,0 +1,1 @@
+"""Adjusted means and slopes as a result: tables, sentences and a figure."""
