@@ -39,7 +39,7 @@ def test_an_exponential_reads_as_a_rate(method):
     data = {"t": X, "mass": 80 * 0.5 ** (X / 4) * WOBBLE}
     m = reta.curve("mass ~ t", data, "exponential", method=method)
     text = words(m.explain(units={"t": "h"}, labels={"t": "time"}))
-    assert re.search(r"Each increase of 1 h in time goes with [a-z ]+ −?(15\.9|16)% in the", text)
+    assert re.search(r"Each increase of 1 h in time goes with [a-z ]+ −?15\.9\d+% in the", text)
     assert re.search(r"mass halves with each increase of (3\.9\d|4) h in time", text)
     assert "outside the data" in text
     assert ("geometric mean" in text) == ("spreadsheet" in text) == (method == "log")
@@ -49,7 +49,7 @@ def test_an_exponential_reads_as_a_rate(method):
 def test_a_power_reads_as_a_ratio_in_portuguese(method):
     m = reta.curve("y ~ x", {"x": X, "y": 3 * X**2 * WOBBLE}, "potência", method=method)
     text = words(m.explain(lang="pt"))
-    assert re.search(r"2,0\d%", text)
+    assert re.search(r"2,0[01]\d+%", text)
     assert re.search(r"x dobra, o de y fica multiplicado por (3,9\d|4|4,0\d)\.", text)
 
 

@@ -1,21 +1,20 @@
 """Columns that the user computed from others in the model: a power, a logarithm or a product.
 
-They are told by their values, whatever their names, and may have been rounded.
+They are told by their values in the first block of rows, whatever their names, and may have been
+rounded. Cross-products would not do: with whole numbers, sums often agree by chance.
 """
 
-from functools import partial
 from itertools import combinations
 
 import numpy as np
 
 from reta.data.columns import Floats
-from reta.design.block import Block
 from reta.design.parts import Numeric
 from reta.design.sample import Sample
 from reta.formula.syntax import Call, Chain, Expr, Name, Number, columns_of, unwrapped
 
 _MOST_COLUMNS = 60
-_SPACED_ROWS = 64
+_SPACED_ROWS = 200
 _LEAST_ROWS = 5
 _ROUNDING = 0.005  # of a column's range
 _LOGS = {"log": np.log, "log10": np.log10, "log2": np.log2}
@@ -30,31 +29,17 @@ def derived_columns(sample: Sample) -> dict[str, Expr]:
         if isinstance(kind, Numeric) and isinstance(inner := unwrapped(variable), Name)
     }
     names, places = list(bases)[:_MOST_COLUMNS], list(bases.values())[:_MOST_COLUMNS]
-    if len(names) < 2:
+    if len(names) < 2 or len(sample.first()) < _LEAST_ROWS:
         return {}
-    spans = {name: float(np.ptp(sample.observed().ranges[Name(name)])) for name in names}
-    # Large data are read again only if their first rows leave something to confirm.
-    if not _matches(spans, _rows_of(places, sample.first())):
-        return {}
-    rows = sample.reduce(partial(_rows_of, places), _merged)
-    if rows.shape[1] < _LEAST_ROWS:
-        return {}
+    rows = _thinned(np.array([sample.first().numbers[place] for place in places]))
     values, found = dict(zip(names, rows, strict=True)), dict[str, Expr]()
-    for name, formula in _matches(spans, rows):
+    for name, formula in _matches(names, rows):
         sources = columns_of(formula)
         is_taken = name in found or name in columns_of(*found.values()) or {*sources} & {*found}
         least = 3 if len(sources) == 1 else 2  # any function of two values is a straight line
         if not is_taken and all(len(np.unique(values[c])) >= least for c in (name, *sources)):
             found[name] = formula
     return found
-
-
-def _rows_of(places: list[int], block: Block) -> Floats:
-    return _thinned(np.array([block.numbers[place] for place in places]))
-
-
-def _merged(first: Floats, second: Floats) -> Floats:
-    return _thinned(np.hstack([first, second]))
 
 
 def _thinned(rows: Floats) -> Floats:
@@ -66,9 +51,9 @@ def _thinned(rows: Floats) -> Floats:
 
 
 @np.errstate(all="ignore")
-def _matches(spans: dict[str, float], rows: Floats) -> list[tuple[str, Expr]]:
+def _matches(names: list[str], rows: Floats) -> list[tuple[str, Expr]]:
     """Each column and formula that agree but for a power of ten, the last columns first."""
-    columns = list(zip(map(Name, spans), rows, strict=True))
+    columns = list(zip(map(Name, names), rows, strict=True))
     candidates: dict[Expr, Floats] = {}
     for x, values in columns:
         candidates |= {Chain((x, Number(k)), ("^",)): values**k for k in (2.0, 3.0, 4.0)}
@@ -76,12 +61,12 @@ def _matches(spans: dict[str, float], rows: Floats) -> list[tuple[str, Expr]]:
         candidates[Chain((Number(1.0), x), ("/",))] = 1 / values
     candidates |= {Chain((x, z), ("*",)): a * b for (x, a), (z, b) in combinations(columns, 2)}
     formulas, table = list(candidates), np.array(list(candidates.values()))
-    sizes, found = np.abs(table).max(1, initial=0), []
+    sizes, found = np.abs(table).max(1), []
     for column, values in columns[::-1]:
-        size = np.abs(values).max(initial=0)
-        times = 10 ** np.round(np.log10(size / sizes)) if size else np.ones(len(table))
-        gaps = np.abs(times[:, None] * table - values).max(1, initial=0)
-        for place in np.flatnonzero(gaps <= _ROUNDING * spans[column.name]):
+        size = np.abs(values).max()
+        times = 10 ** np.round(np.log10(size / sizes))
+        gaps = np.abs(times[:, None] * table - values).max(1)
+        for place in np.flatnonzero(gaps <= _ROUNDING * np.ptp(values)):
             formula = formulas[place]
             if times[place] != 1:
                 formula = Chain((Number(float(times[place])), formula), ("*",))

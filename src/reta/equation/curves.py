@@ -2,7 +2,7 @@
 
 import math
 import sys
-from decimal import MAX_EMAX, MIN_EMIN, Context
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
 from reta import notes
 from reta.document.maths import Math, hat, num, row, sym
@@ -10,6 +10,7 @@ from reta.document.maths.text import linear
 from reta.equation.linear import factor_maths, right_side, variable_maths
 from reta.formula.syntax import Text
 from reta.inference.curves.curve import CurveFit, Form
+from reta.inference.interpretation.rounding import digits_for
 from reta.messages import _, pgettext
 
 
@@ -56,7 +57,7 @@ def b0_maths(curve: CurveFit, digits: int = 4) -> Math:
         return num(b0, digits)
     context = Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
     size = context.exp(Context(17).create_decimal(curve.log_b0))
-    return num(f"{'-' * (math.copysign(1, b0) < 0)}{size:e}")
+    return num(f"{size.copy_sign(Decimal(b0)):e}")
 
 
 def can_hold(b0: float) -> bool:
@@ -71,8 +72,9 @@ def shape(curve: CurveFit, b0: Math, b1: Math, x: Math) -> Math:
 def _right_side(curve: CurveFit) -> Math:
     if curve.method == "ols":
         return right_side(curve.linear, curve.degree + 1)
-    b1 = num(float(curve.parameters[1]), exponent_digits(curve))
-    return shape(curve, b0_maths(curve), b1, factor_maths(curve.x))
+    (b0, b1), se = curve.parameters.tolist(), curve.estimates.se
+    rate = num(b1, digits_for(b1, se[1], exponent_digits(curve)))
+    return shape(curve, b0_maths(curve, digits_for(b0, se[0], 4)), rate, factor_maths(curve.x))
 
 
 def equation(curve: CurveFit) -> Math:
@@ -86,8 +88,10 @@ def equation_text(curve: CurveFit) -> str:
 
 def call_of(curve: CurveFit) -> str:
     options = [f"form = {Text(curve.form)}"]
-    options += [f"degree = {curve.degree}"] * (curve.form == "polynomial")
-    options += [f"method = {Text(curve.method)}"] * (curve.method != "ols")
+    if curve.form == "polynomial":
+        options.append(f"degree = {curve.degree}")
+    if curve.method != "ols":
+        options.append(f"method = {Text(curve.method)}")
     arguments = notes.call_of(curve.line).removeprefix("lm(").removesuffix(")")
     return f"curve({', '.join([arguments, *options])})"
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reta.data.columns import Floats
 from reta.design.design import Design
 from reta.design.parts import Numeric
 from reta.document import p_value
@@ -14,15 +15,15 @@ from reta.document.maths.text import linear
 from reta.estimate import Estimate
 from reta.formula.syntax import Call, Chain, Expr, Name, Number, columns_of, unwrapped
 from reta.inference.goodness import explained_norm
-from reta.inference.interpretation.rounding import readable_coef
+from reta.inference.interpretation.rounding import digits_for, readable_coef
 from reta.messages import _, localized
 
 MOST_TERMS = 12
 
 
-def equation(fit: Estimate, most: int = MOST_TERMS) -> Math:
+def equation(fit: Estimate, most: int = MOST_TERMS, se: Floats | None = None) -> Math:
     """`ŷ = b₀ + b₁ · x` in the data's own names, with ⋯ after the first `most` coefficients."""
-    return row(_estimated(fit.formula.response), "=", right_side(fit, most))
+    return row(_estimated(fit.formula.response), "=", right_side(fit, most, se))
 
 
 def _estimated(response: Expr) -> Math:
@@ -42,15 +43,20 @@ def plain_equation(fit: Estimate, width: int = 70) -> str:
     return text
 
 
-def right_side(fit: Estimate, most: int = MOST_TERMS) -> Math:
-    """The right side of the equation. Aliased columns are left out, and offsets come last."""
+def right_side(fit: Estimate, most: int = MOST_TERMS, se: Floats | None = None) -> Math:
+    """The right side of the equation. Aliased columns are left out, and offsets come last.
+
+    Each coefficient has the digits that its `se` calls for, by default the classical one.
+    """
+    se = fit.sigma * fit.solution.spread if se is None else se
     kept, digits = np.flatnonzero(fit.solution.kept).tolist(), coefficient_digits(fit)
     coef, terms = readable_coef(fit), []
     for column in kept[:most]:
-        value = num(float(coef[column]), digits)
+        value = num(float(coef[column]), digits_for(coef[column], se[column], digits))
         is_intercept = fit.formula.intercept and column == 0
         terms.append(value if is_intercept else value * column_maths(fit.design, column))
-    terms += [sym("⋯")] * (len(kept) > most)
+    if len(kept) > most:
+        terms.append(sym("⋯"))
     return added([*terms, *map(factor_maths, fit.formula.offsets)])
 
 

@@ -6,7 +6,7 @@ What is slow to import is imported on use, so that a plain fit starts quickly.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -150,7 +150,8 @@ class LinearKind:
     def explanation(self, options: ExplainOptions) -> Explanation:
         from reta.prose.explain.explanation import explain
 
-        return explain(self.estimate, options)
+        found = explain(self.estimate, options)
+        return replace(found, counts=[*found.counts, *self.data_notes])
 
     def conclusion(self, options: ExplainOptions) -> list[str]:
         """Whether there is a relation, of which sign, and how well the model describes it."""

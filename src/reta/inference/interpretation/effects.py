@@ -8,16 +8,14 @@ import numpy as np
 
 from reta.data.columns import Floats, Ints, Mask
 from reta.design.coding import Coding
+from reta.design.parts import factors_of
 from reta.estimate import Estimate
 from reta.formula.syntax import Expr, columns_of
-from reta.inference.coefficients import Estimates
-from reta.inference.combination import Combination
-from reta.inference.hypotheses.sequential import term_tests
+from reta.inference.combination import Combination, TTests, WaldTest
 from reta.inference.interpretation.rounding import readable_coef
 from reta.inference.interpretation.transformations import (
     Transformation,
-    columns_at,
-    is_quadratic,
+    expanded,
     transformation_of,
 )
 from reta.inference.robust.sandwich import Sandwich
@@ -26,12 +24,13 @@ from reta.inference.submodel import Submodel, columns_in, norm
 
 @dataclass(frozen=True)
 class Effect:
-    """A combination of coefficients. The interval and `p` are NaN where there is no error."""
+    """A combination of coefficients. All but `value` are NaN where there is no error."""
 
     value: float
-    low: float
-    high: float
-    p: float
+    se: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -43,11 +42,32 @@ class TermEffects:
     sandwich: Sandwich | None = None
 
     @cached_property
-    def transformations(self) -> dict[Expr, Transformation]:
+    def terms(self) -> list[tuple[Expr, ...]]:
+        """The formula's, with a product of its numeric variables taken as their interaction."""
         design = self.fit.design
-        return {
-            v: transformation_of(self.fit, v) for v in design.variables if v not in design.factors
-        }
+        numeric = design.variables.keys() - design.factors.keys()
+
+        def split(term: tuple[Expr, ...]) -> tuple[Expr, ...]:
+            found: list[Expr] = []
+            for variable in term:
+                parts = factors_of(expanded(self.fit, variable))
+                found += parts if len({*parts}) > 1 and {*parts} <= numeric else [variable]
+            return tuple(found) if len({*found}) == len(found) else term
+
+        return [split(term) for term in design.formula.terms]
+
+    @property
+    def variables(self) -> list[Expr]:
+        return list(self._terms_of)
+
+    @cached_property
+    def transformations(self) -> dict[Expr, Transformation]:
+        numeric = (v for v in self.variables if v not in self.fit.design.factors)
+        return {v: transformation_of(self.fit, v) for v in numeric}
+
+    def columns(self, variable: Expr) -> tuple[str, ...]:
+        """The columns that a variable depends on. One computed from others counts as those."""
+        return columns_of(expanded(self.fit, variable))
 
     @cached_property
     def confounded(self) -> Mask:
@@ -71,11 +91,15 @@ class TermEffects:
         if not combination.estimable[0]:
             return None
         value = float(weights @ self._coef[columns])
-        if not (self.fit.df_residual and self.fit.sigma and len(columns)):
-            return Effect(value, math.nan, math.nan, math.nan)
-        found = Estimates((), np.array([value]), combination.se, combination.df)
-        low, high = found.interval(self.level)
-        return Effect(value, float(low[0]), float(high[0]), float(found.p[0]))
+        if not (self.has_errors and len(columns) and combination.se[0] > 0):
+            return Effect(value)
+        test = TTests(np.array([value]), combination.se, combination.t_tests().df)
+        figures = test.se, *test.interval(self.level), test.p
+        return Effect(value, *(float(each[0]) for each in figures))
+
+    @property
+    def has_errors(self) -> bool:
+        return bool(self.fit.df_residual and self.fit.sigma)
 
     def coefficient(self, column: int, times: float = 1.0) -> Effect | None:
         return self.effect(np.array([column]), np.array([times]))
@@ -92,7 +116,7 @@ class TermEffects:
     def compared(self, term: int) -> list[Expr]:
         """The variables that the coefficients vary. One with every level's dummy only selects."""
         full = [v for v, coding in self.codings(term).items() if coding.kind == "full"]
-        return [v for v in self.fit.formula.terms[term] if v not in full]
+        return [v for v in self.terms[term] if v not in full]
 
     @property
     def has_constant(self) -> bool:
@@ -103,22 +127,25 @@ class TermEffects:
     @cached_property
     def _terms_of(self) -> dict[Expr, list[int]]:
         places: dict[Expr, list[int]] = {}
-        for place, term in enumerate(self.fit.formula.terms):
+        for place, term in enumerate(self.terms):
             for variable in term:
                 places.setdefault(variable, []).append(place)
         return places
 
+    def terms_with(self, variables: list[Expr]) -> list[int]:
+        return sorted({place for variable in variables for place in self._terms_of[variable]})
+
     @cached_property
     def _variables_of(self) -> dict[str, list[Expr]]:
         users: dict[str, list[Expr]] = {}
-        for variable in self.fit.formula.predictors:
-            for column in columns_of(variable):
+        for variable in self.variables:
+            for column in self.columns(variable):
                 users.setdefault(column, []).append(variable)
         return users
 
     def sharing(self, variable: Expr) -> list[Expr]:
         """The variables that share a column with this one, and so cannot be held fixed."""
-        found = (other for column in columns_of(variable) for other in self._variables_of[column])
+        found = (other for column in self.columns(variable) for other in self._variables_of[column])
         return list(dict.fromkeys(found)) or [variable]
 
     def is_simple(self, variable: Expr) -> bool:
@@ -127,22 +154,34 @@ class TermEffects:
         )
         return not is_curve and len(self.sharing(variable)) == 1
 
+    def is_grouping(self, variable: Expr) -> bool:
+        return variable not in self.transformations or self.is_dummy(variable)
+
     def is_dummy(self, variable: Expr) -> bool:
-        """Whether a term is a column of zeros and ones: within that range, Σx² = Σx only then."""
+        """Whether a term is a column of two codes, such as 0 and 1 or 1 and 2.
+
+        Only values at the two ends of a range have the variance (mean − low) · (high − mean).
+        """
         fit, scale = self.fit, self.transformations[variable]
-        is_unit = scale.subject == variable and (scale.low, scale.high) == (0, 1)
-        if not (is_unit and fit.formula.intercept and (variable,) in fit.formula.terms):
+        is_unit = scale.subject == variable and (scale.low, scale.high) in ((0, 1), (1, 2))
+        if not (is_unit and fit.formula.intercept and (variable,) in self.terms):
             return False
-        column = fit.design.spans[fit.formula.terms.index((variable,))].start
-        total = fit.solution.triangle[0, 0] * fit.solution.triangle[0, column]
-        return math.isclose(fit.solution.raw_norms[column] ** 2, total, rel_tol=1e-11)
+        triangle = fit.solution.triangle
+        column = triangle[:, fit.design.spans[self.terms.index((variable,))].start] / triangle[0, 0]
+        most = (column[0] - scale.low) * (scale.high - column[0])
+        return math.isclose(norm(column[1:]) ** 2, most, rel_tol=1e-9)
+
+    def code(self, variable: Expr, place: int) -> float:
+        """What stands for a level: its place in a factor, or its value in a column of two codes."""
+        numeric = self.transformations.get(variable)
+        return place + (numeric.low if numeric else 0.0)
 
     def conditions(self, term: int | None) -> list[Expr] | None:
         """The variables that must be at zero or at their baseline to read a term's coefficients.
 
         The term None is the intercept. The answer is None where no such setting exists.
         """
-        terms, design = self.fit.formula.terms, self.fit.design
+        terms, design = self.terms, self.fit.design
         own = () if term is None else terms[term]
         compared = [] if term is None else self.compared(term)
         if not all(map(self.is_simple, compared)):
@@ -169,50 +208,29 @@ class TermEffects:
                 return None
         return list(needed)
 
-    def curve(self, term: int) -> list[int]:
-        """The terms that, with this one, draw a curve in one column, whatever the others are."""
-        variable, *others = self.fit.formula.terms[term]
-        if others or variable not in self.transformations or self.is_simple(variable):
-            return []
-        related, scale = self.sharing(variable), self.transformations[variable]
-        places = sorted({place for v in related for place in self._terms_of[v]})
-        is_alone = all(len(self.fit.formula.terms[place]) == 1 for place in places)
-        is_numeric = all(v in self.transformations and len(columns_of(v)) == 1 for v in related)
-        return places if is_alone and is_numeric and math.isfinite(scale.low) else []
+    def inflation(self, column: int) -> float:
+        """The variance inflation factor of a column, in a model with an intercept."""
+        solution = self.fit.solution
+        return float(solution.spread[column] * norm(solution.triangle[1:, column])) ** 2
 
-    def _along(self, terms: list[int], values: list[float]) -> tuple[Ints, Floats]:
-        variables = [self.fit.formula.terms[term][0] for term in terms]
-        columns = np.concatenate([self.fit.design.spans[term] for term in terms])
-        return columns, np.vstack([columns_at(self.fit, v, np.array(values)) for v in variables])
-
-    def rise(self, terms: list[int], start: float, end: float) -> Effect | None:
-        """How much a curve changes between two values of its column."""
-        columns, at = self._along(terms, [start, end])
-        return self.effect(columns, at[:, 1] - at[:, 0])
-
-    def vertex(self, terms: list[int], low: float, high: float) -> tuple[float, bool] | None:
-        """Where a parabola turns, and whether that is its top."""
-        if not is_quadratic(self.fit, [self.fit.formula.terms[term][0] for term in terms]):
+    def joint(self, terms: list[int]) -> WaldTest | None:
+        """The F test of these terms together. None if another term contains one of them."""
+        fit, inside = self.fit, [{*self.terms[term]} for term in terms]
+        outside = {*self.terms_with([self.terms[term][0] for term in terms])} - {*terms}
+        if not self.has_errors or any(own < {*self.terms[t]} for t in outside for own in inside):
             return None
-        middle = (low + high) / 2
-        first, second = self.rise(terms, low, middle), self.rise(terms, middle, high)
-        if first is None or second is None or not (bend := second.value - first.value):
-            return None
-        return middle - (high - low) / 4 * (first.value + second.value) / bend, bend < 0
-
-    def joint_p(self, terms: list[int]) -> float:
-        """The F test of these terms together. NaN if a higher-order term contains one."""
-        all_terms = self.fit.formula.terms
-        for term in terms:
-            others = (all_terms[place] for place in self._terms_of[all_terms[term][0]])
-            if any({*all_terms[term]} < {*other} for other in others):
-                return math.nan
-        if not (self.fit.df_residual and self.fit.sigma):
-            return math.nan
-        lost = self._whole.dropping(columns_in(self.fit, terms))
+        columns = columns_in(fit, terms)
+        lost, kept = self._whole.dropping(columns), np.flatnonzero(columns & fit.solution.kept)
         if not lost.df:
-            return math.nan
-        return float(term_tests(self.fit, [""], [lost.df], [norm(lost.vector)]).p[0])
+            return None
+        if self.sandwich is None:
+            size = norm(lost.vector)
+            return WaldTest(
+                lost.df, fit.df_residual, size * size, (size / fit.sigma) ** 2 / lost.df
+            )
+        if lost.df != len(kept):  # an aliased column would take the place of one of them
+            return None
+        return Combination(fit, np.eye(len(kept)), sandwich=self.sandwich, columns=kept).joint()
 
     @cached_property
     def _whole(self) -> Submodel:

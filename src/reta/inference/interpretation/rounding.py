@@ -1,9 +1,18 @@
 """Coefficients for a person to read, in which a zero is not written as 4 × 10⁻¹⁷."""
 
+import math
+
 import numpy as np
 
 from reta.data.columns import Floats
 from reta.estimate import Estimate
+
+
+def digits_for(value: float, se: float, least: int = 3) -> int:
+    """The significant digits that take an estimate to the second of its standard error's."""
+    if not (0 < se < math.inf and 0 < abs(value) < math.inf):
+        return least
+    return max(least, min(2 + math.floor(math.log10(abs(value))) - math.floor(math.log10(se)), 10))
 
 
 def readable_coef(fit: Estimate) -> Floats:

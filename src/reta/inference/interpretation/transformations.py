@@ -11,7 +11,18 @@ from reta.design.parts import Numeric
 from reta.estimate import Estimate
 from reta.formula.evaluate import constant, evaluate
 from reta.formula.learners import SUMMARIES
-from reta.formula.syntax import Call, Chain, Expr, Name, Number, Unary, columns_of, unwrapped
+from reta.formula.syntax import (
+    Call,
+    Chain,
+    Expr,
+    Name,
+    Number,
+    Parens,
+    Unary,
+    columns_of,
+    substitute,
+    unwrapped,
+)
 from reta.formula.values import Matrix, as_number
 
 
@@ -31,6 +42,13 @@ class Transformation:
     slope: float = 1.0
 
 
+def expanded(fit: Estimate, variable: Expr) -> Expr:
+    """`variable` with each column that was computed from others replaced by its formula."""
+    return substitute(
+        variable, lambda x: Parens(fit.derived[x.name]) if x.name in fit.derived else x
+    )
+
+
 def logarithm(fit: Estimate, variable: Expr) -> tuple[Expr, float] | None:
     """What `variable` is the logarithm of, and the natural logarithm of its base."""
     match unwrapped(variable):
@@ -47,9 +65,10 @@ def logarithm(fit: Estimate, variable: Expr) -> tuple[Expr, float] | None:
 def transformation_of(fit: Estimate, variable: Expr) -> Transformation:
     kind, ranges = fit.design.variables[variable], fit.ranges
     assert isinstance(kind, Numeric)
-    names = columns_of(variable)
+    formula = expanded(fit, variable)
+    names = columns_of(formula)
     column = names[0] if len(names) == 1 and names[0] in ranges else None
-    if found := logarithm(fit, variable):
+    if found := logarithm(fit, formula):
         subject, base = found
         if column and subject == Name(column):
             return Transformation("log", subject, *ranges[column], 1.0, 1 / base)
@@ -60,19 +79,19 @@ def transformation_of(fit: Estimate, variable: Expr) -> Transformation:
             return Transformation("curve", variable, -math.inf, math.inf, None)
         return Transformation("linear", unwrapped(variable), *fit.observed.ranges[variable], 0.0)
     low, high = ranges[column]
-    reach = max(abs(low), abs(high)) or 1.0
-    at_zero, further = columns_at(fit, variable, np.array([0.0, reach])).T
-    if _degree(variable) == 1 and (slope := float(further[0] - at_zero[0]) / reach):
+    reach = (max(abs(low), abs(high)) or 1.0) if math.isfinite(low) else 1.0
+    at_zero, further = evaluated(fit, formula, {column: np.array([0.0, reach])}).T
+    if _degree(formula) == 1 and (slope := float(further[0] - at_zero[0]) / reach):
         return Transformation(
             "linear", Name(column), low, high, float(-at_zero[0] / slope) + 0.0, slope
         )
     return Transformation("curve", Name(column), low, high, None if at_zero.any() else 0.0)
 
 
-def columns_at(fit: Estimate, variable: Expr, values: Floats) -> Floats:
-    """The columns of a variable of one data column at these values of it, one to a row."""
-    batch = Batch(0, len(values), dict.fromkeys(columns_of(variable), values))
-    value = evaluate(variable, batch, fit.design.learned)
+def evaluated(fit: Estimate, variable: Expr, columns: dict[str, Floats]) -> Floats:
+    """The columns of a variable at these values of the data's, one to a row."""
+    size = len(next(iter(columns.values())))
+    value = evaluate(variable, Batch(0, size, dict(columns)), fit.design.learned)
     if not isinstance(value, Matrix):
         return as_number(value)[None]
     if value.powers:
@@ -80,16 +99,12 @@ def columns_at(fit: Estimate, variable: Expr, values: Floats) -> Floats:
     return np.array(value.columns)
 
 
-def is_quadratic(fit: Estimate, variables: list[Expr]) -> bool:
-    """Whether these variables of one column make a parabola in it."""
-    degrees = []
-    for variable in variables:
-        kind = fit.design.variables[variable]
-        if isinstance(variable, Call) and variable.name == "poly" and isinstance(kind, Numeric):
-            degrees.append(len(kind.suffixes) * _degree(variable.arguments[0]))
-        else:
-            degrees.append(_degree(variable))
-    return max(degrees) == 2
+def degree_of(fit: Estimate, variable: Expr) -> float:
+    """A numeric variable's highest degree in the data, and infinity if it is no polynomial."""
+    kind, formula = fit.design.variables[variable], expanded(fit, variable)
+    if isinstance(formula, Call) and formula.name == "poly" and isinstance(kind, Numeric):
+        return len(kind.suffixes) * _degree(formula.arguments[0])
+    return _degree(formula)
 
 
 def _degree(expr: Expr) -> float:

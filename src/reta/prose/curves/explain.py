@@ -14,12 +14,22 @@ from reta.equation.curves import b0_maths, can_hold, equation, heading
 from reta.equation.linear import date_notation
 from reta.formula.syntax import unwrapped
 from reta.inference.curves.curve import CurveFit
+from reta.inference.interpretation.rounding import digits_for
 from reta.messages import _
 from reta.prose.explain import explanation as of_model
 from reta.prose.explain.explanation import Explanation
 from reta.prose.explain.options import ExplainOptions
 from reta.prose.explain.strength import direction_message, relation_message
-from reta.prose.explain.wording import Wording, days_text, figure, p_text, paragraph, share
+from reta.prose.explain.wording import (
+    Wording,
+    contracted,
+    days_text,
+    figure,
+    p_text,
+    paragraph,
+    percentage,
+    share,
+)
 
 
 def explain(curve: CurveFit, options: ExplainOptions) -> Explanation:
@@ -30,7 +40,9 @@ def explain(curve: CurveFit, options: ExplainOptions) -> Explanation:
         terms = [Heading("b0", 2), *paragraph(start), Heading("b1", 2), *paragraph(rate)]
         counts, findings = of_model.observation_counts(curve.linear), conclusion(curve, options)
         notation = date_notation(curve.line)
-        return Explanation(opening, counts, notation, terms, findings, [], [of_model.caution()])
+        closing = of_model.cautions(options), of_model.advice(curve.linear)
+        found = Explanation(opening, counts, notation, terms, findings, [], *closing)
+        return found.with_contractions(words)
     line = of_model.explain(curve.linear, options)
     if curve.method == "ols":
         return replace(line, equation=opening)
@@ -46,14 +58,18 @@ def explain(curve: CurveFit, options: ExplainOptions) -> Explanation:
         terms=[*line.terms, *paragraph(said)],
         findings=[*line.findings, *_on_y(curve, words)],
         details=details,
-    )
+    ).with_contractions(words)
 
 
 def conclusion(curve: CurveFit, options: ExplainOptions) -> list[str]:
     """Whether there is a significant relation, and how well the curve describes it."""
     words = Wording.of(curve.line, options)
-    if curve.method != "nls":
-        return [*of_model.conclusion(curve.linear, options), *_on_y(curve, words)]
+    is_linear = curve.method != "nls"
+    said = of_model.conclusion(curve.linear, options) if is_linear else _relation(curve, words)
+    return [contracted(each, words.labels.values()) for each in (*said, *_on_y(curve, words))]
+
+
+def _relation(curve: CurveFit, words: Wording) -> list[str]:
     if not curve.sigma > 0:
         return [_("The model passes through every point, so there are no intervals or tests.")]
     messages = [relation_message(is_clear := words.is_significant(curve.p_value))]
@@ -61,7 +77,7 @@ def conclusion(curve: CurveFit, options: ExplainOptions) -> list[str]:
         b0, b1 = np.signbit(curve.parameters)  # b0 may be too small to hold, but keeps its sign
         messages.append(direction_message(bool(b0 == b1)))
     names = {"x": words.label(curve.x), "y": _y(curve, words), "test": p_text(curve.p_value)}
-    return [*(each.format(alpha=words.alpha, **names) for each in messages), *_on_y(curve, words)]
+    return [each.format(alpha=words.alpha, **names) for each in messages]
 
 
 def _y(curve: CurveFit, words: Wording) -> str:
@@ -102,10 +118,8 @@ def _interval(words: Wording, low: str, high: str) -> str:
     return message.format(level=words.confidence, low=low, high=high)
 
 
-def _change(logarithm: float) -> str:
-    with np.errstate(over="ignore"):
-        change = 100 * float(np.expm1(logarithm))
-    return f"{'+' * (change > 0)}{figure(change, 6 if change < -99 else 3)}%"
+def _change(logarithm: float, se: float) -> str:
+    return f"+{percentage(logarithm, se)}" if logarithm > 0 else percentage(logarithm, se)
 
 
 def _rate(curve: CurveFit, words: Wording) -> list[str]:
@@ -116,10 +130,13 @@ def _rate(curve: CurveFit, words: Wording) -> list[str]:
         (shown, step), subject = words.step(scale, 10 * b1), scale.subject
     message = _("Each increase of {step} in {x} goes with a change of {change} in the mean of {y}.")
     names = {"x": words.named(subject), "y": _y(curve, words)}
-    said = [message.format(step=shown, change=_change(b1 * step), **names)]
+    se = float(curve.estimates.se[1]) * abs(step)
+    said = [message.format(step=shown, change=_change(b1 * step, se), **names)]
     low, high = (float(ends[1]) for ends in curve.estimates.interval(words.effects.level))
     if low < high:
-        said.append(_interval(words, *map(_change, sorted([low * step, high * step]))))
+        said.append(
+            _interval(words, *(_change(end, se) for end in sorted([low * step, high * step])))
+        )
     return said
 
 
@@ -127,8 +144,9 @@ def _start(curve: CurveFit, words: Wording) -> list[str]:
     """b0 is the curve's value at x = 1 in a power, and at x = 0 in an exponential."""
     at, x, y = float(curve.form == "power"), unwrapped(curve.x), unwrapped(curve.y)
     message = _("With {x} = {at}, the curve gives {value} for the mean of {y}.")
-    value = words.quantity(y, linear(b0_maths(curve, 3)))
-    said = [message.format(x=words.label(x), at=words.value(x, at), value=value, y=words.named(y))]
+    se = float(curve.estimates.se[0])
+    value = words.quantity(y, linear(b0_maths(curve, digits_for(curve.parameters[0], se))))
+    said = [message.format(x=words.title(x), at=words.value(x, at), value=value, y=words.named(y))]
     if not curve.x_range[0] <= at <= curve.x_range[1]:
         message = _(
             "That is outside the data, where {x} runs from {low} to {high}, so this value only"
@@ -138,5 +156,5 @@ def _start(curve: CurveFit, words: Wording) -> list[str]:
         return [*said, message.format(x=words.label(x), low=least, high=most)]
     low, high = (float(ends[0]) for ends in curve.estimates.interval(words.effects.level))
     if low < high and can_hold(low) and can_hold(high):
-        said.append(_interval(words, words.value(y, low, 3), words.value(y, high, 3)))
+        said.append(_interval(words, words.value(y, low, 3, se), words.value(y, high, 3, se)))
     return said

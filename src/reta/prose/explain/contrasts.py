@@ -1,7 +1,7 @@
 """A term's coefficients as comparisons: slopes, differences, and differences of those."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product
@@ -11,7 +11,6 @@ import numpy as np
 from reta.data.columns import Floats
 from reta.design.coding import Coding
 from reta.document import Block, Bullets, Paragraph, Table, p_value
-from reta.equation.linear import level_text
 from reta.formula.syntax import Expr
 from reta.inference.interpretation.effects import Effect
 from reta.messages import _, listing, pgettext
@@ -25,7 +24,7 @@ _EXTREMES = 5
 
 @dataclass(frozen=True)
 class LevelContrast:
-    """`levels` has the place of one level of each of the term's factors."""
+    """One comparison of a term. `levels` has the place of a level of each of its factors."""
 
     levels: dict[Expr, int]
     effect: Effect
@@ -33,7 +32,7 @@ class LevelContrast:
 
 @dataclass(frozen=True)
 class TermContrasts:
-    """A term whose coefficients vary at most two variables. `conditions` are those of a mean."""
+    """The comparisons in a term that varies one or two variables, under its `conditions`."""
 
     words: Wording
     term: int
@@ -43,9 +42,11 @@ class TermContrasts:
         """Each numeric variable keeps one step throughout, sized by its first coefficient."""
         fit, scales = self.words.fit, self.words.effects.transformations
         steps = {}
-        for variable in fit.formula.terms[self.term]:
+        for variable in self.words.effects.terms[self.term]:
             if variable in scales:
-                first = next(i for i, term in enumerate(fit.formula.terms) if variable in term)
+                first = next(
+                    i for i, term in enumerate(self.words.effects.terms) if variable in term
+                )
                 size = np.fmax.reduce(np.abs(fit.solution.coef[fit.design.spans[first]]))
                 steps[variable] = self.words.step(scales[variable], float(size))
         return steps
@@ -78,13 +79,13 @@ class TermContrasts:
         compared, steps = words.effects.compared(self.term), self.steps()
         within = [words.level(v, place) for v, place in levels.items() if v not in compared]
         if not compared:
-            return " ".join(sentences.mean(words, effect, listing([*within, *self.conditions])))
+            return sentences.mean(words, effect, listing([*within, *self.conditions]))
         slopes, pairs = [], []
         for v in compared:
             if v in levels:
                 pairs.append((words.level(v, levels[v]), words.level(v, 0)))
             elif words.effects.is_dummy(v):
-                pairs.append((f"{words.label(v)} = 1", f"{words.label(v)} = 0"))
+                pairs.append((words.level(v, 1), words.level(v, 0)))
             else:
                 slopes.append((words.named(words.effects.transformations[v].subject), steps[v][0]))
         match slopes, pairs:
@@ -110,12 +111,7 @@ class TermContrasts:
                     other_this=other_this,
                     other_that=other_that,
                 )
-        said = " ".join([said, *words.interval(effect, as_ratio=self._is_factor)])
         return f"{listing(within)}: {said}" if within else said
-
-    @property
-    def _is_factor(self) -> bool:
-        return self.words.is_ratio and len(self.words.effects.compared(self.term)) == 2
 
     def blocks(self, comparisons: list[LevelContrast]) -> list[Block]:
         """A sentence for each comparison. Where they are many, one as an example and a table."""
@@ -132,27 +128,44 @@ class TermContrasts:
             note = message.format(shown=_EXTREMES, count=len(comparisons))
             ordered = sorted(comparisons, key=lambda each: each.effect.value)
             comparisons = ordered[:_EXTREMES] + ordered[-_EXTREMES:]
+        words, compared = self.words, self.words.effects.compared(self.term)
+        write: Callable[[float, float], str] = words.change if compared else words.height
+        if words.is_ratio and len(compared) == 2:
+            write = words.ratio
+        labels = [words.title(v) for v in comparisons[0].levels]
+        rows = [([words.level_name(*e) for e in c.levels.items()], c.effect) for c in comparisons]
         lead = _("The other lines of the table are read in the same way.")
-        return [Paragraph(f"{self.said(comparisons[0])} {lead}"), self._table(comparisons, note)]
+        if write == words.change and not all(words.rises(each.effect) for each in comparisons):
+            lead = " ".join([lead, _("There, a minus sign means lower.")])
+        table = estimate_table(words, labels, rows, write, note, is_tested=bool(compared))
+        return [Paragraph(f"{self.said(comparisons[0])} {lead}"), table]
 
-    def _table(self, comparisons: list[LevelContrast], note: str) -> Table:
-        words, factors = self.words, self.words.fit.design.factors
-        is_mean = not words.effects.compared(self.term)
-        header = [
-            pgettext("explain", "Estimate"),
-            _("Lower limit ({level})").format(level=words.confidence),
-            _("Upper limit ({level})").format(level=words.confidence),
-            *([] if is_mean else ["p"]),
-        ]
-        write = words.height if is_mean else words.ratio if self._is_factor else words.change
-        width = 1 if math.isnan(comparisons[0].effect.p) else len(header)
-        rows = []
-        for each in comparisons:
-            figures = [*words.told_apart(each.effect, write), p_value(each.effect.p)]
-            names = [level_text(v, factors[v].levels[place]) for v, place in each.levels.items()]
-            rows.append([*names, *figures[:width]])
-        labels = [words.label(v) for v in comparisons[0].levels]
-        return Table([*labels, *header[:width]], rows, "l" * len(labels) + "r" * width, note=note)
+
+def estimate_table(
+    words: Wording,
+    labels: list[str],
+    rows: list[tuple[list[str], Effect]],
+    write: Callable[[float, float], str],
+    note: str = "",
+    is_tested: bool = True,
+) -> Table:
+    """Each row's names under `labels`, and its estimate, interval and p-value."""
+    header = [
+        pgettext("explain", "Estimate"),
+        _("Lower limit ({level})").format(level=words.confidence),
+        _("Upper limit ({level})").format(level=words.confidence),
+        *([pgettext("explain", "p-value")] if is_tested else []),
+    ]
+    width, lines = len(header) if words.effects.has_errors else 1, []
+    for names, effect in rows:
+        figures = [write(effect.value, effect.se), "", "", ""]
+        if not math.isnan(effect.p):
+            figures[1:] = [
+                *(write(end, effect.se) for end in words.ends(effect)),
+                p_value(effect.p),
+            ]
+        lines.append([*names, *figures[:width]])
+    return Table([*labels, *header[:width]], lines, "l" * len(labels) + "r" * width, note=note)
 
 
 def _weights(coding: Coding, level: int, is_deviation: bool) -> Floats:

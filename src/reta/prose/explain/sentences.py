@@ -3,16 +3,60 @@
 No adjective or verb agrees with a variable's name, whose gender and number are unknown.
 """
 
+import math
+
 from reta.inference.interpretation.effects import Effect
-from reta.messages import _
-from reta.prose.explain.wording import Wording
+from reta.messages import _, listing
+from reta.prose.explain.wording import Wording, f_test_text, p_text
 
 
-def _said(words: Wording, effect: Effect, messages: tuple[str, ...], **names: str) -> str:
-    """`messages` are for a mean that rises and falls, then a geometric mean that does."""
-    message = messages[2 * words.is_ratio + (not words.rises(effect))]
-    amount = words.change(effect.value, words.digits(effect, words.change), signed=False)
-    return message.format(y=words.y, amount=amount, **names)
+def _said(
+    words: Wording, effect: Effect, messages: tuple[str, ...], is_slope: bool = False, **names: str
+) -> str:
+    """`messages` are for a mean that rises and falls, then a geometric mean that does.
+
+    The sentence has the direction and the amount its size, and so do the ends of the interval.
+    """
+    rises = words.rises(effect)
+    amount, low, high = (
+        words.change(value, effect.se, signed=False)
+        for value in (effect.value, *words.ends(effect))
+    )
+    if not words.is_significant(effect.p) and is_slope:
+        interval = _(
+            "The {level} confidence interval runs from a fall of {low} to a rise of {high} ({p}),"
+            " so the data leave the direction open."
+        )
+    elif not words.is_significant(effect.p):
+        interval = _(
+            "The {level} confidence interval runs from {low} lower to {high} higher ({p}), so the"
+            " data leave the direction open."
+        )
+    elif not is_slope:
+        interval = _(
+            "The {level} confidence interval for this difference runs from {low} to {high} ({p})."
+        )
+    elif rises:
+        interval = _("The {level} confidence interval runs from {low} to {high} ({p}).")
+    else:
+        interval = _(
+            "The {level} confidence interval for this fall runs from {low} to {high} ({p})."
+        )
+    if words.is_significant(effect.p) and not rises:
+        low, high = high, low
+    said = messages[2 * words.is_ratio + (not rises)].format(y=words.y, amount=amount, **names)
+    return _with_interval(words, effect, said, interval, low, high)
+
+
+def _with_interval(
+    words: Wording, effect: Effect, said: str, interval: str, low: str, high: str
+) -> str:
+    if not math.isnan(effect.p):
+        ends = interval.format(level=words.confidence, low=low, high=high, p=p_text(effect.p))
+        return f"{said} {ends}"
+    if words.effects.has_errors and words.effects.sandwich is not None:
+        return " ".join([said, _("The standard errors chosen give no interval for it.")])
+    return said
 
 
 def slope(words: Wording, effect: Effect, x: str, step: str) -> str:
@@ -34,7 +78,7 @@ def slope(words: Wording, effect: Effect, x: str, step: str) -> str:
             " geometric mean of {y}."
         ),
     )
-    return _said(words, effect, messages, x=x, step=step)
+    return _said(words, effect, messages, True, x=x, step=step)
 
 
 def contrast(words: Wording, effect: Effect, this: str, that: str) -> str:
@@ -57,7 +101,7 @@ def deviation(words: Wording, effect: Effect, this: str) -> str:
     return _said(words, effect, messages, this=this)
 
 
-def mean(words: Wording, effect: Effect, conditions: str) -> list[str]:
+def mean(words: Wording, effect: Effect, conditions: str) -> str:
     if conditions and words.is_ratio:
         message = _("With {conditions}, the estimated geometric mean of {y} is {value}.")
     elif conditions:
@@ -66,20 +110,27 @@ def mean(words: Wording, effect: Effect, conditions: str) -> list[str]:
         message = _("The estimated geometric mean of {y} is {value}.")
     else:
         message = _("The estimated mean of {y} is {value}.")
-    value, low, high = words.told_apart(effect, words.height)
-    said = [message.format(conditions=conditions, y=words.y, value=value)]
-    if effect.low < effect.high:
-        message = _("The {level} confidence interval runs from {low} to {high}.")
-        said.append(message.format(level=words.confidence, low=low, high=high))
-    return said
+    value, low, high = (words.height(at, effect.se) for at in (effect.value, *words.ends(effect)))
+    said = message.format(conditions=conditions, y=words.y, value=value)
+    interval = _("The {level} confidence interval runs from {low} to {high}.")
+    return _with_interval(words, effect, said, interval, low, high)
 
 
 def _twice(words: Wording, effect: Effect, messages: tuple[str, str, str], **names: str) -> str:
     """`messages` are for a difference that is larger and smaller, then for a ratio."""
     higher, lower, ratio = messages
     if not words.is_ratio:
-        return _said(words, effect, (higher, lower), **names)
-    return ratio.format(y=words.y, amount=words.told_apart(effect, words.ratio)[0], **names)
+        return _said(words, effect, (higher, lower), False, **names)
+    if words.is_significant(effect.p):
+        interval = _("The {level} confidence interval runs from {low} to {high} ({p}).")
+    else:
+        interval = _(
+            "The {level} confidence interval runs from {low} to {high} ({p}), so the data leave"
+            " the direction open."
+        )
+    amount, low, high = (words.ratio(at, effect.se) for at in (effect.value, *words.ends(effect)))
+    said = ratio.format(y=words.y, amount=amount, **names)
+    return _with_interval(words, effect, said, interval, low, high)
 
 
 def slope_by_level(words: Wording, effect: Effect, **names: str) -> str:
@@ -134,3 +185,47 @@ def level_by_level(words: Wording, effect: Effect, **names: str) -> str:
         ),
     )
     return _twice(words, effect, messages, **names)
+
+
+def aliasing(words: Wording, terms: list[int]) -> list[str]:
+    fit = words.fit
+    columns = [c for term in terms for c in fit.design.spans[term] if words.effects.confounded[c]]
+    said = []
+    if lost := [fit.design.names[c] for c in columns if not fit.solution.kept[c]]:
+        message = _(
+            "There is no estimate for {names}: the data hold no information beyond that of the"
+            " earlier terms. That is not evidence that there is no relation."
+        )
+        said.append(message.format(names=listing(lost)))
+    if shared := [fit.design.names[c] for c in columns if fit.solution.kept[c]]:
+        message = _(
+            "What was estimated for {names} also stands in for a column with no estimate, which"
+            " the data cannot tell apart. To read it, drop the redundant term and fit again."
+        )
+        said.append(message.format(names=listing(shared)))
+    return said
+
+
+def _joint(words: Wording, terms: list[int], yes: str, no: str, **names: str) -> list[str]:
+    test = words.effects.joint(terms)
+    if test is None or math.isnan(test.p):
+        return []
+    return [(yes if words.is_significant(test.p) else no).format(test=f_test_text(test), **names)]
+
+
+def factor_test(words: Wording, name: str, terms: list[int]) -> list[str]:
+    yes = _("Taken together, the levels of {name} differ significantly ({test}).")
+    no = _("Taken together, the levels of {name} do not differ significantly ({test}).")
+    return _joint(words, terms, yes, no, name=name)
+
+
+def variable_test(words: Wording, name: str, terms: list[int]) -> list[str]:
+    yes = _("Taken together, the terms with {name} are significant ({test}).")
+    no = _("Taken together, the terms with {name} are not significant ({test}).")
+    return _joint(words, terms, yes, no, name=name)
+
+
+def interaction_test(words: Wording, names: list[str], terms: list[int]) -> list[str]:
+    yes = _("Taken as a whole, the interaction between {names} is significant ({test}).")
+    no = _("Taken as a whole, the interaction between {names} is not significant ({test}).")
+    return _joint(words, terms, yes, no, names=listing(names))

@@ -32,15 +32,12 @@ class SimpleSlopes:
     def of(cls, words: Wording, term: int) -> "SimpleSlopes | None":
         """None unless the term is the one interaction of a number that has a main effect."""
         effects, fit = words.effects, words.fit
-        terms = fit.formula.terms
+        terms = effects.terms
         if len(effects.compared(term)) != 2 or len(terms[term]) != 2:
             return None
         if effects.conditions(term) != []:
             return None
-
-        def is_grouping(variable: Expr) -> bool:
-            return variable not in effects.transformations or effects.is_dummy(variable)
-
+        is_grouping = effects.is_grouping
         x, z = sorted(terms[term], key=is_grouping)
         if is_grouping(x) or (x,) not in terms or effects.conditions(terms.index((x,))) != [z]:
             return None
@@ -60,7 +57,7 @@ class SimpleSlopes:
         for setting, effect in self.slopes.items():
             if effect:
                 slope = sentences.slope(words, effect, words.named(self.x), self.step)
-                items.append(" ".join([f"{setting}:", slope, *words.interval(effect)]))
+                items.append(f"{setting}: {slope}")
         if self.is_grouped:
             lead = _("These are the slopes in each group:")
         else:
@@ -99,5 +96,5 @@ def _settings(words: Wording, term: int, z: Expr) -> dict[str, Floats | float]:
     for end in scale.low, scale.high:
         shown = words.value(scale.subject, end, range_digits(scale.low, scale.high))
         distance = math.log(end) if scale.kind == "log" else end - (scale.zero or 0)
-        settings[f"{words.label(scale.subject)} = {shown}"] = scale.slope * distance
+        settings[f"{words.title(scale.subject)} = {shown}"] = scale.slope * distance
     return settings

@@ -2,19 +2,12 @@
 
 import math
 
-from reta.document import f_name
-from reta.document.maths.text import linear
-from reta.equation.linear import net_response
+from reta.inference.combination import WaldTest
 from reta.inference.goodness import goodness
 from reta.messages import _, listing
 from reta.prose.explain.contrasts import TermContrasts
 from reta.prose.explain.slopes import SimpleSlopes
-from reta.prose.explain.wording import Wording, figure, p_text, share
-
-
-def _modelled(words: Wording) -> str:
-    """The response on the scale it was fitted on, which is the one R² and σ refer to."""
-    return linear(net_response(words.fit)) if words.is_ratio else words.y
+from reta.prose.explain.wording import Wording, f_test_text, figure, share
 
 
 def significance(words: Wording) -> list[str]:
@@ -23,7 +16,14 @@ def significance(words: Wording) -> list[str]:
         return [_("The model has no predictor, so there is no relation to test.")]
     if not fit.df_residual or not fit.sigma:
         return [_("The model passes through every point, so there are no intervals or tests.")]
-    is_significant = words.is_significant(good.p_value)
+    test = _overall(words)
+    if test is None or math.isnan(test.p):
+        message = _(
+            "The standard errors chosen give no test of the whole model: too few clusters or"
+            " observations bear on its coefficients."
+        )
+        return [message]
+    is_significant = words.is_significant(test.p)
     if not fit.formula.intercept and is_significant:
         message = _(
             "At the {alpha} level, the model fits {y} better than a constant zero ({test})."
@@ -40,9 +40,15 @@ def significance(words: Wording) -> list[str]:
         )
     else:
         message = relation_message(is_significant)
-    f = f"{f_name(good.df_model, good.df_residual)} = {figure(round(good.f_statistic, 14))}"
-    test = _("{statistic}, {p}").format(statistic=f, p=p_text(good.p_value))
-    return [message.format(alpha=words.alpha, y=words.y, x=listing(_predictors(words)), test=test)]
+    names = {"y": words.y, "x": listing(_predictors(words))}
+    return [message.format(alpha=words.alpha, test=f_test_text(test), **names)]
+
+
+def _overall(words: Wording) -> WaldTest | None:
+    if words.effects.sandwich is not None:
+        return words.effects.joint(list(range(len(words.fit.formula.terms))))
+    good = goodness(words.fit)
+    return WaldTest(good.df_model, good.df_residual, math.nan, good.f_statistic)
 
 
 def relation_message(is_significant: bool) -> str:
@@ -58,14 +64,12 @@ def relation_message(is_significant: bool) -> str:
 
 def direction_message(rises: bool) -> str:
     if rises:
-        return _("The relation is positive: higher values of {x} go with higher values of {y}.")
-    return _("The relation is negative: higher values of {x} go with lower values of {y}.")
+        return _("The relation is positive: on average, higher values of {x} go with higher {y}.")
+    return _("The relation is negative: on average, higher values of {x} go with lower {y}.")
 
 
 def _predictors(words: Wording) -> list[str]:
-    scales = words.effects.transformations
-    subjects = (scales[v].subject if v in scales else v for v in words.fit.formula.predictors)
-    return list(dict.fromkeys(map(words.label, subjects)))
+    return list(dict.fromkeys(map(words.predictor, words.effects.variables)))
 
 
 def directions(words: Wording) -> list[str]:
@@ -73,17 +77,25 @@ def directions(words: Wording) -> list[str]:
     effects, fit = words.effects, words.fit
     if not effects.has_constant:  # a line through the origin can rise where the points fall
         return []
+    if (test := _overall(words)) and test.p >= 1 - effects.level:
+        return []
     names: dict[bool, list[str]] = {True: [], False: []}
     by_group: list[str] = []
-    for place, (variable, *others) in enumerate(fit.formula.terms):
+    for place, (variable, *others) in enumerate(effects.terms):
         if slopes := SimpleSlopes.of(words, place):
             by_group += slopes.directions()
-        if others or variable not in effects.transformations or effects.conditions(place) != []:
+        if others or effects.is_grouping(variable) or effects.conditions(place) != []:
             continue
         scale = effects.transformations[variable]
         effect = effects.coefficient(fit.design.spans[place].start, scale.slope)
         if effect and (words.is_significant(effect.p) or (not fit.sigma and effect.value)):
             names[words.rises(effect)].append(words.label(scale.subject))
+    if names[True] and names[False]:
+        message = _(
+            "With the other predictors held fixed, the relation is positive for {x}, and negative"
+            " for {z}."
+        )
+        return [message.format(x=listing(names[True]), z=listing(names[False])), *by_group]
     if len(fit.formula.terms) == 1:
         positive, negative = direction_message(True), direction_message(False)
     else:
@@ -97,10 +109,16 @@ def directions(words: Wording) -> list[str]:
 def group_difference(words: Wording) -> list[str]:
     """Which of two groups is higher, where that is all the model says."""
     fit = words.fit
-    if not fit.formula.intercept or len(fit.design.names) != 2 or words.effects.transformations:
+    if not fit.formula.intercept or len(fit.design.names) != 2 or _is_line(words):
         return []
     reading = TermContrasts(words, 0, [])
     return [reading.said(c) for c in reading.comparisons() if words.is_significant(c.effect.p)]
+
+
+def _is_line(words: Wording) -> bool:
+    """Whether the model is one slope and an intercept."""
+    fit, is_grouped = words.fit, all(map(words.effects.is_grouping, words.effects.variables))
+    return fit.formula.intercept and len(fit.design.names) == 2 and not is_grouped
 
 
 def description(words: Wording) -> list[str]:
@@ -112,14 +130,14 @@ def description(words: Wording) -> list[str]:
             "R² is {r2}, but with no intercept it is measured from zero and not from the mean, so"
             " it cannot be compared with the R² of a model that has one."
         )
-    elif good.r_squared >= 0.7:
+    elif good.r_squared > 0.5:
         message = _("The model accounts for most of the variation in {y}: {share} (R² = {r2}).")
-    elif good.r_squared >= 0.3:
+    elif good.r_squared >= 0.25:
         message = _("The model accounts for part of the variation in {y}: {share} (R² = {r2}).")
     else:
         message = _("The model accounts for little of the variation in {y}: {share} (R² = {r2}).")
     r2, percentage = share(good.r_squared), share(good.r_squared, 100) + "%"
-    return [message.format(y=_modelled(words), share=percentage, r2=r2)]
+    return [message.format(y=words.modelled, share=percentage, r2=r2)]
 
 
 def details(words: Wording) -> list[str]:
@@ -130,12 +148,7 @@ def details(words: Wording) -> list[str]:
     if fit.formula.intercept and good.df_model > 1:
         message = _("Allowing for the number of coefficients, the adjusted R² is {value}.")
         said.append(message.format(value=share(good.adj_r_squared)))
-    elif (
-        fit.formula.intercept
-        and len(fit.design.names) == 2
-        and words.effects.transformations
-        and good.df_model
-    ):
+    elif _is_line(words) and good.df_model:
         size = math.sqrt(good.r_squared)
         if size >= 0.7:
             message = _("The linear correlation between {x} and {y} is strong (r = {r}).")
@@ -143,15 +156,20 @@ def details(words: Wording) -> list[str]:
             message = _("The linear correlation between {x} and {y} is moderate (r = {r}).")
         else:
             message = _("The linear correlation between {x} and {y} is weak (r = {r}).")
-        r = "−" * bool(fit.solution.coef[1] < 0 and size > 1e-14) + share(size)
+        r = f"−{share(size)}" if fit.solution.coef[1] < 0 and size > 1e-14 else share(size)
         x = ":".join(map(words.label, fit.formula.terms[0]))
-        said.append(message.format(x=x, y=_modelled(words), r=r))
+        said.append(message.format(x=x, y=words.modelled, r=r))
+        said.append(
+            _("A curve or one extreme observation can give the same r, so look at the plot.")
+        )
     if fit.design.request.weights is None:
         message = _(
             "The residual standard deviation, the typical distance between an observed and a"
             " fitted value of {y}, is {sigma}."
         )
     else:
-        message = _("For a row of weight 1, the residual standard deviation of {y} is {sigma}.")
+        message = _(
+            "For an observation of weight 1, the residual standard deviation of {y} is {sigma}."
+        )
     sigma = figure(fit.sigma) if words.is_ratio else words.change(fit.sigma)
-    return [*said, message.format(y=_modelled(words), sigma=sigma)]
+    return [*said, message.format(y=words.modelled, sigma=sigma)]

@@ -2,32 +2,37 @@
 
 import math
 
-from reta.document import Block, Bullets, Heading, Paragraph
-from reta.formula.syntax import Call, Expr, Name, columns_of, unwrapped
+from reta.document import Block, Heading, Paragraph
+from reta.formula.syntax import Call, Expr, unwrapped
+from reta.inference.interpretation.curves import PartialCurve
 from reta.messages import _, listing
 from reta.prose.explain import sentences
 from reta.prose.explain.contrasts import TermContrasts
+from reta.prose.explain.curves import curve_section
 from reta.prose.explain.slopes import SimpleSlopes
-from reta.prose.explain.wording import Wording, figure, p_text, paragraph, range_digits
+from reta.prose.explain.wording import Wording, figure, paragraph
 
 MOST_TERMS = 40
 _LARGEST_LOG = 700  # past this, a geometric mean is 0 or infinite in a float
 _MOST_DENSE_LEVELS = 500  # past this, Helmert or polynomial contrasts are too slow to undo
+_COLLINEAR = 10  # the usual limit for a variance inflation factor
 
 
 def sections(words: Wording) -> list[Block]:
-    formula, blocks = words.fit.formula, _intercept(words)
-    for term in range(min(len(formula.terms), MOST_TERMS)):
-        if not (curve := words.effects.curve(term)):
-            title = " × ".join(words.label(variable) for variable in formula.terms[term])
-            blocks += [Heading(title, 2), *_term(words, term)]
-        elif curve[0] == term:
-            blocks += _curve(words, curve)
-    if len(formula.terms) > MOST_TERMS:
+    terms, blocks, drawn = words.effects.terms, _intercept(words), set()
+    for term, variables in enumerate(terms[:MOST_TERMS]):
+        curves = [curve for v in variables if (curve := PartialCurve.of(words.effects, v))]
+        if not curves:
+            blocks += [Heading(" × ".join(map(words.title, variables)), 2), *_term(words, term)]
+        for curve in curves:
+            if curve.column not in drawn:
+                drawn.add(curve.column)
+                blocks += curve_section(words, curve)
+    if len(terms) > MOST_TERMS:
         message = _(
             "Only the first {shown} of {count} terms are read here. summary() has them all."
         )
-        blocks.append(Paragraph(message.format(shown=MOST_TERMS, count=len(formula.terms))))
+        blocks.append(Paragraph(message.format(shown=MOST_TERMS, count=len(terms))))
     return blocks
 
 
@@ -44,13 +49,14 @@ def _intercept(words: Wording) -> list[Block]:
     effect, needed = effects.coefficient(0), effects.conditions(None)
     if effect is None or needed is None or abs(effect.value * words.log_base) > _LARGEST_LOG:
         message = _(
-            "The intercept, {value}, sets the height of the fitted equation and has no simple"
-            " reading in this model. predict() gives the mean at any values of the predictors."
+            "The intercept, {value}, only sets the height of the equation for {y}, and has no"
+            " simple reading in this model."
         )
-        said = [message.format(value=figure(fit.solution.coef[0], 4))]
+        value = figure(fit.solution.coef[0], 4, effect.se if effect else math.nan)
+        said = [message.format(value=value, y=words.modelled)]
     else:
         conditions, notes = words.setting(needed)
-        said = [*sentences.mean(words, effect, listing(conditions)), *notes]
+        said = [sentences.mean(words, effect, listing(conditions)), *notes]
     return [Heading(_("Intercept"), 2), *paragraph(said)]
 
 
@@ -58,23 +64,35 @@ def _term(words: Wording, term: int) -> list[Block]:
     effects, fit = words.effects, words.fit
     span, codings = fit.design.spans[term], effects.codings(term)
     needed, compared = effects.conditions(term), effects.compared(term)
-    aliasing = _aliasing(words, [term])
+    aliasing = sentences.aliasing(words, [term])
     if effects.confounded[span].all():
         return paragraph(aliasing)
     is_dense = any(coding.kind in ("helmert", "poly") for coding in codings.values())
     if needed is None or len(compared) > 2 or (is_dense and len(span) > _MOST_DENSE_LEVELS):
-        return paragraph([_no_reading(words, term), *aliasing, *_joint(words, [term])])
+        return paragraph([_no_reading(words, term), *aliasing, *_tests(words, term)])
     conditions, notes = words.setting(needed)
-    reading = TermContrasts(words, term, conditions)
-    before = [said for v in compared if v in codings for said in _coding(reading, v)]
+    contrasts = TermContrasts(words, term, conditions)
+    before = [said for v in compared if v in codings for said in _coding(contrasts, v)]
     if compared and conditions:
         message = _("Because of the interaction, what follows holds only with {conditions}.")
         before += [message.format(conditions=listing(conditions)), *notes]
         notes = []
-    after = [*notes, *_scale_notes(words, term), *aliasing]
-    if len(span) > 1 and compared:
-        after += _joint(words, [term])
-    body = reading.blocks(list(reading.comparisons()))
+    comparisons = list(contrasts.comparisons())
+    after = [*notes, *_scale_notes(words, term), *_collinearity(words, term), *aliasing]
+    after += _tests(words, term)
+    if len(comparisons) > 1 and (factors := [v for v in compared if v in codings]):
+        message = _(
+            "The intervals and p-values of the differences are not adjusted for multiple"
+            " comparisons."
+        )
+        after.append(message)
+        if len(compared) == 1 and conditions:
+            message = _("To compare the levels of {name} within the interaction, use means().")
+            after.append(message.format(name=words.label(factors[0])))
+        elif len(compared) == 1:
+            message = _("To compare all the levels of {name} with an adjustment, use means().")
+            after.append(message.format(name=words.label(factors[0])))
+    body = contrasts.blocks(comparisons)
     if len(body) == 1 and isinstance(body[0], Paragraph):
         blocks = paragraph([*before, str(body[0].text), *after])
     else:
@@ -84,7 +102,7 @@ def _term(words: Wording, term: int) -> list[Block]:
 
 
 def _no_reading(words: Wording, term: int) -> str:
-    variables = words.fit.formula.terms[term]
+    variables = words.effects.terms[term]
     related = [str(k) for v in variables for k in words.effects.sharing(v) if k not in variables]
     if related:
         message = _(
@@ -92,14 +110,20 @@ def _no_reading(words: Wording, term: int) -> str:
             " {others} fixed. See the fitted relation with plot_fit()."
         )
         return message.format(others=listing(dict.fromkeys(related)))
+    if len(variables) == 1 and variables[0] in words.fit.design.factors:
+        message = _(
+            "Because of the interaction, the coefficients of {name} have no simple reading. Compare"
+            " its levels with means()."
+        )
+        return message.format(name=words.label(variables[0]))
     return _("This term has no simple reading. See the fitted relation with plot_fit().")
 
 
-def _coding(reading: TermContrasts, variable: Expr) -> list[str]:
-    words = reading.words
-    coding = words.effects.codings(reading.term)[variable]
+def _coding(contrasts: TermContrasts, variable: Expr) -> list[str]:
+    words = contrasts.words
+    coding = words.effects.codings(contrasts.term)[variable]
     names = {"name": words.label(variable), "level": words.level(variable, 0)}
-    if reading.is_deviation:
+    if contrasts.is_deviation:
         message = _(
             "With sum contrasts, each level of {name} is compared with the average of all the"
             " levels. The last has no coefficient: its difference is minus the sum of the others."
@@ -114,7 +138,7 @@ def _coding(reading: TermContrasts, variable: Expr) -> list[str]:
             "With these contrasts the coefficients of {name} are not differences between two"
             " levels. Here they are turned into comparisons with {level}."
         )
-    elif len(words.fit.formula.terms[reading.term]) == 1:
+    elif len(words.effects.terms[contrasts.term]) == 1:
         message = _("The baseline is {level}.")
     else:
         return []
@@ -123,20 +147,21 @@ def _coding(reading: TermContrasts, variable: Expr) -> list[str]:
 
 def _scale_notes(words: Wording, term: int) -> list[str]:
     """What the coefficient itself is, where the reading took another step than its own."""
-    variable, *others = words.fit.formula.terms[term]
+    variable, *others = words.effects.terms[term]
     scale, column = words.effects.transformations.get(variable), words.fit.design.spans[term].start
     if others or scale is None or (effect := words.effects.coefficient(column)) is None:
         return []
     inner, x = unwrapped(variable), words.named(scale.subject)
     if scale.kind == "log" and words.is_ratio:
         message = _("The elasticity, the ratio between small percentage changes, is {value}.")
-        return [message.format(value=figure(effect.value * scale.slope * words.log_base))]
+        times = scale.slope * words.log_base
+        return [message.format(value=figure(effect.value * times, se=effect.se * abs(times)))]
     if scale.kind == "log":
         message = _(
             "The coefficient itself gives the change, {amount}, for multiplying {x} by {base}."
         )
         base = figure(math.exp(1 / scale.slope), 4)
-        return [message.format(amount=words.change(effect.value), x=x, base=base)]
+        return [message.format(amount=words.change(effect.value, effect.se), x=x, base=base)]
     if math.isclose(scale.slope, 1):
         return []
     if isinstance(inner, Call) and inner.function == "scale" and len(inner.arguments) == 1:
@@ -149,68 +174,35 @@ def _scale_notes(words: Wording, term: int) -> list[str]:
             "The coefficient itself gives the change, {amount}, for a step of {step} in {x}."
         )
     step = words.difference(scale.subject, 1 / scale.slope)
-    return [message.format(amount=words.change(effect.value), x=x, step=step)]
+    return [message.format(amount=words.change(effect.value, effect.se), x=x, step=step)]
 
 
-def _curve(words: Wording, terms: list[int]) -> list[Block]:
-    effects, fit = words.effects, words.fit
-    (column,) = columns_of(*fit.formula.terms[terms[0]])
-    subject, (low, high) = Name(column), fit.ranges[column]
-    middle = round((low + high) / 2, 1 - math.floor(math.log10(high - low or 1)))
-    message = _(
-        "The relation with {x} is a curve ({terms}), so no single slope describes it and its"
-        " coefficients have no simple reading. See it with plot_fit()."
-    )
-    labels = listing(fit.formula.labels[term] for term in terms)
-    before = [message.format(x=words.named(subject), terms=labels)]
-    shown = range_digits(low, high)
-    if (vertex := effects.vertex(terms, low, high)) and low < vertex[0] < high:
-        if vertex[1] == (words.log_base >= 0):
-            message = _("The fitted curve has its maximum at {x} = {value}.")
-        else:
-            message = _("The fitted curve has its minimum at {x} = {value}.")
-        value = words.value(subject, vertex[0], shown)
-        before.append(message.format(x=words.label(subject), value=value))
-    items = []
-    for start, end in ((low, middle), (middle, high)):
-        if effect := effects.rise(terms, start, end):
-            that, this = (
-                f"{words.label(subject)} = {words.value(subject, at, shown)}" for at in (start, end)
-            )
-            said = [sentences.contrast(words, effect, this, that), *words.interval(effect)]
-            items.append(" ".join(said))
-    return [
-        Heading(words.label(subject), 2),
-        *paragraph(before),
-        *([Bullets(items)] if items else []),
-        *paragraph([*_aliasing(words, terms), *_joint(words, terms)]),
-    ]
-
-
-def _aliasing(words: Wording, terms: list[int]) -> list[str]:
-    fit = words.fit
-    columns = [c for term in terms for c in fit.design.spans[term] if words.effects.confounded[c]]
-    said = []
-    if lost := [fit.design.names[c] for c in columns if not fit.solution.kept[c]]:
-        message = _(
-            "There is no estimate for {names}: the data hold no information beyond that of the"
-            " earlier terms. That is not evidence that there is no relation."
-        )
-        said.append(message.format(names=listing(lost)))
-    if shared := [fit.design.names[c] for c in columns if fit.solution.kept[c]]:
-        message = _(
-            "What was estimated for {names} also stands in for a column with no estimate, which"
-            " the data cannot tell apart. To read it, drop the redundant term and fit again."
-        )
-        said.append(message.format(names=listing(shared)))
-    return said
-
-
-def _joint(words: Wording, terms: list[int]) -> list[str]:
-    if math.isnan(p := words.effects.joint_p(terms)):
+def _collinearity(words: Wording, term: int) -> list[str]:
+    """For a slope that stands alone, where the data seldom vary it with the others fixed."""
+    effects, (variable, *others) = words.effects, words.effects.terms[term]
+    is_alone = not others and effects.terms_with([variable]) == [term]
+    if not (is_alone and variable in effects.transformations and words.fit.formula.intercept):
         return []
-    if words.is_significant(p):
-        message = _("Taken as a whole, this part of the model is significant (F test, {p}).")
-    else:
-        message = _("Taken as a whole, this part of the model is not significant (F test, {p}).")
-    return [message.format(p=p_text(p))]
+    if (factor := effects.inflation(words.fit.design.spans[term].start)) < _COLLINEAR:
+        return []
+    message = _(
+        "In these data, {x} hardly varies apart from the other predictors (VIF = {factor}), so this"
+        " slope is imprecise and may change much if one of them is dropped."
+    )
+    return [message.format(x=words.predictor(variable), factor=figure(factor))]
+
+
+def _tests(words: Wording, term: int) -> list[str]:
+    """The F test of a term of several columns, or of a variable with all its interactions."""
+    effects = words.effects
+    variables, compared = effects.terms[term], effects.compared(term)
+    names, terms = [words.predictor(v) for v in compared], effects.terms_with(compared[:1])
+    if len(variables) == len(compared) == 1 and len(terms) > 1:
+        return sentences.variable_test(words, names[0], terms)
+    if not compared or len(words.fit.design.spans[term]) == 1:
+        return []
+    if len(compared) > 1:
+        return sentences.interaction_test(words, names, [term])
+    if len(variables) == 1 and compared[0] in words.fit.design.factors:
+        return sentences.factor_test(words, names[0], terms)
+    return sentences.variable_test(words, names[0], terms)

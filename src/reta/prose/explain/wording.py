@@ -1,7 +1,8 @@
 """How variables, amounts and intervals are put into a sentence."""
 
 import math
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -9,23 +10,65 @@ from functools import cached_property
 import numpy as np
 
 from reta.data.names import find_column
-from reta.document import Block, Paragraph
+from reta.document import Block, Paragraph, f_name
 from reta.document.maths import num
 from reta.document.maths.text import linear
 from reta.equation.linear import level_text, net_response, p_maths, without_factor
 from reta.estimate import Estimate
 from reta.formula.syntax import Call, Chain, Expr, Name, Parens, unwrapped
+from reta.inference.combination import WaldTest
 from reta.inference.distributions import checked_level
 from reta.inference.interpretation.effects import Effect, TermEffects
+from reta.inference.interpretation.rounding import digits_for
 from reta.inference.interpretation.transformations import Transformation, logarithm
-from reta.messages import DataError, _, listing, ngettext
+from reta.messages import DataError, _, current_language, listing, ngettext
 from reta.prose.explain.options import ExplainOptions
 
 _DAYS_A_YEAR = 365.25
+_CONTRACTED = {"de": "d", "em": "n", "por": "pel", "a": "a"}
 
 
-def figure(value: float, digits: int = 3) -> str:
-    return linear(num(value, digits)) if math.isfinite(value) else "∞"
+def figure(value: float, digits: int = 3, se: float = math.nan) -> str:
+    """An estimate, which has an `se`, gets the digits that it calls for, final zeros included."""
+    if not math.isfinite(value):
+        return "∞" if value > 0 else "−∞"
+    digits = digits_for(value, se, digits)
+    if se > 0 and 1e-4 <= abs(value) < 1e15:
+        places = digits - 1 - math.floor(math.log10(abs(value)))
+        return linear(num(f"{value:.{max(places, 0)}f}"))
+    return linear(num(value, digits))
+
+
+def percentage(logarithm: float, se: float = math.nan, *, signed: bool = True) -> str:
+    """The change that multiplies by e to this power. A fall of 99.97% is not one of 100%."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        change, se = 100 * float(np.expm1(logarithm)), 100 * float(np.exp(logarithm) * se)
+    return figure(change if signed else abs(change), 6 if logarithm < -5 else 3, se) + "%"
+
+
+def plural_count(text: str) -> int:
+    """The number that a word agrees with. Portuguese is singular below two, as in 1,5 dia."""
+    is_singular = re.fullmatch(r"−?(1|[01],\d+)", text)
+    return 1 if is_singular else 2
+
+
+def contracted(text: str, labels: Iterable[str]) -> str:
+    """In Portuguese, `do ganho` for `de o ganho`, where a label starts with an article."""
+    if current_language() != "pt":
+        return text
+    for label in labels:
+        if found := re.fullmatch(r"([oa]s?)( \w\w.*)", label, re.IGNORECASE):
+            for preposition, start in _CONTRACTED.items():
+                joined = (start + found[1].lower()).replace("aa", "à") + found[2]
+                pattern = rf"(?<!\w){preposition} {re.escape(label)}(?!\w)"
+                text = joined.join(re.split(pattern, text))
+    return text
+
+
+def f_test_text(test: WaldTest) -> str:
+    degrees = f_name(test.df, round(test.df_residual))
+    statistic = f"{degrees} = {figure(round(test.f, 14))}"
+    return _("{statistic}, {p}").format(statistic=statistic, p=p_text(test.p))
 
 
 def share(value: float, times: int = 1) -> str:
@@ -37,6 +80,8 @@ def share(value: float, times: int = 1) -> str:
 
 def range_digits(low: float, high: float) -> int:
     """The digits that tell apart values within a range, however far it is from zero."""
+    if not math.isfinite(high - low):
+        return 4
     span, size = high - low or 1, max(abs(low), abs(high)) or 1
     return max(4, 2 + math.floor(math.log10(size)) - math.floor(math.log10(span)))
 
@@ -46,10 +91,9 @@ def paragraph(said: list[str]) -> list[Block]:
     return [Paragraph(" ".join(said))] if said else []
 
 
-def days_text(days: float) -> str:
-    count = figure(days)
-    message = ngettext("{count} day", "{count} days", 1 if count.lstrip("−") == "1" else 2)
-    return message.format(count=count)
+def days_text(days: float, se: float = math.nan) -> str:
+    count = figure(days, se=se)
+    return ngettext("{count} day", "{count} days", plural_count(count)).format(count=count)
 
 
 def p_text(p: float) -> str:
@@ -99,6 +143,16 @@ class Wording:
             return self.labels.get(subject.name, subject.name)
         return str(subject)
 
+    def title(self, variable: Expr) -> str:
+        """The label without an article, for a heading or a condition such as `dose = 2`."""
+        article = r"[oa]s?" if current_language() == "pt" else "the"
+        return re.sub(rf"(?i)^{article} (?=\w\w)", "", self.label(variable))
+
+    def predictor(self, variable: Expr) -> str:
+        """The label of what a variable is computed from: `x` for `log(x)`."""
+        numeric = self.effects.transformations
+        return self.label(numeric[variable].subject if variable in numeric else variable)
+
     def named(self, subject: Expr) -> str:
         """The label, with any unit that is a word, which could not agree with every number."""
         unit = self.unit(subject)
@@ -111,10 +165,10 @@ class Wording:
             return text
         return f"{unit} {text}" if unit[-1] in "$€£" else f"{text} {unit}"
 
-    def difference(self, subject: Expr | None, value: float, digits: int = 3) -> str:
+    def difference(self, subject: Expr | None, value: float, se: float = math.nan) -> str:
         if self.unit(subject) == "%":  # "2%" would be read as a relative change
-            return _("{amount} p.p.").format(amount=figure(value, digits))
-        return self.quantity(subject, figure(value, digits))
+            return _("{amount} p.p.").format(amount=figure(value, se=se))
+        return self.quantity(subject, figure(value, se=se))
 
     def _time(self, subject: Expr | None) -> str | None:
         return self.fit.times.get(subject.name) if isinstance(subject, Name) else None
@@ -122,7 +176,9 @@ class Wording:
     def is_time(self, subject: Expr | None) -> bool:
         return self._time(subject) is not None
 
-    def value(self, subject: Expr | None, value: float, digits: int = 4) -> str:
+    def value(
+        self, subject: Expr | None, value: float, digits: int = 4, se: float = math.nan
+    ) -> str:
         """A value of the subject. Dates are held as days since 1970."""
         if self._time(subject) in ("date", "datetime") and -7e5 < value < 2.9e6:
             moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * 86400))
@@ -131,13 +187,22 @@ class Wording:
             )
             is_day = self._time(subject) == "date" or not value % 1
             return day if is_day else f"{day} {moment:%H:%M}"
-        return self.quantity(subject, figure(value, digits))
+        return self.quantity(subject, figure(value, digits, se))
+
+    def level_name(self, variable: Expr, place: int) -> str:
+        """A factor's level at this place, or the value in a column of two codes."""
+        factor = self.fit.design.factors.get(variable)
+        return (
+            level_text(variable, factor.levels[place])
+            if factor
+            else figure(self.effects.code(variable, place))
+        )
 
     def level(self, variable: Expr, place: int) -> str:
         """`sexo = M`, or a comparison as itself when it is true."""
-        level = level_text(variable, self.fit.design.factors[variable].levels[place])
+        level = self.level_name(variable, place)
         if not isinstance(unwrapped(variable), Chain):
-            return f"{self.label(variable)} = {level}"
+            return f"{self.title(variable)} = {level}"
         condition = self.label(variable)
         return condition if level == "TRUE" else f"({condition}) = {level}"
 
@@ -148,7 +213,7 @@ class Wording:
         """
         if scale.kind == "log":
             return "1%", scale.slope * math.log(1.01)
-        span = scale.high - scale.low or 1.0
+        span = (scale.high - scale.low or 1.0) if math.isfinite(scale.low) else 2.0
         if self.is_time(scale.subject):
             steps = [(_("1 year"), _DAYS_A_YEAR), (_("1 day"), 1.0), (_("1 hour"), 1 / 24)]
             minute = _("1 minute"), 1 / 1440
@@ -161,7 +226,7 @@ class Wording:
         size, unit = 10.0**power, self.unit(scale.subject)
         if unit == "%" or (unit and not _is_word(unit)):
             return self.difference(scale.subject, size), scale.slope * size
-        message = ngettext("{count} unit", "{count} units", 1 if size == 1 else 2)
+        message = ngettext("{count} unit", "{count} units", plural_count(figure(size)))
         return message.format(count=figure(size)), scale.slope * size
 
     @cached_property
@@ -198,74 +263,42 @@ class Wording:
     def rises(self, effect: Effect) -> bool:
         return effect.value * (self.log_base or 1) >= 0
 
-    def _change(self, value: float) -> float:
-        with np.errstate(over="ignore"):
-            return float(100 * np.expm1(value * self.log_base)) if self.is_ratio else value
+    @property
+    def modelled(self) -> str:
+        """The response on the scale it was fitted on, which is the one R² and σ refer to."""
+        return linear(net_response(self.fit)) if self.is_ratio else self.y
 
-    def change(self, value: float, digits: int = 3, *, signed: bool = True) -> str:
+    def change(self, value: float, se: float = math.nan, *, signed: bool = True) -> str:
         """A difference on the model's scale, in the response's unit or as a percentage."""
-        change = self._change(value) if signed else abs(self._change(value))
-        if self.is_ratio:  # a fall of 99.97% is not one of 100%
-            return figure(change, max(digits, 6 * (value * self.log_base < -5))) + "%"
+        if self.is_ratio:
+            return percentage(value * self.log_base, se * abs(self.log_base), signed=signed)
+        value = value if signed else abs(value)
         if self.is_time(self.response):
-            return days_text(change)
-        return self.difference(self.response, change, digits)
+            return days_text(value, se)
+        return self.difference(self.response, value, se)
 
-    def ratio(self, value: float, digits: int = 3) -> str:
-        """A factor, with that many digits of its distance from 1."""
-        zeros = -math.floor(math.log10(abs(value * self.log_base) or 1))
-        return self.height(value, unit=False, digits=min(digits - 1 + max(zeros, 1), 15))
+    def _unlogged(self, value: float, se: float) -> tuple[float, float]:
+        with np.errstate(over="ignore"):
+            value = float(np.exp(value * self.log_base))
+        return value, value * se * abs(self.log_base)
 
-    def height(self, value: float, digits: int = 3, *, unit: bool = True) -> str:
+    def ratio(self, value: float, se: float = math.nan) -> str:
+        """A difference on the log scale, as a factor."""
+        value, se = self._unlogged(value, se)
+        return figure(value, 3 if se > 0 else 6, se)
+
+    def height(self, value: float, se: float = math.nan) -> str:
         """A mean on the model's scale, as a mean or geometric mean of the response."""
         if self.is_ratio:
-            with np.errstate(over="ignore"):
-                value = float(np.exp(value * self.log_base))
-        return self.value(self.response if unit else None, value, digits)
+            value, se = self._unlogged(value, se)
+        return self.value(self.response, value, 3, se)
 
     def ends(self, effect: Effect) -> tuple[float, float]:
         return (effect.high, effect.low) if self.log_base < 0 else (effect.low, effect.high)
 
-    def told_apart(self, effect: Effect, write: Callable[[float, int], str]) -> list[str]:
-        """An estimate and the ends of its interval, with the digits it takes to tell them apart."""
-        digits = self.digits(effect, write)
-        return [write(value, digits) for value in (effect.value, *self.ends(effect))]
-
-    @staticmethod
-    def digits(effect: Effect, write: Callable[[float, int], str]) -> int:
-        values = effect.low, effect.value, effect.high
-        tried = range(3, 12) if effect.low < effect.high else ()
-        return next((d for d in tried if len({write(value, d) for value in values}) == 3), 3)
-
-    def interval(self, effect: Effect, *, as_ratio: bool = False) -> list[str]:
-        """The sentences on how sure a difference is: none where there is no error to go by."""
-        if math.isnan(effect.p):
-            return []
-        _value, low, high = self.told_apart(effect, self.ratio if as_ratio else self.change)
-        # A fall was told by its size, so the sentence says that these ends have signs.
-        is_fall = not (as_ratio or self.rises(effect))
-        if self.is_significant(effect.p) and not is_fall:
-            message = _("The {level} confidence interval runs from {low} to {high} ({p}).")
-        elif self.is_significant(effect.p):
-            message = _(
-                "The {level} confidence interval for the difference runs from {low} to {high}"
-                " ({p})."
-            )
-        elif as_ratio:
-            message = _(
-                "The {level} confidence interval runs from {low} to {high} ({p}), so the data leave"
-                " the direction open."
-            )
-        else:
-            message = _(
-                "The {level} confidence interval for the difference runs from {low} to {high}"
-                " ({p}), so the data leave its direction open."
-            )
-        return [message.format(level=self.confidence, low=low, high=high, p=p_text(effect.p))]
-
     def setting(self, variables: list[Expr]) -> tuple[list[str], list[str]]:
         """These variables at zero or baseline, as conditions, and sentences that qualify them."""
-        conditions, averaged, outside = [], [], []
+        conditions, averaged, outside, notes = [], [], [], []
         for variable in variables:
             if factor := self.fit.design.factors.get(variable):
                 if factor.contrasts == "treatment":
@@ -276,12 +309,14 @@ class Wording:
             scale = self.effects.transformations[variable]
             subject, zero = scale.subject, scale.zero or 0.0
             digits = range_digits(scale.low, scale.high)
-            conditions.append(f"{self.label(subject)} = {self.value(subject, zero, digits)}")
-            if not scale.low <= zero <= scale.high:
+            conditions.append(f"{self.title(subject)} = {self.value(subject, zero, digits)}")
+            if not math.isfinite(scale.low):
+                message = _("The range of {name} is not known, so this may be an extrapolation.")
+                notes.append(message.format(name=self.label(subject)))
+            elif not scale.low <= zero <= scale.high:
                 low, high = (self.value(subject, end, digits) for end in (scale.low, scale.high))
                 message = _("{name} runs from {low} to {high}")
                 outside.append(message.format(name=self.label(subject), low=low, high=high))
-        notes = []
         if averaged:
             message = _("This is an average over the levels of {names}, each with equal weight.")
             notes.append(message.format(names=listing(averaged)))
@@ -290,7 +325,7 @@ class Wording:
                 "That point is outside the data, where {ranges}, so an estimate there is an"
                 " extrapolation and may have no practical meaning."
             )
-            notes.append(message.format(ranges=listing(dict.fromkeys(outside), 3)))
+            notes.append(message.format(ranges=listing(list(dict.fromkeys(outside))[:3])))
         return list(dict.fromkeys(conditions)), notes
 
 
