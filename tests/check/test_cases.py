@@ -108,6 +108,8 @@ def test_codes_deserve_a_look_even_when_they_have_no_effect():
         ("dose", [1, 2, 3, 4] * 3, "y ~ dose"),
         ("N", [0, 1, 2, 3] * 3, "y ~ N"),
         ("P2O5", [25, 50, 75, 100] * 3, "y ~ P2O5"),
+        ("trat", [0, 50, 100, 200] * 3, "y ~ trat"),
+        ("semanas", [1, 2, 3, 4] * 3, "y ~ semanas"),
         ("x", [1, 2, 3, 4] * 3, "y ~ x"),
         ("filhos", [1] * 6 + [2] * 4 + [3] * 2, "y ~ filhos"),
         ("grupo", [1, 2] * 6, "y ~ grupo"),

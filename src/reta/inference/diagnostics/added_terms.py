@@ -20,7 +20,7 @@ from reta.inference.distributions import f_p_value
 
 # The share of the residual variance that a change must remove to be worth making.
 LARGE_CURVE = 0.03
-_LARGE_TERM = 0.05
+_LARGE_TERM = 0.05  # for a fault; a smaller interaction or column is only a doubt
 # These mostly repeat the test of a square, so each counts as several tries.
 _ALLOWANCE = {"log": 4, "cubic": 8, "spline": 8}
 
@@ -37,17 +37,19 @@ class AddedTerm:
     is_complete: bool  # False if its column has gaps, so that it was tried on fewer rows
     tried: int = 1
 
-    @cached_property
-    def grade(self) -> Grade:
-        is_large = self.share >= (LARGE_CURVE if self.candidate.kind in CURVES else _LARGE_TERM)
-        if graded(self.cautious_p, is_large, self.tried) == "fault":
-            return "fault"
-        return min(graded(self.p, is_large, self.tried), "doubt", key=severity)
+    def _grade_of(self, p: float) -> Grade:
+        least = LARGE_CURVE if self.candidate.kind in CURVES else _LARGE_TERM
+        grade = graded(p, self.share >= LARGE_CURVE, self.tried)
+        return "doubt" if grade == "fault" and self.share < least else grade
 
-    @property
+    @cached_property
     def is_confounded(self) -> bool:
         """Whether only the allowance for variance and correlation keeps it from being a fault."""
-        return self.grade == "doubt" and graded(self.p, True, self.tried) == "fault"
+        return self._grade_of(self.p) == "fault" and self._grade_of(self.cautious_p) != "fault"
+
+    @cached_property
+    def grade(self) -> Grade:
+        return "doubt" if self.is_confounded else self._grade_of(self.p)
 
     def criterion(self, rows: int) -> float:
         """The change in Schwarz's criterion, which orders terms even when p underflows."""
@@ -110,8 +112,13 @@ def added_terms(held: SampleFit, candidates: Iterator[Offer]) -> AddedTerms:
             break
         terms += filter(None, [_tested(held, candidate, columns, is_gappy)])
 
-    count = max(sum(term.candidate.kind not in _ALLOWANCE for term in terms), 1)
-    terms = [replace(t, tried=count * _ALLOWANCE.get(t.candidate.kind, 1)) for t in terms]
+    # Interactions are many, and must not dilute the test of each predictor's own curve.
+    kinds = [term.candidate.kind for term in terms if term.candidate.kind not in _ALLOWANCE]
+    own = max(len(kinds) - kinds.count("interaction"), 1)
+    for place, term in enumerate(terms):
+        kind = term.candidate.kind
+        tried = len(kinds) if kind == "interaction" else own * _ALLOWANCE.get(kind, 1)
+        terms[place] = replace(term, tried=tried)
     return AddedTerms(sorted(terms, key=lambda term: term.criterion(len(held.index))), spent > 1)
 
 

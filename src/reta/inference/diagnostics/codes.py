@@ -4,6 +4,7 @@ The values alone cannot settle it, since doses too may be 1, 2 and 3. So the col
 first word, in Portuguese or English. Every fit asks, so the cheapest questions come first.
 """
 
+import math
 import re
 from functools import lru_cache
 from typing import Literal
@@ -19,9 +20,9 @@ from reta.formula.syntax import Name, columns_of
 Role = Literal["quantity", "block", "unit", "label"]
 
 _WORDS: dict[Role, str] = {
-    "quantity": r"[xtz]|dos(e|is|ag).*|conc.*|temp.*|time|ages?|idade|years?|anos?|months?|mes(es)?"
-    r"|weeks?|semanas?|days?|dias?|hours?|horas?|min|minut.*|size|tamanho|count|qtde?|quant.*"
-    r"|score|escore|notas?|rate|taxa|dist.*|depth|prof|weight|peso|height|altura|area|mean|media"
+    "quantity": r"[xtz]|dos(e|is|ag).*|conc.*|temp.*|time|age|idade|year|ano|month|mes"
+    r"|week|semana|day|dia|hour|hora|min|minut.*|size|tamanho|count|qtde?|quant.*"
+    r"|score|escore|nota|rate|taxa|dist.*|depth|prof|weight|peso|height|altura|area|mean|media"
     r"|kg|mg|g[lm]|ml|cm|mm|ha|pct|ppm",
     "block": r"bl|blk|bloc[ok]?|rep|rept|repet.*|replic.*|row(pos)?|col(pos|umn|una)?|linha",
     "unit": r"id|subj(ect)?|sujeito|indiv.*|patient|paciente|participante?|person|pessoa|animal"
@@ -38,7 +39,7 @@ def role_of(name: str) -> Role | None:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     words = [folded(word) for word in re.findall(r"[^\W\d_]+", spaced)]
     for role, pattern in _WORDS.items():
-        if any(re.fullmatch(pattern, word) for word in words):
+        if any(re.fullmatch(f"({pattern})(e?s)?", word) for word in words):
             return role
     return None
 
@@ -54,6 +55,8 @@ def are_codes(name: str, values: Floats) -> bool:
         return False
     levels, counts = np.unique(values, return_counts=True)
     if not 2 < len(levels) <= len(values) / 1.5:
+        return False
+    if math.gcd(*map(int, np.diff(levels))) > 1:  # treatments named by their dose: 0, 50, 100
         return False
     is_balanced = levels[-1] == len(levels) and counts.min() >= max(counts.max() - 1, 2)
     return role is not None or bool(is_balanced)
