@@ -1,7 +1,7 @@
 """Rows that sum up others are known by their arithmetic."""
 
 import io
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from unittest.mock import patch
 
@@ -16,7 +16,6 @@ from reta.reader import files
 from reta.reader.end_totals import is_total_of_the_rest
 from reta.reader.files import open_files, read_table
 from reta.reader.locating import blocks, totals
-from reta.reader.options import ReadOptions
 
 
 def draw(size, seed=0):
@@ -215,7 +214,7 @@ def test_planted_rows_give_the_clean_table_or_a_refusal(
     with (
         patch.multiple(blocks, EDGE_BYTES=1000, BLOCK_BYTES=5000),
         patch.object(files, "STREAM_BYTES", stream_bytes),
-        suppress(ReadError) if way else suppress(),
+        suppress(ReadError) if way else nullcontext(),
     ):
         found = open_files(io.BytesIO(content.encode()))
         if isinstance(found, files.FileStream):

@@ -79,7 +79,8 @@ def extremes(frame: pl.DataFrame, start: int = 0) -> dict[str, Extremes]:
         return {}
     # Inside polars a name such as "^a$" is a pattern, so the work is done under others.
     plain = pl.DataFrame([column.alias(str(at)) for at, column in enumerate(numeric)])
-    ends = zip(numeric, plain.min().row(0), plain.max().row(0), strict=True)
+    found = plain.select(pl.all().min(), pl.all().max().name.prefix("max")).row(0)
+    ends = zip(numeric, found[: len(numeric)], found[len(numeric) :], strict=True)
     return {column.name: _without_nines(column, low, high, start) for column, low, high in ends}
 
 

@@ -101,8 +101,8 @@ def _first_rows(head: TextBlock, mark: str, name: str) -> list[Record]:
     kept, cells = [], 0
     for row in islice(rows, 5 * HEAD_ROWS):
         kept.append(row)
-        cells += 0 if row.is_comment else max(len(row.cells), 25)
-        if cells > 25 * HEAD_ROWS and len(kept) > 30:
+        cells += 0 if row.is_comment else max(len(row.cells), 12)
+        if cells > 12 * HEAD_ROWS and len(kept) > 30:
             break
     return kept
 

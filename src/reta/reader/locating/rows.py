@@ -56,9 +56,13 @@ class Record:
 
     def tally(self, kinds: Kinds) -> tuple[int, int]:
         """In the columns of numbers and dates: how many cells belong, and how many do not."""
-        pairs = [(self.kinds[at], kind) for at, kind in kinds.items() if at < len(self.cells)]
-        fitting = sum(own == kind for own, kind in pairs)
-        return fitting, sum(own is not None for own, _kind in pairs) - fitting
+        own, size = self.kinds, len(self.cells)
+        fitting = other = 0
+        for at, kind in kinds.items():
+            if at < size and own[at]:
+                fitting += own[at] == kind
+                other += own[at] != kind
+        return fitting, other
 
     def strays(self, kinds: Kinds) -> list[str]:
         """Its words in the columns of numbers and dates."""

@@ -96,14 +96,8 @@ class TotalSearch:
             before = sums.get(name, np.zeros(2))
             total, count = sums[name] = before + np.array([column.sum(), column.count()])
             largest = cast(float, column.max() if total >= 0 else column.min()) or 0
-            if abs(largest) > 4 * peak:
-                values = column.fill_null(0).to_numpy()
-                large = np.flatnonzero(np.abs(values) > 4 * peak)
-                error = np.abs(before[0] + values.cumsum()[large] - 2 * values[large])
-                if (error < ROUNDING * np.abs(values[large]) / 10).any():
-                    return True
-                if abs(largest) > 0.375 * np.abs(values).sum():
-                    return True
+            if abs(largest) > 4 * peak and _has_large_sum(column, before[0], total, largest, peak):
+                return True
             if piece.footer and count and len(column) and (last := column[-1]):
                 shown = 0.51 * min(last_place(np.array(last)).item(), 1)
                 if min(abs(total - 2 * last), abs(total / count - last)) <= shown < peak / 300:
@@ -239,6 +233,21 @@ class TotalSearch:
                 is_new = numbers[gap:].any() and not unlike[gap - 1]
                 return Finding(digits, end=gap) if is_new else None
         return None
+
+
+def _has_large_sum(
+    column: pl.Series, before: float, after: float, largest: float, peak: float
+) -> bool:
+    """Whether a value far above the `peak` of the first rows could be a sum of others.
+
+    `before` and `after` are the running sums at the column's ends. They soon outgrow every value.
+    """
+    reach = 3 * abs(largest) / max(abs(after - before), abs(largest))
+    values = column.head(int(reach * len(column)) + 1).fill_null(0).to_numpy()
+    large = np.flatnonzero(np.abs(values) > 4 * peak)
+    error = np.abs(before + values.cumsum()[large] - 2 * values[large])
+    outweighs = reach >= 1 and abs(largest) > 0.375 * np.abs(values).sum()
+    return bool(outweighs or (error < ROUNDING * np.abs(values[large]) / 10).any())
 
 
 def _ends(names: list[str], most: int) -> list[str]:
