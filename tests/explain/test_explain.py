@@ -374,6 +374,16 @@ def test_a_rounded_logarithm_is_found_and_a_close_relative_is_not(panel):
     assert not reta.lm("y ~ a + b + c", cells.with_columns(y=panel["y"][:24]))._fit.derived
 
 
+def test_a_column_computed_from_a_computed_one_is_traced_to_the_source(panel):
+    data = panel.with_columns(sq=pl.col("x") ** 2, sqz=pl.col("x") ** 2 * pl.col("z"))
+    model = reta.lm("y ~ sq + x + z + sqz", data)
+    assert {name: str(f) for name, f in model._fit.derived.items()} == {
+        "sq": "x^2",
+        "sqz": "(x^2) * z",
+    }
+    assert "Each increase" not in said(model)
+
+
 def test_differences_from_a_baseline_say_that_they_are_not_adjusted(panel):
     assert "not adjusted for multiple comparisons" in said(reta.lm("y ~ g", panel))
     assert "within the interaction" in said(reta.lm("y ~ g * factor(sex)", panel))

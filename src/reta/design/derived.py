@@ -4,6 +4,7 @@ They are told by their values in the first block of rows, whatever their names, 
 rounded. Cross-products would not do: with whole numbers, sums often agree by chance.
 """
 
+from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
@@ -11,7 +12,17 @@ import numpy as np
 from reta.data.columns import Floats
 from reta.design.parts import Numeric
 from reta.design.sample import Sample
-from reta.formula.syntax import Call, Chain, Expr, Name, Number, columns_of, unwrapped
+from reta.formula.syntax import (
+    Call,
+    Chain,
+    Expr,
+    Name,
+    Number,
+    Parens,
+    columns_of,
+    substitute,
+    unwrapped,
+)
 
 _MOST_COLUMNS = 60
 _SPACED_ROWS = 200
@@ -35,11 +46,18 @@ def derived_columns(sample: Sample) -> dict[str, Expr]:
     values, found = dict(zip(names, rows, strict=True)), dict[str, Expr]()
     for name, formula in _matches(names, rows):
         sources = columns_of(formula)
-        is_taken = name in found or name in columns_of(*found.values()) or {*sources} & {*found}
         least = 3 if len(sources) == 1 else 2  # any function of two values is a straight line
-        if not is_taken and all(len(np.unique(values[c])) >= least for c in (name, *sources)):
+        if name in found or any(len(np.unique(values[c])) < least for c in (name, *sources)):
+            continue
+        if name not in columns_of(formula := written_out(formula, found)):
+            found = {key: written_out(each, {name: formula}) for key, each in found.items()}
             found[name] = formula
     return found
+
+
+def written_out(expr: Expr, derived: Mapping[str, Expr]) -> Expr:
+    """`expr` with each derived column replaced by its formula."""
+    return substitute(expr, lambda x: Parens(derived[x.name]) if x.name in derived else x)
 
 
 def _thinned(rows: Floats) -> Floats:

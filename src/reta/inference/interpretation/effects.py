@@ -8,6 +8,7 @@ import numpy as np
 
 from reta.data.columns import Floats, Ints, Mask
 from reta.design.coding import Coding
+from reta.design.derived import written_out
 from reta.design.parts import factors_of
 from reta.estimate import Estimate
 from reta.formula.syntax import Expr, columns_of
@@ -15,7 +16,6 @@ from reta.inference.combination import Combination, TTests, WaldTest
 from reta.inference.interpretation.rounding import readable_coef
 from reta.inference.interpretation.transformations import (
     Transformation,
-    expanded,
     transformation_of,
 )
 from reta.inference.robust.sandwich import Sandwich
@@ -50,7 +50,7 @@ class TermEffects:
         def split(term: tuple[Expr, ...]) -> tuple[Expr, ...]:
             found: list[Expr] = []
             for variable in term:
-                parts = factors_of(expanded(self.fit, variable))
+                parts = factors_of(written_out(variable, self.fit.derived))
                 found += parts if len({*parts}) > 1 and {*parts} <= numeric else [variable]
             return tuple(found) if len({*found}) == len(found) else term
 
@@ -67,7 +67,7 @@ class TermEffects:
 
     def columns(self, variable: Expr) -> tuple[str, ...]:
         """The columns that a variable depends on. One computed from others counts as those."""
-        return columns_of(expanded(self.fit, variable))
+        return columns_of(written_out(variable, self.fit.derived))
 
     @cached_property
     def confounded(self) -> Mask:

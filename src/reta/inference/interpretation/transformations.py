@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reta.data.columns import Batch, Floats
+from reta.design.derived import written_out
 from reta.design.parts import Numeric
 from reta.estimate import Estimate
 from reta.formula.evaluate import constant, evaluate
@@ -17,10 +18,8 @@ from reta.formula.syntax import (
     Expr,
     Name,
     Number,
-    Parens,
     Unary,
     columns_of,
-    substitute,
     unwrapped,
 )
 from reta.formula.values import Matrix, as_number
@@ -42,13 +41,6 @@ class Transformation:
     slope: float = 1.0
 
 
-def expanded(fit: Estimate, variable: Expr) -> Expr:
-    """`variable` with each column that was computed from others replaced by its formula."""
-    return substitute(
-        variable, lambda x: Parens(fit.derived[x.name]) if x.name in fit.derived else x
-    )
-
-
 def logarithm(fit: Estimate, variable: Expr) -> tuple[Expr, float] | None:
     """What `variable` is the logarithm of, and the natural logarithm of its base."""
     match unwrapped(variable):
@@ -65,7 +57,7 @@ def logarithm(fit: Estimate, variable: Expr) -> tuple[Expr, float] | None:
 def transformation_of(fit: Estimate, variable: Expr) -> Transformation:
     kind, ranges = fit.design.variables[variable], fit.ranges
     assert isinstance(kind, Numeric)
-    formula = expanded(fit, variable)
+    formula = written_out(variable, fit.derived)
     names = columns_of(formula)
     column = names[0] if len(names) == 1 and names[0] in ranges else None
     if found := logarithm(fit, formula):
@@ -101,7 +93,7 @@ def evaluated(fit: Estimate, variable: Expr, columns: dict[str, Floats]) -> Floa
 
 def degree_of(fit: Estimate, variable: Expr) -> float:
     """A numeric variable's highest degree in the data, and infinity if it is no polynomial."""
-    kind, formula = fit.design.variables[variable], expanded(fit, variable)
+    kind, formula = fit.design.variables[variable], written_out(variable, fit.derived)
     if isinstance(formula, Call) and formula.name == "poly" and isinstance(kind, Numeric):
         return len(kind.suffixes) * _degree(formula.arguments[0])
     return _degree(formula)
