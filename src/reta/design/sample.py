@@ -132,5 +132,6 @@ def _merge_both(
 
 
 def _copied(batch: Batch) -> Batch:
-    columns = {k: c.copy() if isinstance(c, np.ndarray) else c for k, c in batch.columns.items()}
+    """Only plain floats can be the caller's own memory."""
+    columns = {k: c.copy() if type(c) is np.ndarray else c for k, c in batch.columns.items()}
     return replace(batch, columns=columns)
