@@ -58,11 +58,15 @@ def data_notes(fit: Estimate, takes_factors: bool = True) -> list[str]:
     return list(fit.data_notes.get(current_language(), ())) if any(fit.data_notes.values()) else []
 
 
+def _is_fitted(fit: Fit, row: int) -> bool:
+    return any(fit.map(lambda rows: row - 1 in rows.block.index))
+
+
 def _noticed(fit: Fit, takes_factors: bool) -> list[str]:
     found = file_notes(fit)
     if (reading := fit.source.reading) is not None:
         found += [note for name in fit.design.columns for note in reading.column_notes(name)]
-    found += total_notes(fit.source, fit.design.columns)
+    found += total_notes(fit.source, fit.design.columns, partial(_is_fitted, fit))
     for name in coded_predictors(fit) if takes_factors else ():
         message = _(
             "{name} looks like codes for groups, but was fitted as a quantity, with one slope. If"

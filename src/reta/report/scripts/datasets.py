@@ -46,9 +46,9 @@ class Dataset:
 
     def _is_unchanged(self, reading: Reading) -> bool:
         """A frame may have been edited since it was read, and so may its file."""
-        if not isinstance(self.source, MemorySource):
-            return True  # a stream checks its files on every pass
-        where = _location(reading) if reading.paths else reading.name
+        if not reading.paths or not isinstance(self.source, MemorySource):
+            return True  # a URL is downloaded once, and a stream checks its files on every pass
+        where = _location(reading)
         try:
             again = source_of(where, given_options(reading), set(self.columns).__contains__)
             return _holds(again, self.source, self.columns)

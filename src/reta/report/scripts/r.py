@@ -11,7 +11,7 @@ import polars as pl
 
 from reta.data.collation import collation_key
 from reta.data.columns import is_missing
-from reta.design.request import HIDDEN
+from reta.design.request import outside_dot
 from reta.equation.curves import exponent_digits
 from reta.fit import Fit
 from reta.formula.argument import Argument
@@ -134,7 +134,7 @@ def _is_sorted_by_r(fit: Fit, table: RTable) -> bool:
 
 
 def _translator(fit: Fit, dataset: Dataset, table: RTable) -> r.Translator:
-    taken = {*columns_of(fit.formula.response), *HIDDEN}
+    taken = {*columns_of(fit.formula.response), *outside_dot(fit.source)}
     dot = tuple(name for name in dataset.columns if name not in taken)
     return r.Translator(dataset.types, table.factors, table.incomplete, dot)
 
