@@ -1,5 +1,7 @@
 """What a person should know about a fit: how the data was read, and what is undefined and why."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 

@@ -132,6 +132,13 @@ def test_a_row_of_totals_is_found_at_either_end(kind, rows):
         assert source_of(KINDS[kind](pl.concat(parts))).end_totals(body.columns) == expected
 
 
+def test_a_total_is_spoken_of_only_if_it_is_fitted():
+    data = {"y": [1.25, 2.5, 4.75, 3.13, 11.63], "x": [100, 221, 312, 455, 1088]}
+    with pytest.warns(reta.RetaWarning, match="Row 5 of the data is the sum"):
+        assert reta.lm("y ~ x", data).nobs == 5
+    assert not reta.lm("y ~ x", data, subset="-5").notes
+
+
 def test_one_row_of_pandas_can_be_predicted():
     frame = table(40).to_pandas()
     model = reta.lm(FORMULA, frame)

@@ -7,7 +7,7 @@ from reta.messages import _
 
 
 def total_notes(
-    source: Source, columns: Sequence[str], is_fitted: Callable[[int], bool] = bool
+    source: Source, columns: Sequence[str], is_fitted: Callable[[int], bool]
 ) -> list[str]:
     """`is_fitted` says whether the model uses the row of that number, counting from 1."""
     return [
