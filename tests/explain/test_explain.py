@@ -364,7 +364,7 @@ def test_a_column_computed_from_others_is_read_with_them(panel, column, typed, t
     assert " in w " not in text
     assert {*figures(text)} == {*figures(said(reta.lm(f"y ~ x + z + {typed}", panel)))} != set()
     model.save(tmp_path / "m.reta")
-    assert said(reta.load(tmp_path / "m.reta")) == text.removesuffix(" Examine them with check().")
+    assert said(reta.load(tmp_path / "m.reta")) == text
 
 
 def test_a_rounded_logarithm_is_found_and_a_close_relative_is_not(panel):

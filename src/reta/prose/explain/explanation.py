@@ -1,5 +1,6 @@
 """A fitted model in words: its equation, what each coefficient means, and how strong it is."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -8,7 +9,6 @@ from reta.document import Block, Bullets, Document, Equation, Heading, Paragraph
 from reta.document.maths.text import linear
 from reta.equation.linear import MOST_TERMS, equation, notation, variable_maths
 from reta.estimate import Estimate
-from reta.fit import Fit
 from reta.formula.evaluate import evaluate
 from reta.formula.syntax import Name
 from reta.messages import _
@@ -115,7 +115,9 @@ def cautions(options: ExplainOptions) -> list[str]:
 
 
 def advice(fit: Estimate) -> list[str]:
-    return [_("Examine them with check().")] if isinstance(fit, Fit) else []
+    """None for a model made from sums, which never had rows to check."""
+    is_from_sums = any(math.isinf(low) for low, _high in fit.ranges.values())
+    return [] if is_from_sums else [_("Examine them with check().")]
 
 
 def _notation(fit: Estimate) -> list[str]:
