@@ -26,10 +26,23 @@ answer <- function(case) {
   is_dunnett <- case$test == "dunnett"
   contrasts <- contrast(e, if (is_dunnett) "trt.vs.ctrl" else "pairwise", adjust = if (is_dunnett) "none" else case$test)
   pairs <- as.data.frame(summary(contrasts, infer = TRUE, level = case$level, type = "link"))
+  pairs <- pairs[pairs$contrast != "(nothing)", ]  # stands for a family of one
+  if (case$test == "tukey") pairs <- own_family(pairs, e, by)
   if (is_dunnett) pairs$p.value <- dunnett(contrasts, pairs, by)
   found$pairs <- list(estimate = pairs$estimate, se = pairs$SE, df = pairs$df, p = pairs$p.value)
   if (!is_dunnett) found$pairs$upr <- pairs$upper.CL
   found
+}
+
+# Within each level of the factor that it is nested in, emmeans adjusts for the means of every level.
+# reta takes each level's own, as both do for crossed factors.
+own_family <- function(pairs, e, by) {
+  if (is.null(by) || is.null(e@model.info$nesting)) return(pairs)
+  count <- ave(1 * !is.na(pairs$SE), pairs[by], FUN = sum)
+  size <- (1 + sqrt(1 + 8 * count)) / 2
+  pairs$p.value <- ptukey(sqrt(2) * abs(pairs$t.ratio), size, pairs$df, lower.tail = FALSE)
+  pairs$upper.CL <- NULL
+  pairs
 }
 
 # emmeans' own "dunnett" is an approximation, and its "mvt" is good only to about 0.001.

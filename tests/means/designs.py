@@ -39,7 +39,12 @@ DESIGNS = [
     ("block + a * wet", "a|wet wet|"),
     ("a:b", "a| a|b"),
 ]
-SLOPES = [("a * x", "a|"), ("block + a * b * x", "a| a,b|"), ("a + a:x + z", "a|"), ("b + a * x * z", "a|")]
+SLOPES = [
+    ("a * x", "a|"),
+    ("block + a * b * x", "a| a,b|"),
+    ("a + a:x + z", "a|"),
+    ("b + a * x * z", "a|"),
+]
 SPLIT = [
     ("block + a * b + Error(block:a)", "a| b| a|b b|a a,b|"),
     ("a * b + Error(plot)", "a| b| a|b b|a"),

@@ -74,7 +74,7 @@ def _occurring(fit: Estimate, factors: Sequence[Expr]) -> Mask:
     columns = [column for part in parts for column in part.columns]
     constant = column_along_effects(fit, ())
     if constant is None or fit.solution.kept[columns].all():
-        return total == 0
+        return np.ones(total.shape, np.bool_)
     matrix = np.column_stack([constant, fit.solution.triangle[:, columns]]) / np.hypot.reduce(
         constant
     )
@@ -84,10 +84,9 @@ def _occurring(fit: Estimate, factors: Sequence[Expr]) -> Mask:
     mixture -= np.linalg.lstsq(matrix / sizes, matrix @ mixture, _ZERO)[0] / sizes
     by_column = np.zeros(len(fit.design.names))
     by_column[columns] = mixture[1:]
-    codes = dict(zip(places, np.indices(total.shape, sparse=True), strict=True))
+    codes = [np.zeros(1, np.intp)] * (max(places) + 1)
+    for place, own in zip(places, np.indices(total.shape, np.intp, sparse=True), strict=True):
+        codes[place] = own
     for part in parts:
-        cells = part.cell_of(
-            [codes.get(place, np.zeros(1, np.intp)) for place in range(max(places) + 1)]
-        )
-        total += part.to_cells(by_column[list(part.columns)])[cells, 0]
+        total += part.to_cells(by_column[list(part.columns)])[part.cell_of(codes), 0]
     return np.asarray(np.abs(total + mixture[0]) < _ZERO)

@@ -41,7 +41,7 @@ def means_plot(chart: MeansChart, ax: Axes | None, ylim: Limits) -> Figure:
         own, paint = chart.colours == colour, COLOURS[colour]
         ax.vlines(x[own], chart.lwr[own], chart.upr[own], paint, linewidth=size / 4.5)
         style = {"color": paint, "marker": MARKERS[colour], "markersize": size}
-        (points,) = ax.plot(x[own], chart.value[own], linestyle="none", **style)  # type: ignore[arg-type]
+        (points,) = ax.plot(x[own], chart.value[own], linestyle="none", **style)
         if chart.series:
             sheet.key[chart.series[colour]] = points
     if chart.has_zero:

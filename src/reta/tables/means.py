@@ -189,7 +189,7 @@ def slices_table(names: MeansNames, has_squares: bool) -> Table:
             message.format(of=own.factors(side.naming), where=own.where(cells[0], side.by))
             for cells in side.cells
         ]
-        frame = slices_frame(side).drop(pl.nth(range(len(side.by))))
+        frame = slices_frame(side)[:, len(side.by) :]
         frames.append(frame.insert_column(0, pl.Series("source", sources)))
     frame = pl.concat(frames) if has_squares else pl.concat(frames).drop("sum_sq", "mean_sq")
     header = {

@@ -58,7 +58,8 @@ def compare(
     **asked: Any,
 ) -> None:
     if formula is not None and "~" not in formula and inputs.is_saved:
-        formula, names = None, (formula, *names)
+        names = (formula, *names)
+        formula = None
     of = names[0] if len(names) == 1 else names or None
     method = getattr(inputs.model(formula), question)
     with warnings.catch_warnings(record=True) as caught:

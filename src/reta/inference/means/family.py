@@ -105,7 +105,7 @@ class Family:
             )
         elif self.procedure != "scott-knott":
             found = self.differences.p * (count if self.procedure == "bonferroni" else 1)
-        return np.minimum(found, 1)
+        return np.asarray(np.minimum(found, 1))
 
     @cached_property
     def margins(self) -> Floats:
@@ -117,7 +117,7 @@ class Family:
                 critical[places] = self._largest.critical(self.alpha, df)
             elif self.procedure != "scott-knott":
                 critical[places] = -stdtrit(df, self.alpha / (2 * count))
-        return critical * self.differences.se
+        return np.asarray(critical * self.differences.se)
 
     @property
     def least_difference(self) -> float:
@@ -127,7 +127,7 @@ class Family:
             return math.nan
         return float(margins[0]) if np.ptp(margins) <= 1e-7 * margins[0] else math.nan
 
-    def _square(self, by_pair: Floats) -> Floats:
+    def _square(self, by_pair: Floats | Mask) -> Floats:
         square = np.zeros((len(self), len(self)))
         square[self.pairs] = by_pair
         return square + square.T
@@ -145,7 +145,7 @@ class Family:
         if self.control is not None:
             return {}
         order = self.ranking
-        untested = self._square(1.0 * ~self.tested)[np.ix_(order, order)] > 0
+        untested = self._square(~self.tested)[np.ix_(order, order)] > 0
         while untested.any():
             rest = np.arange(len(order)) != untested.sum(0).argmax()
             order, untested = order[rest], untested[np.ix_(rest, rest)]
@@ -156,7 +156,7 @@ class Family:
             se, df = (self._square(e)[among] for e in (self.differences.se, self.differences.df))
             groups = clusters(self.sign * self.means.value[order], se, df, self.alpha)
             return {place: (group,) for place, group in zip(order.tolist(), groups, strict=True)}
-        found = letters_of(self._square(self.p)[among] < self.alpha - np.eye(len(order)))
+        found = letters_of(self._square(self.p)[among] < self.alpha)
         return dict(zip(order.tolist(), found, strict=True))
 
     @cached_property

@@ -59,7 +59,7 @@ class LargestT:
         for _narrowing in range(3):
             tried = np.geomspace(low, high, 33)
             p = self.p(tried, df)
-            last = min(max(np.count_nonzero(p > alpha), 1), 32)
+            last = min(max(int(np.count_nonzero(p > alpha)), 1), 32)
             low, high = tried[last - 1], tried[last]
         return float(np.interp(alpha, p[::-1], tried[::-1]))
 

@@ -19,7 +19,7 @@ def letters_of(differ: Mask) -> list[tuple[int, ...]]:
     """
     size = len(differ)
     groups = [(1 << size) - 1]
-    for mean, row in enumerate(np.packbits(np.triu(differ), 1, "little")):
+    for mean, row in enumerate(np.packbits(np.triu(differ, 1), 1, "little")):
         own, unlike = 1 << mean, int.from_bytes(row.tobytes(), "little")
         split = [group for group in groups if group & own and group & unlike]
         groups = [group for group in groups if not (group & own and group & unlike)]

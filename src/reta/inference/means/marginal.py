@@ -103,8 +103,10 @@ class Marginal:
 
     @cached_property
     def estimates(self) -> TTests:
-        """On the model's scale."""
-        return self.combination.t_tests()
+        """On the model's scale. A robust error of zero means that no residual bears on it."""
+        found = self.combination.t_tests()
+        is_known = (found.se > 0) | (self.sandwich is None)
+        return replace(found, se=np.where(is_known, found.se, np.nan))
 
     @cached_property
     def shown(self) -> tuple[Floats, Floats, Floats, Floats]:

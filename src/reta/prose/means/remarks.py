@@ -18,13 +18,14 @@ def cautions(names: MeansNames) -> list[str]:
             "No estimate can be given for {names}: a combination of levels has no observations, or"
             " the model cannot tell two of its terms apart."
         )
-        cells = (" / ".join(names.levels(cell, found.groupings)) for cell in lost)
+        cells = (" / ".join(names.levels(cell, found.groupings)) for cell in lost.tolist())
         said.append(message.format(names=listing(cells)))
-    if any(family.lacks_errors for family in found.families):
+    lacks_error = np.isfinite(found.estimates.value) & np.isnan(found.estimates.se)
+    if lacks_error.any() or any(family.lacks_errors for family in found.families):
         said.append(
             _(
-                "Some differences have no standard error, so they are not tested. The model fits"
-                " exactly, or too few observations or clusters bear on them."
+                "Some estimates or differences have no standard error, and cannot be tested. The"
+                " model fits exactly, or too few observations or clusters bear on them."
             )
         )
     for each, values in found.at.items():
