@@ -142,7 +142,7 @@ class Combination:
     def differences(self) -> TTests:
         """Each row less each later one, in the order of `np.triu_indices(rows, 1)`."""
         first, second = np.triu_indices(len(self.matrix), 1)
-        is_defined = np.isfinite(self.matrix).all(1)
+        is_defined = np.asarray(np.isfinite(self.matrix).all(1))
         matrix = np.where(is_defined[:, None], self.matrix, 0)
         # What the rows share would cancel, and take digits with it.
         centred = replace(self, matrix=matrix - matrix[is_defined.argmax()])

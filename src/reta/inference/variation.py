@@ -13,7 +13,7 @@ def response_mean(fit: Estimate) -> float:
     if formula.intercept and not formula.offsets and fit.design.request.weights is None:
         along_intercept = solution.triangle[0, solution.kept]
         return float(along_intercept / along_intercept[0] @ solution.coef[solution.kept])
-    return fit.with_rows().reduce(_total, operator.add) / fit.nobs
+    return float(fit.with_rows().reduce(_total, operator.add)) / fit.nobs
 
 
 def _total(rows: Rows) -> float:

@@ -6,6 +6,8 @@ from typing import Any
 from reta.estimate import Estimate
 from reta.inference.robust.sandwich import Sandwich
 from reta.kinds.linear import LinearKind
+from reta.kinds.strata import StrataKind
+from reta.messages import _
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +27,15 @@ def error_model(
     lags: int | None = None,
 ) -> ErrorModel:
     """For a `question` that asks only for linear combinations. A curve is refused."""
-    fit = kind.plain(question)
     if vcov is None and cluster is None and lags is None:
-        return ErrorModel(fit)
+        if isinstance(kind, StrataKind):
+            label = _(
+                "Each test uses the residual of its own stratum, or combines those of several with"
+                " Satterthwaite's degrees of freedom."
+            )
+            return ErrorModel(kind.pooled, kind.errors, label)
+        return ErrorModel(kind.plain(question))
     from reta.tables.errors import sandwich_of
 
+    fit = kind.plain("vcov" if isinstance(kind, StrataKind) else question)
     return ErrorModel(fit, *sandwich_of(fit.with_rows(), vcov, cluster, lags))

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from reta import notes
 from reta.data.memory import MemorySource
 from reta.data.source import Source
-from reta.design.request import Request, changed_request, request_of
+from reta.design.request import HIDDEN, Request, changed_request, request_of
 from reta.document import Document
 from reta.fit import Fit, fit
+from reta.formula.syntax import Expr
+from reta.formula.terms import formula_of
+from reta.inference.strata.error_term import has_error_term, split_formula
 from reta.kinds.linear import LinearKind
-from reta.messages import warn
+from reta.messages import ModelError, _, warn
 from reta.model.classroom import ModelSteps
 from reta.model.diagnostics import ModelDiagnostics
 from reta.model.doses import ModelDoses
@@ -28,7 +32,13 @@ from reta.tables.result import Result
 if TYPE_CHECKING:
     from pathlib import Path
 
+    import polars as pl
+    from matplotlib.figure import Figure
+
+    from reta.data.columns import Floats
     from reta.document.output import PathLike
+    from reta.estimate import Estimate
+    from reta.kinds.strata import StrataKind
 
 _MOST_PICKLED_VALUES = 200_000
 
@@ -47,10 +57,24 @@ def lm(
     `data` is a path, a polars DataFrame or LazyFrame, a pandas or Dask DataFrame, an Arrow table or
     a dict of columns. `weights` and `subset` are a column, an expression such as `"1 / x"` or
     `"sexo == 'M'"`, or an array. `contrasts` maps a factor to "treatment", "sum", "helmert" or
-    "poly". With a path, the options of `reta.read` apply too.
+    "poly". With a path, the options of `reta.read` apply too. A term such as `Error(block:a)`
+    gives a balanced split-plot or repeated-measures design its strata, as in R's `aov`.
     """
-    request, source = request_of(formula, data, weights, subset, contrasts, reading)
-    return Model(LinearKind(fit(request, source)))._announced(data)
+    options = weights, subset, contrasts, reading
+    if not has_error_term(formula):
+        return Model(LinearKind(fit(*request_of(formula, data, *options))))._announced(data)
+    split = split_formula(formula)
+    request, source = request_of(split.reading, data, *options)
+    request = replace(request, formula=formula_of(split.fixed, source.names, HIDDEN))
+    return _fitted(request, source, split.plots)._announced(data)
+
+
+def _fitted(request: Request, source: Source, plots: Expr | None) -> Model:
+    if plots is None:
+        return Model(LinearKind(fit(request, source)))
+    from reta.kinds.strata import StrataKind
+
+    return StrataModel(StrataKind.of(request, source, plots))
 
 
 class Model(
@@ -75,7 +99,7 @@ class Model(
 
     def _announced(self, data: object) -> Self:
         """Warn of the notes, but for those on the file if `data` was read before, and so did."""
-        said = notes.file_notes(self._kind.typed) if notes.was_read(data) else ()
+        said = notes.file_notes(self._typed) if notes.was_read(data) else ()
         for note in self.notes:
             if note not in said:
                 warn(note)
@@ -90,14 +114,24 @@ class Model(
     @property
     def data(self) -> Source:
         """The data as it was read, to give to another call without reading it again."""
-        return self._fit.source
+        return self._typed.with_rows().source
 
     def update(self, formula: str = ". ~ .", data: Any = None, **changes: Any) -> Self:
         """Fit again with a changed formula, as in `". ~ . + z"`, or other arguments of `lm`."""
-        old = self._kind.typed
+        old, plots = self._typed, self._plots
+        if self._kind.curve is None and (plots is not None or has_error_term(formula)):
+            split = split_formula(formula)
+            formula, plots = split.fixed, plots if split.keeps_old else split.plots
         rows = old.with_rows().source if data is None else None
         request, source = changed_request(old.design.request, rows, formula, data, changes)
+        if self._kind.curve is None:
+            return cast("Self", _fitted(request, source, plots)._announced(data))
         return type(self)(self._refitted(request, source))._announced(data)
+
+    @property
+    def _plots(self) -> Expr | None:
+        """What the formula's Error() holds."""
+        return None
 
     def _refitted(self, request: Request, source: Source) -> LinearKind:
         return LinearKind(fit(request, source))
@@ -129,7 +163,7 @@ class Model(
 
     def __getstate__(self) -> dict[str, Any]:
         """A large table in memory stays behind. A stream is only the names of its files."""
-        estimate, kind = self._estimate, self._kind
+        estimate, kind = self._typed, self._kind
         source = estimate.source if isinstance(estimate, Fit) else None
         values = source.nrows * len(source.names) if isinstance(source, MemorySource) else 0
         if values > _MOST_PICKLED_VALUES:
@@ -141,3 +175,64 @@ class Model(
 
     def __deepcopy__(self, _memo: object) -> Self:
         return self.__copy__()
+
+
+class StrataModel(Model):
+    """A Model with Error(). Of the methods that assume one residual, it answers only these."""
+
+    _kind: StrataKind
+
+    @property
+    def _typed(self) -> Estimate:
+        return self._kind.pooled
+
+    @property
+    def _plots(self) -> Expr:
+        return self._kind.plots
+
+    @property
+    def formula(self) -> str:
+        return self._kind.label
+
+    def _pooled(self, interval: str | None = None) -> Model:
+        """The fixed terms alone, whose values are right and whose errors are not."""
+        if interval not in (None, "none"):
+            message = _(
+                "A model with Error() predicts without intervals. For those of the treatments'"
+                " means, use means."
+            )
+            raise ModelError(message)
+        return Model(LinearKind(self._kind.pooled))
+
+    def fitted(self) -> Floats:
+        """The value of the fixed terms, for each row used."""
+        return self._pooled().fitted()
+
+    def residuals(self) -> Floats:
+        """The response less the fitted value: the errors of all the strata together."""
+        return self._pooled().residuals()
+
+    def augment(self) -> pl.DataFrame:
+        return self._pooled().augment()
+
+    def predict(
+        self, /, new: Any = None, interval: str | None = None, *more: Any, **options: Any
+    ) -> pl.DataFrame:
+        """The value of the fixed terms, with no interval."""
+        return self._pooled(interval).predict(new, None, *more, **options)
+
+    def write_predictions(
+        self, path: Any, /, new: Any = None, interval: str | None = None, *more: Any, **options: Any
+    ) -> None:
+        self._pooled(interval).write_predictions(path, new, None, *more, **options)
+
+    def plot(self, *panels: Any, **options: Any) -> Figure:
+        """R's residual panels, of the residuals of the smallest plots."""
+        return Model(LinearKind(self._kind.subplot_fit())).plot(*panels, **options)
+
+
+def model_of(kind: LinearKind) -> Model:
+    """The Model of a linear fit, with or without Error()."""
+    from reta.kinds.strata import StrataKind
+
+    return StrataModel(kind) if isinstance(kind, StrataKind) else Model(kind)

@@ -23,6 +23,11 @@ class ModelNumbers(Shown):
         return self._kind.estimate
 
     @property
+    def _typed(self) -> Estimate:
+        """The fit of the terms as they were typed, for its rows and request, not for its error."""
+        return self._kind.typed
+
+    @property
     def _fit(self) -> Fit:
         """The estimate with its rows. A model that has none says so."""
         return self._kind.estimate.with_rows()
@@ -64,12 +69,12 @@ class ModelNumbers(Shown):
     @property
     def cv(self) -> float:
         """The coefficient of variation, in percent: sigma over the response's mean."""
-        return variation(self._estimate, self._estimate.sigma)
+        return variation(self._typed, self.sigma)
 
     @property
     def nobs(self) -> int:
         """The rows used, not counting those of weight zero."""
-        return self._estimate.nobs
+        return self._typed.nobs
 
     @property
     def df_residual(self) -> int:

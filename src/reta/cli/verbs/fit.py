@@ -42,7 +42,7 @@ def fit(
     summary = model.summary(**errors)
     if as_json:
         print(json.dumps(_as_json(model, summary), indent=2, allow_nan=False))
-    elif is_curve:
+    elif is_curve or (_has_strata(summary) and type == "1"):
         print(summary)
     else:
         print(summary, model.anova(type=int(type)), sep="\n\n")
@@ -50,14 +50,27 @@ def fit(
         wrote(model.save(save))
 
 
-def _as_json(model: Any, summary: Any) -> dict[str, Any]:
-    def finite(value: float | None) -> float | None:
-        return value if value is not None and math.isfinite(value) else None
+def _has_strata(summary: Any) -> bool:
+    return "stratum" in summary.table.columns
 
+
+def _finite(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _as_json(model: Any, summary: Any) -> dict[str, Any]:
     table = summary.table
+    if _has_strata(summary):
+        named = {"coef": model.coef, "se": model.se, "cv": summary.cv}
+        return {
+            "formula": model.formula,
+            "nobs": model.nobs,
+            **{key: {k: _finite(v) for k, v in values.items()} for key, values in named.items()},
+            "anova": [{k: _finite(v) for k, v in row.items()} for row in table.to_dicts()],
+        }
     result = {"formula": model.formula, "nobs": model.nobs, "df_residual": model.df_residual}
     for key, column in {"coef": "estimate", "se": "se", "t": "t", "p": "p"}.items():
-        result[key] = dict(zip(table["term"], map(finite, table[column]), strict=True))
+        result[key] = dict(zip(table["term"], map(_finite, table[column]), strict=True))
     for name in ("sigma", "r_squared", "adj_r_squared", "f_statistic", "p_value", "aic", "bic"):
-        result[name] = finite(getattr(summary, name, getattr(model, name)))
+        result[name] = _finite(getattr(summary, name, getattr(model, name)))
     return result

@@ -15,7 +15,6 @@ from reta.tables.rtext.numbers import (
 )
 
 LEGEND = "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
-_ANOVA_DIGITS = 5
 _STATISTICS = ("F", "F value")
 _UNTESTED = ("Residuals", "Pure error")
 
@@ -48,7 +47,9 @@ def coefficient_table(
     return _starred(names, ["Estimate", "Std. Error", "t value", "Pr(>|t|)"], columns, p_values)
 
 
-def anova_table(row_names: Iterable[str], columns: Mapping[str, Iterable[float]]) -> str:
+def anova_table(
+    row_names: Iterable[str], columns: Mapping[str, Iterable[float]], digits: int = 5
+) -> str:
     """R's print() of an analysis of variance, without its heading lines.
 
     The keys of `columns` are R's headings, which decide how each column is rounded. NaN is left
@@ -61,11 +62,11 @@ def anova_table(row_names: Iterable[str], columns: Mapping[str, Iterable[float]]
     for heading, values in table.items():
         if heading.startswith("Pr("):
             p_values = values
-            cells = format_pvalues(values, _ANOVA_DIGITS - 1)
+            cells = format_pvalues(values, digits - 1)
         elif heading in _STATISTICS:
-            cells = _statistic_cells(values, _ANOVA_DIGITS)
+            cells = _statistic_cells(values, digits)
         else:
-            cells = format_numbers(zap_small(values, _ANOVA_DIGITS), _ANOVA_DIGITS)
+            cells = format_numbers(zap_small(values, digits), digits)
         for row, value in enumerate(values):
             if isnan(value):
                 cells[row] = "NaN" if _is_undefined(table, heading, row, names[row]) else ""

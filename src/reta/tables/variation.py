@@ -1,0 +1,27 @@
+"""The coefficient of variation, as it is written under a table."""
+
+import math
+
+from reta.document import fixed
+from reta.estimate import Estimate
+from reta.inference.robust.sandwich import Sandwich
+from reta.inference.strata.covariance import StrataSandwich
+from reta.inference.variation import variation
+from reta.messages import ModelError, _
+
+
+def stratum_name(name: str) -> str:
+    """As a document calls it."""
+    return _("Within plots") if name == "Within" else name
+
+
+def cv_text(fit: Estimate, sandwich: Sandwich | None = None) -> str:
+    """`CV = 14.83%`, or one for each stratum. Empty where it is undefined or needs lost rows."""
+    sigmas = {"CV": fit.sigma}
+    if isinstance(sandwich, StrataSandwich):
+        sigmas = {f"CV ({stratum_name(each.name)})": each.sigma for each in sandwich.strata}
+    try:
+        values = {name: variation(fit, sigma) for name, sigma in sigmas.items()}
+    except ModelError:
+        return ""
+    return "; ".join(f"{k} = {fixed(v, 2)}%" for k, v in values.items() if math.isfinite(v))

@@ -1,0 +1,80 @@
+"""Seeded designs with Error(), and R's answers to them. Run this file to renew `recorded.jsonl`."""
+
+import json
+import subprocess
+import tempfile
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+HERE = Path(__file__).parent
+RECORDED = HERE / "recorded.jsonl"
+# The right side, and the factors that are crossed to lay the design out.
+LAYOUTS = [
+    ("block + a * b + Error(block:a)", "block a b"),
+    ("a * b + Error(block/a)", "block a b"),
+    ("block + a * b + Error(block/a)", "block a b"),
+    ("a * b + Error(block:a)", "block a b"),
+    ("a * b + Error(block/(a + b))", "block a b"),
+    ("block + a * b + Error(block/(a + b))", "block a b"),
+    ("a * b + Error(block/(a * b))", "block a b"),
+    ("a * b + Error(subject/b)", "block a b"),
+    ("a * b + Error(subject)", "block a b"),
+    ("b + Error(block/b)", "block b"),
+    ("a * b * c + Error(block/a/b)", "block a b c"),
+    ("block + a * b * c + Error(block:a/b)", "block a b c"),
+    ("block + a * b * c + Error(block:a:c)", "block a b c"),
+    ("block + a * b * c + Error(block:a)", "block a b c"),
+    ("a * b * c + Error(subject/(b * c))", "block a b c"),
+    ("a * b + Error(block/a/b)", "block a b c"),  # c is then a sample within each subplot
+    ("a + b + Error(block/a)", "block a b"),
+    ("age + a * b + Error(subject)", "block a b"),
+]
+
+
+def random_case(rng, right, crossed):
+    """The levels of a and b are doses. The rows are in any order."""
+    levels = {
+        "block": [f"k{i}" for i in range(rng.integers(3, 5))],
+        "a": sorted(rng.choice(20, rng.integers(2, 5), replace=False).tolist()),
+        "b": sorted((5 * rng.choice(20, rng.integers(3, 6), replace=False)).tolist()),
+        "c": ["p", "q"],
+    }
+    names = crossed.split()
+    rows = list(product(*(levels[name] for name in names)))
+    rng.shuffle(rows)
+    data = {name: [row[place] for row in rows] for place, name in enumerate(names)}
+
+    def by(*some):
+        keys = [str(key) for key in zip(*(data[n] for n in some if n in data), strict=True)]
+        return rng.normal(size=len(rows))[np.unique(keys, return_inverse=True)[1]]
+
+    y = 50 + 2 * by("block") + 2 * by("block", "a") + by("block", "b") + 3 * by("b") + by("a", "b")
+    data["y"] = (y + rng.normal(size=len(rows))).round(2).tolist()
+    if "subject" in right:
+        data["subject"] = [f"{k}-{a}" for k, a in zip(data["block"], data["a"], strict=True)]
+        data["age"] = (30 + 5 * by("block", "a")).round(1).tolist()
+    return {"formula": f"y ~ {right}", "data": data}
+
+
+def ask_r(folder, seed, count):
+    """Each case, with R's answers under "r"."""
+    rng = np.random.default_rng(seed)
+    cases = [random_case(rng, *LAYOUTS[i % len(LAYOUTS)]) for i in range(count)]
+    asked, answered = folder / "cases.jsonl", folder / "answers.jsonl"
+    asked.write_text("".join(json.dumps(case) + "\n" for case in cases), "utf-8")
+    subprocess.run(["Rscript", HERE / "answers.R", asked, answered], check=True)
+    answers = map(json.loads, answered.read_text("utf-8").splitlines())
+    return [case | {"r": r} for case, r in zip(cases, answers, strict=True)]
+
+
+def recorded():
+    return [json.loads(line) for line in RECORDED.read_text("utf-8").splitlines()]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        found = ask_r(Path(scratch), seed=1, count=len(LAYOUTS))
+    lines = (json.dumps(case, separators=(",", ":")) + "\n" for case in found)
+    RECORDED.write_text("".join(lines), "utf-8")
