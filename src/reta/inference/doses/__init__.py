@@ -1,0 +1,1 @@
+"""The response to a dose: its polynomial parts, and its optimum."""

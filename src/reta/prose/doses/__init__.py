@@ -1,0 +1,1 @@
+"""Trends and optima as results: their tables, equations, sentences and figures."""
