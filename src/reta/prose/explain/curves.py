@@ -19,7 +19,7 @@ _MOST_GROUPS = 30
 def curve_section(words: Wording, curve: PartialCurve) -> list[Block]:
     x, labels = Name(curve.column), words.fit.formula.labels
     message = _(
-        "The relation with {x} is a curve ({terms}), so no single slope describes it and its"
+        "The model fits a curve in {x} ({terms}), so no single slope describes it and its"
         " coefficients are read together. See it with plot_fit()."
     )
     said = [message.format(x=words.named(x), terms=listing(labels[t] for t in curve.terms))]
@@ -32,7 +32,8 @@ def curve_section(words: Wording, curve: PartialCurve) -> list[Block]:
     elif math.prod(curve.levels.values()) <= _MOST_GROUPS:
         body = _by_group(words, curve, said)
     else:
-        body = paragraph([*said, _("Each group has its own curve, and they are too many to list.")])
+        message = _("The model gives each group its own curve, and they are too many to list.")
+        body = paragraph([*said, message])
     closing = [*sentences.aliasing(words, curve.terms), *_tests(words, curve)]
     return [Heading(words.title(x), 2), *body, *paragraph(closing)]
 
@@ -65,7 +66,7 @@ def _by_group(words: Wording, curve: PartialCurve, said: list[str]) -> list[Bloc
                 start, end = (words.value(x, at, digits) for at in half)
                 span = _("{start} to {end}").format(start=start, end=end)
                 rows.append(([*(words.level_name(*e) for e in group.items()), span], effect))
-    blocks = paragraph([*said, _("Each group has its own curve."), *averaging])
+    blocks = paragraph([*said, _("The model gives each group its own curve."), *averaging])
     if items:
         blocks.append(Bullets(items))
     if rows:

@@ -150,8 +150,8 @@ def _preamble(words: Wording) -> list[str]:
     if words.is_ratio:
         message = _(
             "The response is on a log scale, so differences are percentages and refer to the"
-            " geometric mean of {y}, which is below its ordinary mean. The equation, R² and the"
-            " residual standard deviation are on the scale of {logged}."
+            " geometric mean of {y}, which is below its ordinary mean. The linear equation, R² and"
+            " the residual standard deviation are on the scale of {logged}."
         )
         said.append(message.format(y=words.y, logged=words.modelled))
     elif not formula.offsets and _is_logical(fit):

@@ -316,7 +316,7 @@ class Wording:
             elif not scale.low <= zero <= scale.high:
                 low, high = (self.value(subject, end, digits) for end in (scale.low, scale.high))
                 message = _("{name} runs from {low} to {high}")
-                outside.append(message.format(name=self.label(subject), low=low, high=high))
+                outside.append(message.format(name=self.title(subject), low=low, high=high))
         if averaged:
             message = _("This is an average over the levels of {names}, each with equal weight.")
             notes.append(message.format(names=listing(averaged)))
