@@ -349,3 +349,12 @@ def test_a_nonlinear_curve_is_not_advised_errors_that_it_lacks():
     assert "vcov" not in said(
         reta.curve("y ~ x", data, "exponential", method="nls").check(), "variance"
     )
+
+
+@pytest.mark.parametrize("spreads", [[1, 2, 3], [1, 1.9, 1]])
+def test_glejsers_p_is_that_of_a_plain_regression(spreads):
+    x = np.arange(60.0) + noise(60, 1) / 9
+    model = reta.lm("y ~ x", {"x": x, "y": x + np.repeat(spreads, 20) * noise(60, 4) - 99})
+    data = {"s": model.influence()["std_residual"].abs(), "x": x, "rank": stats.rankdata(x)}
+    plain_test = reta.lm("s ~ rank" if spreads[2] > 1 else "s ~ cut(x, 3)", data)
+    assert f"Glejser's test, p = {plain_test.anova().table['p'][0]:.2g})" in words(model.check())

@@ -93,7 +93,11 @@ def check(folder, case, r):
     for errors, expected in zip(case["errors"], r["errors"], strict=True):
         check_errors(model, errors, expected, r["hypotheses"])
 
-    if r["lack_of_fit"] == "refused":
+    if r["lack_of_fit"] == "refused" and re.search(r"\+ dose|~ dose|poly\(dose", case["formula"]):
+        # No replicates, but a repeated dose: the test is against the dose as a factor.
+        larger = model.update(re.sub(r"poly\(dose, 2\)|dose", "factor(dose)", case["formula"]))
+        close([model.lack_of_fit().f], [model.anova(larger).table["f"][1]])
+    elif r["lack_of_fit"] == "refused":
         agrees(model.lack_of_fit, "refused")
     else:
         lack, pure, _total = model.lack_of_fit().table.select("df", "sum_sq", "f", "p").rows()

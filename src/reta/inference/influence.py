@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 
 import numpy as np
 import polars as pl
@@ -86,7 +86,8 @@ def influence(fit: Fit) -> pl.DataFrame:
         )
         raise ModelError(message.format(limit=_MOST_VALUES))
     names = [f"dfbetas_{n}" for n, k in zip(fit.design.names, fit.solution.kept, strict=True) if k]
-    table = pl.concat(fit.map(partial(_measures, names, coefficient_directions(fit))))
+    parts = fit.map(partial(_measures, names, coefficient_directions(fit)))
+    table = reduce(pl.DataFrame.vstack, parts)  # pl.concat would hang in a forked process
     if (alone := table["row"].filter(table["hat"] == 1)).len():
         message = _(
             "A row of leverage 1 is fitted exactly whatever its response, so its measures are"

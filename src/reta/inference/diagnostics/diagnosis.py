@@ -129,7 +129,8 @@ def diagnose(fit: Fit) -> Diagnosis | None:
 
 def _masked(held: SampleFit, outliers: Outliers, cures: list[Remedy]) -> MaskedOutliers | None:
     """Unless they are already known, or another formula accounts for them as well."""
-    if any(each.candidate.kind not in CURVES and not each.faults for each in cures):
+    others = (r for r in cures if r.candidate.kind not in CURVES)
+    if any(not r.faults or "normality" in r.mended for r in others):
         return None
     if (found := masked_outliers(held)) is None or len(found.rows) <= outliers.count:
         return None

@@ -51,4 +51,6 @@ def masked_outliers(held: SampleFit) -> MaskedOutliers | None:
     sigma = math.sqrt(sizes[kept].dot(sizes[kept]) / (fit.df_residual - count))
     if count < 2 or sizes[far].min() < max(_FAR * sigma, _GAP * sizes[kept].max()):
         return None
+    if sizes[far].max() > _GAP * sizes[far].min():  # they trail away, as the end of a curve does
+        return None
     return MaskedOutliers(held.index[far].tolist(), (fit.sigma, sigma * fit.solution.residual_norm))

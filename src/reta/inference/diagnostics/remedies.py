@@ -197,10 +197,10 @@ def _rescalings(
             continue
         is_cure = len(remedy.faults) < faults or (remedy.mended and not remedy.faults)
         if is_cure or (gain > _LARGE_GAIN * held.fit.nobs and len(remedy.faults) <= faults):
-            helpful.append(remedy)
+            helpful.append((gain - _STRONG_EVIDENCE * len(remedy.faults), remedy))
             if not remedy.faults:
                 break
-    return sorted(helpful, key=lambda each: len(each.faults))[:1]
+    return [max(helpful, key=lambda each: each[0])[1]] if helpful else []
 
 
 def _drops(held: SampleFit, overlap: Collinearity) -> Iterator[tuple[Candidate, float]]:

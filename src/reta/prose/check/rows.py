@@ -30,7 +30,8 @@ def outliers(fit: Fit, found: Diagnosis) -> Verdict:
         message = _(
             "Rows {rows} lie far from the fit of the others, and hide one another from tests of one"
             " row at a time. Without them, the residual standard deviation goes from {before} to"
-            " {after}. Look for what they have in common."
+            " {after}. Look for what they have in common: they may follow another"
+            " relation."
         )
         before, after = (number(sigma, 3) for sigma in masked.sigma)
         text: Text = fill(message, rows=rows_named(masked.rows), before=before, after=after)
