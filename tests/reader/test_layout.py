@@ -71,6 +71,9 @@ SAVED = {
     "ruled": "+---+---+---+\n|g|x|y|\n|-|:-:|-|\n"
     + "".join(f"|{line.replace(';', '|')}|\n" for line in ROWS.splitlines())
     + "+---+---+---+\n",
+    "dashes for units": "g;x;y\n;-;-\n" + ROWS,
+    "a zero byte": CLEAN.replace("A;", "A\0;"),
+    "a legend of symbols": CLEAN + ";;\nSpecial value;;\n:;not available;\n",
     "end of file mark": CLEAN + "\x1a",
 }
 
@@ -168,6 +171,23 @@ def test_workings_below_an_empty_line_are_left_out(read):
 
 def test_a_level_that_only_the_last_rows_have_is_data(read):
     assert read("poda;y\nLeve;1\nLeve;2\nTotal;5\nTotal;6\n").frame.height == 4
+
+
+def test_eurostats_details_and_years(read):
+    details = "Dataset:;Unemployment;\n;;\nTime frequency;;Annual\nUnit;;Percentage\n;;\n"
+    frame = read(
+        details + "TIME;2019;2020\nBelgium;5.5;5.8\nBulgaria;:;6.1\nCzechia;2.1;2.6\n"
+    ).frame
+    assert frame.columns == ["TIME", "2019", "2020"] and frame.row(1) == ("Bulgaria", None, 6.1)
+
+
+def test_a_legend_above_aligned_columns(read):
+    legend = (
+        "Quadro 2\n\nY = Nota de uma prova\n    onde: 1 se passou\n  = 0 senao\nmedia, BR, 1990\n\n"
+    )
+    assert read(legend + BLANKS).frame.to_dict(as_series=False) == TABLE
+    table = read(legend + "X  --- Y\n1 2 3 4 5\n2 9 7 5 1\n3 1 4 8 8\n")
+    assert table.frame.shape == (3, 5) and "no header" in table.reading.notes()[0]
 
 
 def test_several_lines_may_leave_out_their_empty_ends(read):

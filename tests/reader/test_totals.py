@@ -54,6 +54,7 @@ PLANTED = {
     "first": lambda v: [line("Mundo", v.sum(0)), *rows(v)],
     "in the middle": lambda v: [*rows(v[:7]), line("Mundo", v.sum(0)), *rows(v[7:], 7)],
     "then a mean": lambda v: [*rows(v), line("Total", v.sum(0)), line("Média", v.mean(0).round(2))],
+    "both ends": lambda v: [line("País", v.sum(0)), *rows(v), line("Média", v.mean(0).round(2))],
     "a mean alone": lambda v: [*rows(v), line("Média", v.mean(0).round(2))],
     "an unnamed mean": lambda v: [*rows(v), line("Turma", v.mean(0).round(7))],
     "a deviation": lambda v: [*rows(v), line("S", v.sum(0)), line("s", v.std(0, ddof=1).round(3))],
@@ -145,6 +146,14 @@ def test_full_rows_below_a_total_stop_with_the_range_that_works(read):
 def test_a_firm_named_total_is_kept_with_a_note(read):
     table = read(text([*rows(draw(12)), "Total,55.5,41.2"]))
     assert table.frame.height == 13 and "was kept" in table.reading.notes()[0]
+    assert read(text([*rows(draw(12)), "Total,55.5,41.2"]), totals="drop").frame.height == 12
+
+
+def test_brasil_among_its_neighbours_is_a_country(read):
+    lands = "Argentina,45,2780 Bolívia,12,1098 Brasil,214,8515 Chile,19,756 Colômbia,51,1141"
+    assert (
+        read(text(f"{lands} Peru,33,1285 Venezuela,28,916 Outros,28,865".split())).frame.height == 8
+    )
 
 
 def test_keep_gives_every_row(read):

@@ -188,6 +188,14 @@ def test_a_column_is_not_overruled_by_another(column):
     assert "thousands" in column(["1.200", "850"], other="2022.1").reading.problem("x")
 
 
+def test_a_file_is_not_overruled_by_another(save, tmp_path):
+    save("g;x\nA;R$ 1.200\nB;R$ 850\n", "a.csv")
+    save("g;x\nC;12.5\nD;7\n", "b.csv")
+    assert "a.csv" in read_table(tmp_path).reading.problem("x")
+    save("g;x\nC;1.012,5\nD;7\n", "b.csv")
+    assert read_table(tmp_path).frame["x"].to_list() == [1200, 850, 1012.5, 7]
+
+
 def test_a_rule_does_not_depend_on_the_columns_read(save, small_blocks):
     lines = [f"{'0,5' if n == 800 else n},1.{n:03}".replace("0,5", '"0,5"') for n in range(900)]
     path = save("\n".join(["o,x", *lines]))

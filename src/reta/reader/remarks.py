@@ -122,8 +122,7 @@ def _sentences() -> dict[str, str]:
         ),
         "named total": _(
             'Line {line} of {file} ("{value}") is named like a total, but it is not the sum of the'
-            " other rows, so it was kept. If it is no observation, leave it out with range or"
-            " subset."
+            ' other rows, so it was kept. If it is no observation, use totals="drop".'
         ),
         "units": _(
             'Line {line} of {file} ("{value}") was taken as part of the header, not as data.'
@@ -208,6 +207,11 @@ def _sentences() -> dict[str, str]:
             'In column {name}, "{value}" (line {line} of {file}) may be a decimal or the whole'
             ' number {whole}, and the file does not settle which. Use dec="{mark}" for the first or'
             ' thousands="{mark}" for the second.'
+        ),
+        "other file": _(
+            'In column {name}, "{value}" (line {line} of {file}) would be read one way in that file'
+            " alone and another way with the other files. Write the numbers the same way in all of"
+            " them, or give the option dec."
         ),
         "open mark": _(
             'Column {name} has the decimal mark "{dec}", but "{value}" (line {line} of {file}) may'

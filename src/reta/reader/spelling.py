@@ -19,7 +19,7 @@ COMMENT = r"#(?!\d|[0-9A-Fa-f]{6}\b|N/[AD]|[A-ZÚ/0]+[!?])"
 
 # A label that suggests a sum. It may be a real name, so it never decides alone.
 SUM_LABEL = (
-    r"(?i)\b(?:sub-?)?tota(?:l|is|ls)\b|^(?:soma|somatório|sum|brasil|all|geral|todos|σ|∑)\W*$"
+    r"(?i)\b(?:sub-?)?tota(?:l|is|ls)\b|^(?:soma|somatório|sum|brasil|all|geral|tod[ao]s|σ|∑)\W*$"
 )
 
 ZERO_AMOUNT = f"{CURRENCY}[{SPACES}]*-"  # as the accounting format of a spreadsheet shows it

@@ -13,10 +13,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reta.messages import ReadError
+from reta.messages import ReadError, quoted
 from reta.reader.columns.codes import Legend, legend
 from reta.reader.columns.counts import FormCounts, count_forms
-from reta.reader.columns.rules import TEXT, Conventions, Rule, decide, proven_marks
+from reta.reader.columns.rules import (
+    OPEN_FORMS,
+    OTHER_MARK,
+    TEXT,
+    Conventions,
+    Rule,
+    decide,
+    proven_marks,
+)
 from reta.reader.columns.values import convert, dtype_of, tidied
 from reta.reader.locating.agreement import Floats
 from reta.reader.locating.footer import Footer
@@ -63,6 +71,7 @@ class TypeInference:
     comments: tuple[LeftOut, ...] = ()
     legend: Legend = field(default_factory=Legend)
     marks: frozenset[str] = frozenset()
+    own_marks: dict[tuple[str, str], Cell] = field(default_factory=dict)  # by column and mark
     encoding: str | None = None
     places: Places | None = None
     short_lines: tuple[Remark, ...] = ()
@@ -70,9 +79,12 @@ class TypeInference:
 
     def begin(self) -> Piece | None:
         """Count the first piece. If there is no other, return it, to save reading it again."""
-        grid, piece = self.grids[0], self._first_piece(0)
-        piece = self.totals(0).removed_from(piece)
+        pieces = map(self._first_piece, range(len(self.grids)))
+        grid, piece = self.grids[0], next(pieces)
         self.legend = legend(grid.layout.titles, self.options)
+        if len(self.grids) > 1:
+            for each, first in zip(self.grids, chain([piece], pieces), strict=True):
+                self._note_own_marks(each, first)
         self._note(0, piece)
         self.counts = count_forms(piece.cells, grid.origin.name, piece.lines, self.missing)
         # Only these rows speak for other columns, so that no rule depends on which are read.
@@ -90,10 +102,21 @@ class TypeInference:
         piece = next(grid.pieces())(dict.fromkeys(grid.layout.columns))
         if file not in self.searches:
             self.searches[file] = TotalSearch(grid, piece, self.options)
-        return piece
+        return self.totals(file).removed_from(piece)
+
+    def _note_own_marks(self, grid: Grid, piece: Piece) -> None:
+        """How one of several files would read its numbers like 1.234 by itself."""
+        if not any(cells.str.contains(r"[.,][0-9]{3}\b").any() for cells in piece.cells):
+            return
+        counts = count_forms(piece.cells, grid.origin.name, piece.lines, self.missing)
+        marks = proven_marks(counts.values())
+        own = Conventions(self.options, grid.sep, grid.quotes_numbers, self.legend, marks)
+        for name, found in counts.items():
+            if found.count(*OPEN_FORMS) and (dec := decide(name, found, own).dec):
+                self.own_marks = {(name, dec): found.earliest(*OPEN_FORMS)} | self.own_marks
 
     def totals(self, file: int) -> Totals:
-        return (self.searches[file].found if file in self.searches else None) or Totals()
+        return self.searches[file].found or Totals()
 
     @property
     def missing(self) -> tuple[str, ...]:
@@ -105,7 +128,10 @@ class TypeInference:
             known = self._decided = counts, self.legend, {}
         rules = known[2]
         shared = Conventions(self.options, grid.sep, grid.quotes_numbers, self.legend, self.marks)
-        rules |= {name: decide(name, counts[name], shared) for name in names if name not in rules}
+        for name in set(names) - set(rules):
+            rule = rules[name] = decide(name, counts[name], shared)
+            if cell := rule.dec and self.own_marks.get((name, OTHER_MARK[rule.dec])):
+                rules[name] = Rule("text", problem=remark("other file", cell, name=quoted(name)))
         return {name: rules[name] for name in names}
 
     def visit(
@@ -130,8 +156,6 @@ class TypeInference:
 
         def jobs() -> Iterator[_Job]:
             for file, grid in enumerate(self.grids):
-                if file not in self.searches:
-                    self._first_piece(file)
                 yield from ((file, split, rules) for split in grid.pieces())
 
         whole = None if bounded or afresh else self._at_once(rules)

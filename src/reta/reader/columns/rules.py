@@ -18,9 +18,10 @@ FEW_LEVELS = 12
 _NUMBERS, _DATES = tuple(NUMBER_PATTERNS), tuple(DATE_PATTERNS)
 _WORDS = (Form.WORD, Form.MEASURE, Form.LOGICAL)
 _SHARE = re.compile(rf"{STORED}?-?0[.,]0*[1-9]\d*")
-_OTHER = {".": ",", ",": "."}
+OTHER_MARK = {".": ",", ",": "."}
 _DECIMAL = {".": Form.POINT, ",": Form.COMMA}
 _OPEN = {".": Form.POINT_OPEN, ",": Form.COMMA_OPEN}
+OPEN_FORMS = tuple(_OPEN.values())
 _GROUPED = {".": Form.POINT_GROUPED, ",": Form.COMMA_GROUPED}  # by their decimal mark
 
 
@@ -72,7 +73,9 @@ def proven_marks(columns: Iterable[FormCounts]) -> frozenset[str]:
 def decide(name: str, counts: FormCounts, conventions: Conventions) -> Rule:
     usual = conventions.options.usual
     earlier = usual.get("decimal_marks", {}).get(name) or usual.get("dec")
-    conventions = replace(conventions, earlier=earlier or _OTHER.get(usual.get("thousands") or ""))
+    conventions = replace(
+        conventions, earlier=earlier or OTHER_MARK.get(usual.get("thousands") or "")
+    )
     name = quoted(name)
     if counts.count(Form.DURATION):
         if counts.count(*_NUMBERS, *_DATES, *_WORDS):
@@ -118,7 +121,7 @@ def _refused(key: str, counts: FormCounts, *forms: Form, **facts: object) -> Rul
 
 
 def _proven_mark(counts: FormCounts) -> str | None:
-    votes = {mark: counts.count(_DECIMAL[mark], _GROUPED[mark]) for mark in _OTHER}
+    votes = {mark: counts.count(_DECIMAL[mark], _GROUPED[mark]) for mark in OTHER_MARK}
     if all(votes.values()):  # one of them is a slip, and the open numbers show which
         votes = {mark: count + counts.count(_OPEN[mark]) for mark, count in votes.items()}
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
@@ -126,16 +129,16 @@ def _proven_mark(counts: FormCounts) -> str | None:
 
 def _numbers(name: str, counts: FormCounts, conventions: Conventions) -> Rule:
     options = conventions.options
-    told = options.dec or _OTHER.get(options.thousands or "")
+    told = options.dec or OTHER_MARK.get(options.thousands or "")
     dec = told or _proven_mark(counts) or _customary_mark(counts, conventions)
-    if dec is None and counts.count(*_OPEN.values()):
-        cell = counts.earliest(*_OPEN.values())
+    if dec is None and counts.count(*OPEN_FORMS):
+        cell = counts.earliest(*OPEN_FORMS)
         mark = "." if "." in cell.value else ","
         whole = cell.value.replace(mark, "")
         return Rule("text", problem=remark("open number", cell, name=name, mark=mark, whole=whole))
     thousands = None
     if dec:
-        other = _OTHER[dec]
+        other = OTHER_MARK[dec]
         wrong = [_DECIMAL[other], _GROUPED[other]]
         if options.thousands not in (None, other):
             wrong += [_OPEN[other], _GROUPED[dec]]
@@ -205,7 +208,7 @@ def _customary_mark(counts: FormCounts, conventions: Conventions) -> str | None:
 
     What the column itself suggests is never overruled from outside it.
     """
-    seen = [mark for mark in _OTHER if counts.count(_OPEN[mark])]
+    seen = [mark for mark in OTHER_MARK if counts.count(_OPEN[mark])]
     if len(seen) != 1:
         return None
     mark, sep, earlier = seen[0], conventions.sep, conventions.earlier
@@ -216,8 +219,8 @@ def _customary_mark(counts: FormCounts, conventions: Conventions) -> str | None:
     is_money = any("$" in value and ("R$" in value) == (mark == ".") for value in values)
     hints = beside_hundreds + is_money + all(value.endswith("000") for value in values)
     others = set(conventions.marks)
-    if hints > 1 or (hints and _OTHER[mark] in (earlier, *others) and is_money):
-        return _OTHER[mark]
+    if hints > 1 or (hints and OTHER_MARK[mark] in (earlier, *others) and is_money):
+        return OTHER_MARK[mark]
     # Semicolons exist to make room for decimal commas, and bare points between commas or blanks
     # are what programs write.
     is_usual = sep == ";" if mark == "," else sep in (",", " ") and not conventions.quotes_numbers

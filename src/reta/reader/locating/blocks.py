@@ -145,8 +145,8 @@ def _chunks(
 def _encoding(name: str, chunk: bytes, first: bool) -> str:
     from charset_normalizer import from_bytes
 
-    # Any even number of bytes is valid UTF-16, but a table in it has zeros: in its line ends.
-    is_wide = first and b"\0" in chunk[:EDGE_BYTES].rstrip(b"\0")
+    # Any even number of bytes is valid UTF-16, but there each digit and mark has a zero byte.
+    is_wide = first and 8 * chunk.rstrip(b"\0").count(0) > len(chunk)
     sample = chunk[: len(chunk) // 2 * 2] if is_wide else chunk
     matches = from_bytes(sample, cp_isolation=_WIDE if is_wide else _NARROW, threshold=5)
     # Text that is valid as UTF-8 is hardly ever anything else.

@@ -32,8 +32,9 @@ def split_footer(rows: list[Record], layout: Layout, file: str) -> tuple[list[Re
             end = at
         elif _is_data(rows[at], layout):
             break
-    if (gap := _first_gap(rows[:end])) and _are_results(rows[gap:end], layout):
-        end = gap
+    if gap := _first_gap(rows[:end]):
+        is_heading = gap + 1 == end < len(rows) and rows[gap].kinds[: rows[gap].extent] == ["word"]
+        end = gap if is_heading or _are_results(rows[gap:end], layout) else end
     below = rows[end:]
     is_plain = not below or below[0].is_comment or _heading(below[0])
     notes = () if is_plain else (remark("footer", below[0].quote(file)),)
@@ -101,6 +102,7 @@ def _is_note(row: Record, above: Record, layout: Layout) -> bool:
     # What is left has the shape of a row, and may be one whose numbers are all missing.
     words = row.strays(layout.kinds)
     opens_astray = first in words and not first[0].isdigit() and words.count(first) == 1
+    opens_astray |= bool(words) and not re.search(r"\w", first)  # a symbol, and what it means
     is_alone = len(row.filled) == 1 and (":" in first or bool(heading) or _is_prose(first))
     return opens_astray or is_alone or any(":" in word or _is_prose(word) for word in words)
 

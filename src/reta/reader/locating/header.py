@@ -19,13 +19,13 @@ def is_header(row: Record, below: list[Record], kinds: Kinds) -> bool:
         return True
     if row.tally(kinds)[0]:
         named = any(not word[0].isdigit() for word in row.strays(kinds))  # "2a" is a typo
-        return named or _is_series(row, below, kinds)
+        return named or is_series(row, below, kinds)
     # Na and Nd may name columns, though they are missing values below. Row numbers have no name.
     cells = [row.cell(at) for at in kinds]
     return cells == [""] or any(re.search(r"\w", c) and c not in ALWAYS_MISSING for c in cells)
 
 
-def _is_series(row: Record, below: list[Record], kinds: Kinds) -> bool:
+def is_series(row: Record, below: list[Record], kinds: Kinds) -> bool:
     """Whether the numbers of a row name columns: years, or doses above measurements."""
     places = [at for at in kinds if row.kinds[at : at + 1] == ["number"]]
     cells = [row.cells[at].removesuffix("%") for at in places]
@@ -62,14 +62,14 @@ def is_lower_tier(stack: list[Record], body: list[Record], kinds: Kinds) -> bool
     places = [at for at, cell in enumerate(row.cells) if cell and (at or at in kinds)]
     above = [upper.cell(at) for at in places]
     if row.kinds[0] == "word" and row.cells[0] == upper.cells[0]:  # as SIDRA stacks its headers
-        return bool(other) or (fitting > 0 and (not all(above) or _is_series(row, body[1:], kinds)))
+        return bool(other) or (fitting > 0 and (not all(above) or is_series(row, body[1:], kinds)))
     if len(row.cells) > len(body[1].cells):
         return False
     if _is_under_stub(row, body, kinds) and not body[1].tally(kinds)[0] and not body[1].cells[0]:
         return True
     if fitting:
         one_short = len(upper.cells) == len(row.cells) - 1
-        return not all(above) and not one_short and _is_series(row, body[1:], kinds)
+        return not all(above) and not one_short and is_series(row, body[1:], kinds)
     incomplete = not all(above) or len(set(above)) < len(above) or upper.tally(kinds)[0] > 0
     return 2 * other > len(kinds) and incomplete and not _is_units(row, kinds)
 
@@ -99,6 +99,8 @@ def is_second_header(body: list[Record], kinds: Kinds) -> bool:
     row = body[0]
     words = row.strays(kinds)
     if kinds and len(row.filled) == 1 and row.cell(min(kinds)) and _is_under_stub(row, body, kinds):
+        return True
+    if kinds and 0 not in kinds and not row.cells[0] and not any(row.kinds):  # dashes for units
         return True
     if "number" in row.kinds or "date" in row.kinds or not words:
         return False

@@ -212,8 +212,12 @@ def _first_row(rows: list[Record], width: int, kinds: Kinds) -> int:
     def is_label(row: Record) -> bool:
         return row.filled[0].endswith(":") and len(row.filled) <= 2 and row.kinds[-1] != "word"
 
-    def names_all(row: Record) -> bool:
-        return row.extent >= width and row.tally(kinds) == (0, len(kinds))
+    def names_all(at: int) -> bool:
+        row = rows[at]
+        is_series = row.line > rows[at - 1].line + 1 and headers.is_series(
+            row, rows[at + 1 :], kinds
+        )
+        return row.extent >= width and (is_series or row.tally(kinds) == (0, len(kinds)))
 
     if width == 1 or max(len(row.filled) for row in rows) == 1:
         return max(next((at for at, row in enumerate(rows) if row.tally(kinds)[0]), 0) - 1, 0)
@@ -222,10 +226,10 @@ def _first_row(rows: list[Record], width: int, kinds: Kinds) -> int:
     # Titles and details of an export ("Author, Ana") may be as wide as the table. They give
     # themselves away by an empty line below them, or by being cut into more fields.
     complete = (n for n, row in enumerate(rows) if row.extent == width and not row.tally(kinds)[1])
-    reach = max(at + 12, next(complete, 0))
+    reach = max(at + 12, next(complete, 0) + 1)
     for below in reversed(range(at + 1, min(len(rows) - 1, reach))):
         header, titles = rows[below], rows[at:below]
-        if kinds and names_all(header):
+        if kinds and names_all(below):
             apart = header.line > titles[-1].line + 1
             data = [row for row in titles if row.tally(kinds) == (len(kinds), 0)]
             if (apart and len(data) < min(3, len(rows) - below)) or all(

@@ -41,7 +41,19 @@ class Finding:
 
 
 def find_summaries(figures: Figures) -> Finding | None:
-    """The best supported reading of some rows as summaries, if it raises at least a doubt."""
+    """The summaries of a table, if there is at least a doubt. One at each end takes two rounds."""
+    first = _best_supported(figures)
+    if not first or not first.is_clear:
+        return first
+    rest = np.setdiff1d(np.arange(first.end or len(figures)), first.rows)
+    if not (second := _best_supported(figures[rest])):
+        return first
+    end = int(rest[second.end]) if second.end else first.end
+    rows = np.union1d(first.rows, rest[second.rows])
+    return replace(second, digits=min(first.digits, second.digits), rows=rows, end=end)
+
+
+def _best_supported(figures: Figures) -> Finding | None:
     if len(figures) < 3 or not figures.values.size:
         return None
     with np.errstate(all="ignore"):
@@ -57,6 +69,9 @@ def find_summaries(figures: Figures) -> Finding | None:
             *_of_all_the_others(figures, step),
             *_above_tiers(figures, step),
         ]
+        plain = np.flatnonzero((figures.labels == 0) & ~figures.misplaced & ~figures.odd)
+        if len(plain) > 2 and plain[-1] + 1 < len(figures):
+            found += _of_all_the_others(figures[: plain[-1] + 1], step)
     found = [finding for finding in found if finding.digits >= DOUBTFUL]
     return max(found, key=lambda f: (f.is_decisive, f.digits, len(f.rows)), default=None)
 
@@ -200,9 +215,10 @@ def _of_all_the_others(figures: Figures, step: Floats) -> Iterator[Finding]:
         # Where values were withheld or rows deleted, a total is only near the sum.
         outweighs = np.abs(values[row]) >= 0.6 * np.abs(others.total[0])
         outweighs &= np.abs(values[row]) > np.fmax(-others.low[0], others.high[0])
+        at_an_end = row == 0 or (figures.counts[row + 1 :] >= figures.counts[row]).all(1).sum() < 3
         if named and nearly >= 3:
             yield Finding(DECISIVE, rows)
-        elif nearly >= (1.5 if named else 3.5) or (named and outweighs.mean() > 0.5):
+        elif nearly >= 3.5 or (named and at_an_end and (nearly >= 1.5 or outweighs.mean() > 0.5)):
             yield Finding(DOUBTFUL, rows)
 
 

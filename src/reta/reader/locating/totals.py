@@ -56,7 +56,7 @@ class TotalSearch:
         kinds, columns = grid.layout.kinds, grid.layout.columns
         numeric = [name for name, at in columns.items() if kinds.get(at) == "number"]
         self._numeric = _ends(numeric, _MOST_COLUMNS)
-        self._words = [name for name, at in columns.items() if at not in kinds][:4]
+        self._words = [name for name in columns if name not in numeric][:4]
         self._marks: pl.Series | None = None  # the decimal mark of each column, if it shows one
         self._is_labelled = bool(first.cells.height > 1 and first.cells[1, 0])
         self._holds_all = False
@@ -188,10 +188,12 @@ class TotalSearch:
         file, layout = self._grid.origin.name, self._grid.layout
         finding = find_summaries(figures) or self._workings(figures)
         if not finding:
-            ends = {0, len(figures) - 1}
+            ends = sorted({0, len(figures) - 1})
             named = [r for r in ends if 0 < figures.labels[r] not in np.delete(figures.labels, r)]
-            kept = _quoted(file, figures.lines[named], pieces).values() if named else ()
-            return Totals(notes=tuple(remark("named total", cell) for cell in kept))
+            if not named or self._options.totals != "drop":
+                kept = _quoted(file, figures.lines[named], pieces).values() if named else ()
+                return Totals(notes=tuple(remark("named total", cell) for cell in kept))
+            finding = Finding(rows=np.array(named))
         totals = figures.lines[finding.rows]
         below = np.setdiff1d(figures.lines[finding.end :], totals) if finding.end else totals[:0]
         lines = np.union1d(totals, below)
