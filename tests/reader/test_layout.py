@@ -186,7 +186,7 @@ def test_a_legend_above_aligned_columns(read):
         "Quadro 2\n\nY = Nota de uma prova\n    onde: 1 se passou\n  = 0 senao\nmedia, BR, 1990\n\n"
     )
     assert read(legend + BLANKS).frame.to_dict(as_series=False) == TABLE
-    table = read(legend + "X  --- Y\n1 2 3 4 5\n2 9 7 5 1\n3 1 4 8 8\n")
+    table = read(legend + "X  --- Y\n1 6 3 2 5\n2 9 7 5 1\n3 1 4 8 8\n")
     assert table.frame.shape == (3, 5) and "no header" in table.reading.notes()[0]
 
 

@@ -44,6 +44,7 @@ def test_a_bad_range_is_named(area):
         TABLE + "Tabela 2\n" + TABLE,
         TABLE + "D;1;2;3\nE;4;5\n",
         TABLE + "D;1\n",
+        "a;b;c\n7;2;9;4;5\n" + TABLE,
         TABLE + "\nFV;GL;SQ\nTrat;3;12,5\nRes;8;\n",
         TABLE + "\nh;u;v\nD;7;8\nE;9;3\nF;1;2\nG;5;5\nH;2;9\n",
         TABLE + "h;u;v\nD;7;8\nE;9;3\nF;1;2\n",

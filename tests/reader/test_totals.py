@@ -15,7 +15,7 @@ from reta.messages import ReadError
 from reta.reader import files
 from reta.reader.end_totals import is_total_of_the_rest
 from reta.reader.files import open_files, read_table
-from reta.reader.locating import blocks, totals
+from reta.reader.locating import blocks, figures, totals
 
 
 def draw(size, seed=0):
@@ -82,7 +82,7 @@ def test_summaries_are_left_out_with_a_note(save, request, monkeypatch, way, how
         read = read_table if how == "in blocks" else streamed
     if how == "condensed" and way != "a deviation":
         monkeypatch.setattr(totals, "_HELD_CELLS", 0)
-        monkeypatch.setattr(totals, "_LARGEST", 5)
+        monkeypatch.setattr(figures, "_LARGEST", 5)
     if way == "group means" and how in ("streamed", "condensed"):  # nothing shows until the end
         with pytest.raises(ReadError, match=r'Line 302 .*totals="drop"'):
             read(path)

@@ -64,7 +64,7 @@ def _sentences() -> dict[str, str]:
             " Delete that line, unless another table starts there."
         ),
         "ends above": _('If the table ends above that line, use range="{range}".'),
-        "starts below": _('If the table starts on that line, use range="{range}".'),
+        "starts below": _('If the table starts on line {line}, use range="{range}".'),
         "two tables": _(
             'Line {line} of {file} ("{value}") looks like a row of data, but a header follows on'
             ' line {header}. Use range="{upper}" for the upper table, or range="{lower}" for the'

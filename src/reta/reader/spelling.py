@@ -17,11 +17,6 @@ CURRENCY = r"(?:R\$|US\$|[$€£])"
 # "#" may also start a numbered label, a colour or a spreadsheet's error.
 COMMENT = r"#(?!\d|[0-9A-Fa-f]{6}\b|N/[AD]|[A-ZÚ/0]+[!?])"
 
-# A label that suggests a sum. It may be a real name, so it never decides alone.
-SUM_LABEL = (
-    r"(?i)\b(?:sub-?)?tota(?:l|is|ls)\b|^(?:soma|somatório|sum|brasil|all|geral|tod[ao]s|σ|∑)\W*$"
-)
-
 ZERO_AMOUNT = f"{CURRENCY}[{SPACES}]*-"  # as the accounting format of a spreadsheet shows it
 DASHES = ("-", "–", "—", "−")
 _ERRORS = "#N/D #N/A #DIV/0! #VALOR! #VALUE! #REF! #NUM! #NÚM! #NOME? #NAME? #NULO! #NULL!"

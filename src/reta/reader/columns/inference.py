@@ -26,7 +26,7 @@ from reta.reader.columns.rules import (
     proven_marks,
 )
 from reta.reader.columns.values import convert, dtype_of, tidied
-from reta.reader.locating.agreement import Floats
+from reta.reader.locating.figures import Floats
 from reta.reader.locating.footer import Footer
 from reta.reader.locating.grid import ColumnHints, Grid, Piece
 from reta.reader.locating.totals import Totals, TotalSearch

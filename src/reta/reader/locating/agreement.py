@@ -7,50 +7,16 @@ the sizes of cities (Pareto's, with index 1). Columns may be correlated, so each
 agrees counts for less.
 """
 
-from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from reta.reader.locating.figures import Figures, Flags, Floats, Ints
 
 ROUNDING = 0.005  # the most, as a share of a sum, that rounding its terms is taken to explain
 _FURTHER_COLUMN = 0.7
 _NAMED_SUM = 0.5  # the digits of a sum however small, in a row that is named like one
-
-
-@dataclass(frozen=True)
-class Figures:
-    """The numbers of a table's rows, and what else sets a row apart. NaN is a cell with none.
-
-    To save memory, one row may stand for a run of ordinary ones. It then holds their sums.
-    """
-
-    values: Floats
-    counts: Ints  # how many numbers each cell stands for
-    lines: Ints
-    labels: Ints  # of a word like "Total", a code above 0; of one like "Mean", below 0
-    misplaced: Flags  # it has a word in a column of numbers
-    odd: Flags  # it lacks the label that the others have, or has the one they lack
-    apart: Flags  # there is an empty line above it
-
-    def __len__(self) -> int:
-        return len(self.lines)
-
-    def __getitem__(self, rows: Any) -> "Figures":
-        return Figures(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    @staticmethod
-    def joined(parts: list["Figures"]) -> "Figures":
-        names = [field.name for field in fields(Figures)]
-        return Figures(*(np.concatenate([getattr(p, name) for p in parts]) for name in names))
-
-    def single(self, rows: Any = slice(None)) -> Floats:
-        """The values of `rows` that stand for themselves alone."""
-        return np.where(self.counts[rows] == 1, self.values[rows], np.nan)
 
 
 class GroupSums(NamedTuple):
@@ -145,7 +111,7 @@ def agreement(values: Floats, groups: GroupSums, step: Floats, labels: Ints | in
     differing = (~np.isnan(values) & ~is_sum & ~is_mean).sum(axis=1)
     digits = columns @ _FURTHER_COLUMN ** np.arange(values.shape[1]) - np.log10(1 + differing)
     holds = (is_sum | is_mean).sum(axis=1) > differing
-    nearly = np.where(error < 0.1 * size, as_sum, 0).max(axis=1)
+    nearly = np.where(error < 0.1 * (np.abs(total) - peak), as_sum, 0).max(axis=1)
     return Agreement(digits, (as_sum * is_sum > as_mean).any(axis=1), nearly, holds)
 
 

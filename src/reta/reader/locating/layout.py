@@ -1,6 +1,5 @@
 """Where the table starts among titles and headers, in a text file or a sheet alike."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from itertools import dropwhile, pairwise
 from reta.messages import ReadError, _
 from reta.reader.locating import header as headers
 from reta.reader.locating.rows import Kinds, Record
+from reta.reader.locating.titles import first_row, is_drawn, shape
 from reta.reader.options import Area, ReadOptions
 from reta.reader.reading import LeftOut
 from reta.reader.remarks import Remark, remark
@@ -36,6 +36,7 @@ class Layout:
     duplicates: tuple[str, ...]
     notes: tuple[Remark, ...]
     area: Area  # from the top of the header; the bottom is known only if the user gave it
+    first_full: tuple[int, int]  # the line of any names right above the first full row, and its own
     left_out: tuple[LeftOut, ...]
     unnamed: tuple[str, ...]
     index: tuple[str, ...]  # a first column that names the rows
@@ -53,9 +54,10 @@ class Layout:
 
     def advice(self, line: int) -> Remark:
         """The range that leaves out a line which does not fit."""
-        if line > self.start:
+        if line > self.first_full[1]:
             return remark("ends above", range=self.range_to(line - 1))
-        return remark("starts below", range=f"{self.area.left}{line}:{self.area.right}")
+        top = self.first_full[0]
+        return remark("starts below", line=top, range=f"{self.area.left}{top}:{self.area.right}")
 
 
 def find_layout(
@@ -67,13 +69,13 @@ def find_layout(
 ) -> Layout:
     """The layout of the table that `rows`, the first of a file, begin. A sheet has `letters`."""
     every = [row for row in rows if row.filled]
-    rows = [row for row in every if not _is_drawn(row, sep)]
+    rows = [row for row in every if not is_drawn(row, sep)]
     below_comments = list(dropwhile(lambda row: row.is_comment, rows))
     if not (plain := [row for row in below_comments if not row.is_aside(sep)]):
         raise ReadError(_("There is no table in {file}.").format(file=file))
-    width, length, kinds = _shape(plain)
+    width, length, kinds = shape(plain)
     plain = [r for r in below_comments if not r.is_aside(sep) or r.is_complete(kinds, length)]
-    at = 0 if options.area.top else _first_row(plain, width, kinds)
+    at = 0 if options.area.top else first_row(plain, width, kinds)
     stack, body = _header_and_body(rows, plain, at, width, kinds, options)
     is_free = options.area.top is None and options.header is None
     if is_free and sep == " " and stack and stack[-1].extent + 1 < width == len(kinds):
@@ -123,10 +125,17 @@ def find_layout(
         duplicates=tuple(name for name, times in repeated.items() if times > 1),
         notes=tuple(notes),
         area=Area(top, options.area.bottom, *sides),
+        first_full=_first_full(body, kinds, length),
         left_out=_left_out_above(every, stack, body[0].line, file, options.area),
         unnamed=tuple(name for name, at in columns.items() if not names[at]),
         index=tuple(columns)[:1] if is_index else (),
     )
+
+
+def _first_full(body: list[Record], kinds: Kinds, length: int) -> tuple[int, int]:
+    at = next((at for at, row in enumerate(body) if row.is_complete(kinds, length)), 0)
+    is_named = at and len(body[at - 1].cells) == length and not body[at - 1].tally(kinds)[0]
+    return body[at - 1 if is_named else at].line, body[at].line
 
 
 def _on_rows_above(
@@ -180,75 +189,6 @@ def _header_and_body(
             break
         stack.insert(0, upper)
     return stack, body
-
-
-def _is_drawn(row: Record, sep: str | None) -> bool:
-    """Whether it is a ruled line, a code fence or Excel's sep= line."""
-    pattern = r"[-=:+]+" if sep == "|" else r"[-=:+]{3,}"
-    return all(re.fullmatch(pattern + r"|```\w*|(?i:sep)=.?", cell) for cell in row.filled)
-
-
-def _shape(rows: list[Record]) -> tuple[int, int, Kinds]:
-    """Of a usual row of data: its extent, its number of cells, and which are numbers or dates."""
-    wide = [row for row in rows if len(row.filled) > 1]
-    numeric = [row for row in rows if "number" in row.kinds or "date" in row.kinds]
-    data = [row for row in numeric if len(row.filled) > 1] or numeric or wide or rows
-    extents = Counter(row.extent for row in data)
-    width = max(extents, key=lambda extent: (extents[extent] * min(extent, 4), extent))
-    length = Counter(len(row.cells) for row in data if row.extent == width).most_common(1)[0][0]
-    data = [row for row in data if len(row.cells) == length]
-    kinds = {}
-    for at, column in enumerate(zip(*(row.kinds for row in data), strict=True)):
-        votes = Counter(filter(None, column))
-        kind = "number" if votes["number"] >= votes["date"] else "date"
-        if votes[kind] >= max(votes["word"], 1):
-            kinds[at] = kind
-    return width, length, kinds
-
-
-def _first_row(rows: list[Record], width: int, kinds: Kinds) -> int:
-    """The top of the header or, when there is none, the first row of data."""
-
-    def is_label(row: Record) -> bool:
-        return row.filled[0].endswith(":") and len(row.filled) <= 2 and row.kinds[-1] != "word"
-
-    def names_all(at: int) -> bool:
-        row = rows[at]
-        is_series = row.line > rows[at - 1].line + 1 and headers.is_series(
-            row, rows[at + 1 :], kinds
-        )
-        return row.extent >= width and (is_series or row.tally(kinds) == (0, len(kinds)))
-
-    if width == 1 or max(len(row.filled) for row in rows) == 1:
-        return max(next((at for at, row in enumerate(rows) if row.tally(kinds)[0]), 0) - 1, 0)
-    wide = (at for at, row in enumerate(rows) if len(row.filled) > 1 and row.extent >= width)
-    at = next((at for at in wide if not is_label(rows[at])), 0)
-    # Titles and details of an export ("Author, Ana") may be as wide as the table. They give
-    # themselves away by an empty line below them, or by being cut into more fields.
-    complete = (n for n, row in enumerate(rows) if row.extent == width and not row.tally(kinds)[1])
-    reach = max(at + 12, next(complete, 0) + 1)
-    for below in reversed(range(at + 1, min(len(rows) - 1, reach))):
-        header, titles = rows[below], rows[at:below]
-        if kinds and names_all(below):
-            apart = header.line > titles[-1].line + 1
-            data = [row for row in titles if row.tally(kinds) == (len(kinds), 0)]
-            if (apart and len(data) < min(3, len(rows) - below)) or all(
-                len(row.cells) != len(header.cells) == len(rows[below + 1].cells) for row in titles
-            ):
-                return below
-    if headers.is_header(rows[at], rows[at + 1 :], kinds):
-        return at
-    # A header may be narrower than its rows, and the first rows may have gaps.
-    for above in range(at - 1, -1, -1):
-        row = rows[above]
-        spans = len(row.filled) > 1 or (width == 2 and (not row.cells[0] or row.quoted))
-        if spans and not row.tally(kinds)[0] and row.tally(kinds)[1]:
-            return above
-        if row.tally(kinds)[0] and not is_label(row):
-            if headers.is_header(row, rows[at:], kinds):
-                return above
-            at = above
-    return at
 
 
 def _has_row_names(names: list[str], data: list[Record], sep: str | None) -> bool:

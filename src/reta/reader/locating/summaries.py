@@ -10,14 +10,12 @@ import numpy as np
 
 from reta.reader.locating.agreement import (
     ROUNDING,
-    Figures,
-    Floats,
-    Ints,
     RunningSums,
     agreement,
     other_statistics,
     steps,
 )
+from reta.reader.locating.figures import Figures, Flags, Floats, Ints
 
 # Digits of evidence. benchmarks/totals.py measures how often honest data reaches them.
 DECISIVE, DOUBTFUL, _AGREES = 4.5, 2.5, 0.5
@@ -81,7 +79,7 @@ def _ends_table(finding: Finding, figures: Figures) -> bool:
     return finding.is_clear and bool(np.isin(below, finding.rows).all())
 
 
-def _marks(figures: Figures, is_sum: np.ndarray | bool = True) -> Floats:
+def _marks(figures: Figures, is_sum: Flags | bool = True) -> Floats:
     """The digits that each row has before any arithmetic, if it is one of few so marked."""
     labels = np.where(figures.labels > 0, is_sum, figures.labels < 0)
     return np.asarray(
@@ -158,16 +156,14 @@ def _judged(figures: Figures, rows: Ints, step: Floats, closing: bool) -> Findin
     digits, is_sum, _nearly, _holds = (
         np.array(each)[best, order] for each in zip(*ways, strict=True)
     )
-    marks = _marks(own, is_sum)
-    if closing:
-        marks = _marks(replace(own, labels=own.labels * _is_unique(figures, rows)), is_sum)
+    marks = _marks(_singular(figures[: rows[-1] + 1], rows) if closing else own, is_sum)
     # Many an observation is near the mean, and a group could have ended at any of its rows.
     cost = np.where(marks > 0, 0, 2.0 * ~is_sum + (0 if closing else np.log10(stops - since_last)))
     agrees = digits - cost >= _AGREES
     data = figures.single(np.setdiff1d(np.arange(stops[-1]), rows))
     if closing:  # a maximum, a count or a deviation
         statistics = other_statistics(values, data)
-        is_other = ~agrees & (statistics > (own.labels >= 0)) & (marks >= _MISPLACED)
+        is_other = ~agrees & (statistics > 0) & (own.labels < 0) & (marks >= _LABEL)
         digits, agrees = (
             np.where(is_other, np.minimum(statistics / 2, 2), digits),
             agrees | is_other,
@@ -192,9 +188,15 @@ def _judged(figures: Figures, rows: Ints, step: Floats, closing: bool) -> Findin
     return Finding(total, found, int(end))
 
 
-def _is_unique(figures: Figures, rows: Ints) -> np.ndarray:
-    """A label that other rows have too is a level."""
-    return ~np.isin(figures.labels[rows], np.delete(figures.labels, rows))
+def _singular(figures: Figures, rows: Ints) -> Figures:
+    """The rows, with only the marks that no other has. A label that others have is a level."""
+    own, others = figures[rows], np.ones(len(figures), np.bool_)
+    others[rows] = False
+    labels = np.where(np.isin(own.labels, figures.labels[others]), 0, own.labels)
+    misplaced = own.misplaced & ~figures.misplaced[others].any()
+    return replace(
+        own, labels=labels, misplaced=misplaced, odd=own.odd & ~figures.odd[others].any()
+    )
 
 
 def _of_all_the_others(figures: Figures, step: Floats) -> Iterator[Finding]:
@@ -206,10 +208,10 @@ def _of_all_the_others(figures: Figures, step: Floats) -> Iterator[Finding]:
     for row in set(largest[np.abs(own) >= 0.6 * np.abs(sums - own)].tolist()):
         rows = np.array([row])
         others = RunningSums(figures, rows).between(0, np.array([len(figures)]))
-        named = bool(figures.labels[row] > 0 and _is_unique(figures, rows)[0])
+        named = bool((marked := _singular(figures, rows)).labels[0] > 0)
         found = agreement(values[rows], others, step, named)
         digits, is_sum, nearly = found.digits[0], found.is_sum[0], found.nearly[0]
-        marks = _marks(figures[rows], named)[0]
+        marks = _marks(marked)[0]
         if is_sum and digits >= _AGREES:
             yield Finding(digits + marks - (0 < row < len(figures) - 1), rows)
         # Where values were withheld or rows deleted, a total is only near the sum.
@@ -241,5 +243,5 @@ def _above_tiers(figures: Figures, step: Floats) -> Iterator[Finding]:
         sizes = np.diff(ends)
         is_clear = ends[-1] == len(figures) and sizes[-1] > sizes[:-1].max(initial=0)
         digits = sum(found_digits) if ends[-1] == len(figures) else found_digits[0]
-        digits += _marks(figures[:1], _is_unique(figures, np.array([0])))[0] - 2
+        digits += _marks(_singular(figures, np.array([0])))[0] - 2
         yield Finding(digits, np.arange(ends[-2] if is_clear else 1), None, bool(is_clear))

@@ -8,24 +8,16 @@ import numpy as np
 import polars as pl
 
 from reta.messages import ReadError
-from reta.reader.locating.agreement import ROUNDING, Figures, Floats, Ints, last_place
+from reta.reader.locating.agreement import ROUNDING, last_place
+from reta.reader.locating.figures import FigureParser, Figures, Floats, Ints, both_ends, condensed
 from reta.reader.locating.grid import Grid, Piece
 from reta.reader.locating.summaries import DECISIVE, Finding, find_summaries
-from reta.reader.options import ReadOptions, as_number
+from reta.reader.options import ReadOptions
 from reta.reader.reading import LeftOut
 from reta.reader.remarks import Cell, Remark, remark
-from reta.reader.spelling import BLANKS, MINUSES, MISSING, STORED, SUM_LABEL
 
-_STATISTIC_LABEL = (
-    r"(?i)^(?:m[ée]dias?|mean|average|mediana?|desv(?:io)?|sd|dp|std|vari[aâ]nc(?:ia|e)"
-    r"|m[aá]x(?:imo|imum)?|m[ií]n(?:imo|imum)?|contagem|count|correla\w+|inclinação|slope)\b"
-)
-_NUMBER = rf"^[-+{MINUSES}]?(?:R\$|US\$|[$€£])?[-+{MINUSES}\s]*[.,]?[0-9][0-9.,'’\s]*[%€]?$"
-_DECIMAL = r"[{0}](?:[0-9]{{0,2}}|[0-9]{{4,}})(?:[^0-9]|$)|(?:^|[^0-9])0[{0}]|[{1}].*[{0}]"
-_MOST_COLUMNS = 24
 _HELD_CELLS = 2_000_000  # past these, runs of ordinary rows are held as their sums
 _MOST_QUOTED = 200
-_LARGEST = 200  # how many values of each column of a piece are still held singly
 
 
 @dataclass(frozen=True)
@@ -53,23 +45,18 @@ class TotalSearch:
 
     def __init__(self, grid: Grid, first: Piece, options: ReadOptions) -> None:
         self._grid, self._options = grid, options
-        kinds, columns = grid.layout.kinds, grid.layout.columns
-        numeric = [name for name, at in columns.items() if kinds.get(at) == "number"]
-        self._numeric = _ends(numeric, _MOST_COLUMNS)
-        self._words = [name for name in columns if name not in numeric][:4]
-        self._marks: pl.Series | None = None  # the decimal mark of each column, if it shows one
-        self._is_labelled = bool(first.cells.height > 1 and first.cells[1, 0])
+        self._parser = parser = FigureParser(grid.layout, first, options)
         self._holds_all = False
         self.found: Totals | None = None
-        if options.totals == "keep" or not numeric or not first.cells.height:
+        if options.totals == "keep" or not parser.numeric or not first.cells.height:
             self.found = Totals()
             return
-        figures = self._figures(first, 0)
+        figures = self._parser.figures(first, 0)
         if first.footer:
             self.found = self._concluded(figures, [first])
             return
         sizes = np.nan_to_num(np.abs(figures.values))
-        self._peaks = dict(zip(self._numeric, sizes.max(axis=0), strict=True))
+        self._peaks = dict(zip(parser.numeric, sizes.max(axis=0), strict=True))
         finding = find_summaries(figures)
         self._holds_all = bool(finding and len(finding.rows) > 1)
         outweighs = (sizes.max(axis=0) > 0.48 * sizes.sum(axis=0)).any()
@@ -79,10 +66,10 @@ class TotalSearch:
     def search(self) -> None:
         parts, held, line = [], 0, 0
         for piece in self._pieces():
-            figures = self._figures(piece, line)
+            figures = self._parser.figures(piece, line)
             held, line = held + figures.values.size, int(piece.lines[-1])
             is_held = held <= _HELD_CELLS or self._holds_all
-            parts.append(figures if is_held else _condensed(figures))
+            parts.append(figures if is_held else condensed(figures))
         self.found = self._concluded(Figures.joined(parts), self._pieces())
 
     def gives_reason(self, piece: Piece, sums: dict[str, Floats]) -> bool:
@@ -91,7 +78,7 @@ class TotalSearch:
         `sums` carries the sum and the count of some columns from one piece to the next.
         """
         typed = [c.name for c in piece.cells if c.dtype.is_numeric() and c.name in self._peaks]
-        for name in _ends(typed, 4):
+        for name in both_ends(typed, 4):
             column, peak = piece.cells[name].cast(pl.Float64), self._peaks[name]
             before = sums.get(name, np.zeros(2))
             total, count = sums[name] = before + np.array([column.sum(), column.count()])
@@ -106,83 +93,16 @@ class TotalSearch:
 
     def _ends_oddly(self, piece: Piece) -> bool:
         """The last rows are seen in all their columns, whichever of them were asked for."""
-        columns = self._grid.layout.columns.items()
-        wanted = {*self._numeric, *self._words, next(iter(columns))[0]}
-        cells = {n: [row.cell(at) for row in piece.tail] for n, at in columns if n in wanted}
-        tail = self._figures(Piece(pl.DataFrame(cells), np.arange(len(piece.tail))), 0)
+        at = self._grid.layout.columns
+        cells = {name: [row.cell(at[name]) for row in piece.tail] for name in self._parser.names}
+        tail = self._parser.figures(Piece(pl.DataFrame(cells), np.arange(len(piece.tail))), 0)
         is_named = (tail.labels != 0) & ((tail.labels == tail.labels[:, None]).sum(axis=1) == 1)
         is_large = np.abs(tail.values) > 20 * np.array(list(self._peaks.values()))
         return bool(is_named.any() or tail.misplaced.any() or is_large.any())
 
     def _pieces(self) -> Iterable[Piece]:
-        names = list(self._grid.layout.columns)
-        wanted = {names[0], *self._words, *self._numeric}
-        hints = dict.fromkeys(name for name in names if name in wanted)
+        hints = dict.fromkeys(self._parser.names)
         return (piece for split in self._grid.pieces() if len((piece := split(hints)).lines))
-
-    def _figures(self, piece: Piece, line_above: int) -> Figures:
-        """The columns go through one query end to end, so that width costs nothing."""
-        height, cell = piece.cells.height, pl.col("cell")
-        texts = [piece.cells[name] for name in (*self._numeric, *self._words)]
-        cells = pl.concat(texts).alias("cell").str.strip_chars(BLANKS).fill_null("")
-        size = height * len(self._numeric)
-        values = self._numbers(cells[:size], height)
-        values[~np.isfinite(values)] = np.nan
-        for code in filter(None, map(as_number, self._options.missing_words)):
-            values[values == code] = np.nan
-        at = np.concatenate([np.flatnonzero(np.isnan(values)), np.arange(size, len(cells))])
-        words = cells.gather(at).to_frame()
-        key = (cell.hash() // 4).cast(pl.Int64) + 1
-        is_gap = cell.str.to_lowercase().is_in([*MISSING, "x", "inf", *self._options.missing_words])
-        words = words.select(
-            label=pl.when(cell.str.contains(SUM_LABEL))
-            .then(key)
-            .when(cell.str.contains(_STATISTIC_LABEL))
-            .then(-key)
-            .otherwise(0),
-            is_word=cell.str.contains("^[A-Za-zÀ-ÿΣ∑]") & ~is_gap,
-        )
-        labels, misplaced = np.zeros(height, np.int64), np.zeros(height, np.bool_)
-        found = words["label"].to_numpy()
-        labels[at[found != 0] % height] = found[found != 0]
-        misplaced[at[words["is_word"].to_numpy() & (at < size)] % height] = True
-        is_labelled = piece.cells.to_series(0).str.strip_chars(BLANKS).fill_null("") != ""
-        apart = np.diff(piece.lines, prepend=line_above or piece.lines[0]) > 1
-        if 4 * apart.sum() > height + 3:  # double spacing, or line breaks inside the cells
-            apart[:] = False
-        table = values.reshape(-1, height).T
-        counts = (~np.isnan(table)).astype(np.int64)
-        odd = is_labelled.to_numpy() != self._is_labelled
-        return Figures(table, counts, piece.lines, labels, misplaced, odd, apart)
-
-    def _numbers(self, cells: pl.Series, height: int) -> Floats:
-        """With no decimal mark proved, 1.234 is read as 1234, which keeps its sums true."""
-        plain = cells.str.strip_prefix(STORED).cast(pl.Float64, strict=False)
-        if (
-            plain.null_count() == (cells == "").sum()
-            and not cells.str.contains(r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$").any()
-        ):
-            return plain.to_numpy(writable=True)
-        comma, point = (cells.str.contains(_DECIMAL.format(*marks)) for marks in (",.", ".,"))
-        column = np.arange(len(cells)) // height
-        if self._marks is None:
-            votes = np.bincount(column, comma.to_numpy().astype(int) - point.to_numpy())
-            self._marks = pl.Series(np.sign(votes))
-        frame = pl.DataFrame(
-            {"cell": cells, "plain": plain, "usual": self._marks.gather(column)}
-            | {"comma": comma, "point": point}
-        )
-        cell, usual = pl.col("cell"), pl.col("usual")
-        digits = cell.str.replace(f"[{MINUSES}]", "-").str.replace_all("[^-0-9.,]", "")
-        written = (
-            pl.when(pl.col("comma") | (~pl.col("point") & (usual > 0)))
-            .then(digits.str.replace_all(".", "", literal=True).str.replace(",", "."))
-            .when(pl.col("point") | (usual < 0))
-            .then(digits.str.replace_all(",", ""))
-            .otherwise(digits.str.replace_all("[.,]", ""))
-        )
-        value = pl.when(cell.str.contains(_NUMBER)).then(written.cast(pl.Float64, strict=False))
-        return frame.select(value.otherwise("plain")).to_series().to_numpy(writable=True)
 
     def _concluded(self, figures: Figures, pieces: Iterable[Piece]) -> Totals:
         file, layout = self._grid.origin.name, self._grid.layout
@@ -250,22 +170,6 @@ def _has_large_sum(
     error = np.abs(before + values.cumsum()[large] - 2 * values[large])
     outweighs = reach >= 1 and abs(largest) > 0.375 * np.abs(values).sum()
     return bool(outweighs or (error < ROUNDING * np.abs(values[large]) / 10).any())
-
-
-def _ends(names: list[str], most: int) -> list[str]:
-    return names if len(names) <= most else [*names[: most // 2], *names[-most // 2 :]]
-
-
-def _condensed(figures: Figures) -> Figures:
-    """Keep the rows that could be summaries, and put their sums for each run between them."""
-    kept = (figures.labels != 0) | figures.misplaced | figures.odd
-    kept[:20] = kept[-20:] = True
-    many = min(len(figures), _LARGEST)
-    kept[np.argpartition(-np.nan_to_num(np.abs(figures.values)), many - 1, axis=0)[:many]] = True
-    starts = np.flatnonzero(kept | np.roll(kept, 1))
-    counts = np.add.reduceat(figures.counts, starts)
-    sums = np.add.reduceat(np.nan_to_num(figures.values), starts)
-    return replace(figures[starts], values=np.where(counts > 0, sums, np.nan), counts=counts)
 
 
 def _quoted(file: str, lines: Sequence[int] | Ints, pieces: Iterable[Piece]) -> dict[int, Cell]:
