@@ -26,6 +26,12 @@ def new_rows(
             message = _("{option} is not an option here, because no new data was given.")
             raise ModelError(message.format(option=unused[0]))
         return None
+    return given_rows(fit, new, weights, reading)
+
+
+def given_rows(
+    fit: Estimate, new: Any, weights: Any, reading: Mapping[str, Any]
+) -> tuple[Source, Expr | None]:
     weights = str(weights) if isinstance(weights, Real) else weights
     by_weight, source = row_option("weights", weights, _source(fit, new, reading))
     return source, by_weight

@@ -1,8 +1,9 @@
 """Fitted values and their intervals, for new rows or for the data's own."""
 
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -56,11 +57,11 @@ class _BatchPredictor:
     learned: Knowledge  # by the weights
 
     def __call__(self, batch: Batch) -> tuple[pl.DataFrame, _Flagged]:
-        columns = {name: self._as_fitted(name, batch) for name in self.spelled}
+        known = columns_as_fitted(self.design, self.spelled, batch)
         names = ["fit"] if self.critical is None else ["fit", "se_fit"]
         results = {name: np.full(batch.size, np.nan) for name in names}
         flagged = _Flagged()
-        for block in blocks_of(self.design, (), replace(batch, columns=columns)):
+        for block in blocks_of(self.design, (), known):
             rows, at = self.evaluator(block), block.rows
             places: slice | Ints
             if isinstance(at, range):
@@ -80,22 +81,9 @@ class _BatchPredictor:
             results = _interval(
                 results["fit"], results["se_fit"], self.critical, self.sigma, weights
             )
-        flagged.add(self._outside(batch.start, columns))
+        flagged.add(self._outside(batch.start, known.columns))
         has_gaps = bool(np.isnan(results.get("upr", results["fit"])).any())
         return pl.DataFrame(results, nan_to_null=has_gaps), flagged
-
-    def _as_fitted(self, name: str, batch: Batch) -> Column:
-        """A new column as the kind the model saw: codes may come as numbers, and dates as text."""
-        new, role = batch.columns[self.spelled[name]], self.design.roles.get(name)
-        if role == "logical" and not isinstance(new, Factor):
-            return logical(new != 0, np.isnan(new))
-        if role is not None:
-            return as_factor(new)
-        if not isinstance(new, Factor):
-            return new
-        if new.role == "logical":
-            return new.lookup([0.0, 1.0])
-        return new.lookup([_as_number(name, level) for level in new.levels])
 
     def _weights(self, batch: Batch) -> Floats | float:
         weights = evaluate(self.weights, batch, self.learned)
@@ -130,6 +118,26 @@ def _interval(
     return {"fit": fit, "lwr": fit - half, "upr": np.add(fit, half, out=half), "se_fit": se_fit}
 
 
+def as_fitted(design: Design, name: str, new: Column) -> Column:
+    """A new column as the kind the model saw: codes may come as numbers, and dates as text."""
+    role = design.roles.get(name)
+    if role == "logical" and not isinstance(new, Factor):
+        return logical(new != 0, np.isnan(new))
+    if role is not None:
+        return as_factor(new)
+    if not isinstance(new, Factor):
+        return new
+    if new.role == "logical":
+        return new.lookup([0.0, 1.0])
+    return new.lookup([_as_number(name, level) for level in new.levels])
+
+
+def columns_as_fitted(design: Design, spelled: Mapping[str, str], batch: Batch) -> Batch:
+    """`spelled` has each column that the model needs, as the new data spells it."""
+    columns = {name: as_fitted(design, name, batch.columns[own]) for name, own in spelled.items()}
+    return replace(batch, columns=columns)
+
+
 def _as_number(name: str, text: str) -> float:
     try:
         return float(text)
@@ -153,16 +161,16 @@ def predictions(
 
     `weights` refers to the columns of `new`. `quiet` leaves out the warnings.
     """
-    kind = _interval_kind(interval)
+    kind = interval_kind(interval)
     design = fit.design.for_prediction()
-    spelled = {name: _column_for(name, new) for name in design.columns}
+    spelled = {name: column_for(name, new) for name in design.columns}
     if kind == "prediction" and weights is None:
         _warn_of_unit_weight(fit.design.request.weights, quiet)
     weights = weights or Number(1.0)
     critical = None if kind is None else t_critical(level, fit.df_residual)
     ranges = {} if quiet or (isinstance(fit, Fit) and new is fit.source) else fit.ranges
     task = _BatchPredictor(
-        *(design, fit.evaluator, spelled, ranges, fit.sigma, critical),
+        *(design, fit.evaluator, spelled, ranges, np.nan if kind is None else fit.sigma, critical),
         is_prediction=kind == "prediction",
         weights=weights,
         learned=learn([weights], new),
@@ -176,7 +184,7 @@ def predictions(
         _warn_of(flagged, ranges)
 
 
-def _interval_kind(interval: str | None) -> str | None:
+def interval_kind(interval: str | None) -> str | None:
     if interval in (None, "none"):
         return None
     for kind in INTERVALS:
@@ -186,7 +194,7 @@ def _interval_kind(interval: str | None) -> str | None:
     raise ModelError(message.format(value=interval))
 
 
-def _column_for(name: str, new: Source) -> str:
+def column_for(name: str, new: Source) -> str:
     found = find_column(name, new.names)
     if new.reading is not None and (problem := new.reading.problem(found)):
         raise DataError(problem)
@@ -223,7 +231,7 @@ def _warn_of(flagged: _Flagged, ranges: Mapping[str, Range]) -> None:
 
 def own_predictions(fit: Fit, interval: str | None, level: float) -> pl.DataFrame:
     """The same for the rows used, each with its own weight."""
-    kind, sigma = _interval_kind(interval), fit.sigma
+    kind, sigma = interval_kind(interval), fit.sigma
     critical = None if kind is None else t_critical(level, fit.df_residual)
 
     def task(rows: Rows) -> pl.DataFrame:
@@ -234,7 +242,12 @@ def own_predictions(fit: Fit, interval: str | None, level: float) -> pl.DataFram
         with np.errstate(divide="ignore"):
             return pl.DataFrame(_interval(rows.fitted, se_fit, critical, sigma, own))
 
-    return pl.concat(fit.map(task))
+    return stacked(fit.map(task))
+
+
+def stacked(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """`pl.concat` would do, but its threads hang in a forked process."""
+    return reduce(pl.DataFrame.vstack, frames)
 
 
 def beside(data: Iterator[pl.DataFrame], added: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -242,7 +255,7 @@ def beside(data: Iterator[pl.DataFrame], added: Iterator[pl.DataFrame]) -> Itera
     waiting = next(added)
     for frame in data:
         while waiting.height < frame.height:
-            waiting = pl.concat([waiting, next(added)])
+            waiting = waiting.vstack(next(added))
         for column in waiting.head(frame.height):
             name = column.name
             while name in frame.columns:
