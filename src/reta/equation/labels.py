@@ -43,7 +43,7 @@ class ColumnLabels:
             names[columns_of(argument)[0]] += f" ({unit})"
         if isinstance(inner, Name):
             return names[inner.name]
-        text = linear(variable_maths(inner))
+        text = linear(variable_maths(inner)).replace(" == ", " = ")
         if not names:
             return text
         columns = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))

@@ -9,6 +9,7 @@ from reta.kinds.linear import LinearKind
 from reta.messages import ModelError, _, language, warn
 from reta.tables.compare import ModelTable, incomparable
 from reta.tables.errors import errors_of
+from reta.tables.table_options import TableOptions
 
 
 class Comparison(ModelTable[LinearKind]):
@@ -28,6 +29,7 @@ def comparison(
     vcov: str | None,
     cluster: Any,
     lags: int | None,
+    **table: Any,
 ) -> Comparison:
     if not kinds:
         raise ModelError(_("Give the models to compare, as in reta.compare(m1, m2)."))
@@ -44,7 +46,7 @@ def comparison(
         errors_of(kind.plain("vcov").with_rows(), vcov, cluster, lags) if given else None
         for kind in kinds
     ]
-    found = Comparison(kinds, names, errors, given)
+    found = Comparison(kinds, names, errors, given, TableOptions.of(**table))
     if not found.is_comparable:
         warn(incomparable())
     return found
