@@ -9,7 +9,8 @@ import polars as pl
 
 from reta.document import Code, Document, Paragraph, fill
 from reta.fit import Fit
-from reta.inference.selection import Move, Search, Stage
+from reta.inference.selection import Move, Stage
+from reta.inference.validation.procedure import Procedure, SearchOptions
 from reta.messages import ModelError, _, warn
 from reta.notes import fit_notes
 from reta.tables import rtext
@@ -18,11 +19,15 @@ from reta.tables.marginal import DELETION
 from reta.tables.result import Result
 
 
-class Steps(Result):
-    """Prints as R's trace. `table` is its `$anova`, with the criterion as `aic` or `bic`."""
+class SelectionPath(Result):
+    """The steps of a selection, printed as R's trace.
 
-    def __init__(self, path: Sequence[Stage], criterion: str) -> None:
-        self._path, self._criterion = path, criterion
+    `table` is R's `$anova`, with the criterion as `aic` or `bic`. `procedure` can repeat them.
+    """
+
+    def __init__(self, path: Sequence[Stage], procedure: Procedure) -> None:
+        self._path, self.procedure = path, procedure
+        self._criterion = procedure.searches[-1].criterion
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -81,8 +86,14 @@ def _sum_sq(before: Stage, after: Stage) -> float:
 
 
 def step(
-    fit: Fit, direction: str, criterion: str, scope: str | None, keep: str | None
-) -> tuple[Fit, Steps]:
+    fit: Fit,
+    direction: str,
+    criterion: str,
+    scope: str | None,
+    keep: str | None,
+    earlier: object = None,
+) -> tuple[Fit, SelectionPath]:
+    """`earlier` is the selection that led to `fit`, if one did."""
     if (way := str(direction).lower()) not in ("both", "backward", "forward"):
         message = _('direction is "both", "backward" or "forward", not {direction!r}.')
         raise ModelError(message.format(direction=direction))
@@ -93,15 +104,17 @@ def step(
         raise ModelError(_('scope and keep are formulas in quotes, as in "~ a + b".'))
     if way == "forward" and scope is None and not fit.formula.terms:
         raise ModelError(_('There is no term to add. Name the candidates, as in scope="~ a + b".'))
-    search = Search(fit, way, scope, keep)
-    nobs = search.full.nobs
-    chosen, path = search.run(2 if name == "aic" else math.log(nobs))
-    if nobs < fit.nobs:
+    search = SearchOptions(way, name, scope, keep)
+    chosen, path = search.run(fit)
+    if chosen.nobs < fit.nobs:
         message = _(
             "Some candidates have missing values, so every model, the chosen one included, uses the"
             " {count} complete rows out of {total}."
         )
-        warn(message.format(count=nobs, total=fit.nobs))
+        warn(message.format(count=chosen.nobs, total=fit.nobs))
     for note in fit_notes(chosen) if chosen is not fit else ():
         warn(note)
-    return chosen, Steps(path, name)
+    before = (
+        earlier.procedure if isinstance(earlier, SelectionPath) else Procedure(fit.design.request)
+    )
+    return chosen, SelectionPath(path, Procedure(before.start, (*before.searches, search)))

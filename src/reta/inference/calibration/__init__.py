@@ -1,0 +1,1 @@
+"""From an instrument's readings back to the quantity that it measures."""
