@@ -337,6 +337,11 @@ def test_each_group_has_its_curve_and_the_interaction_one_test(panel, curve):
         assert has(text, f"{level} 15 to 29 # ", heights[2] - heights[1])
 
 
+def test_a_nesting_factor_is_not_credited_with_the_slopes_within_it(panel):
+    assert "the terms with g" in said(reta.lm("y ~ g * z", panel))
+    assert "the terms with g" not in said(reta.lm("y ~ g / z", panel))
+
+
 def test_a_turn_is_claimed_only_where_the_slope_changes_sign(panel):
     doubt = "do not establish that the relation itself changes direction"
     assert doubt not in said(reta.lm("y ~ x + I(x^2)", panel))

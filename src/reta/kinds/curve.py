@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import polars as pl
 
 from reta import notes
 from reta.data.columns import Floats
@@ -120,14 +119,6 @@ class CurveKind(LinearKind):
 
     def residuals(self, rows: Rows) -> Floats:
         return unlogged(rows) if self.is_logged else rows.residuals
-
-    def on_response(self, predictions: pl.DataFrame) -> pl.DataFrame:
-        """`se_fit` comes back from the log scale by the delta method."""
-        if not self.is_logged:
-            return predictions
-        frame = predictions.with_columns(pl.exclude("se_fit").exp())
-        has_se = "se_fit" in frame.columns
-        return frame.with_columns(pl.col("se_fit") * pl.col("fit")) if has_se else frame
 
     @property
     def data_notes(self) -> list[str]:

@@ -10,8 +10,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import polars as pl
-
 from reta import notes
 from reta.data.columns import Floats
 from reta.estimate import Estimate
@@ -104,10 +102,6 @@ class LinearKind:
     def is_logged(self) -> bool:
         """Whether `estimate` is of the logarithm of the response that the user asked for."""
         return False
-
-    def on_response(self, predictions: pl.DataFrame) -> pl.DataFrame:
-        """Predictions of `estimate`, as those of the response that the user asked for."""
-        return predictions
 
     @property
     def data_notes(self) -> list[str]:

@@ -197,6 +197,8 @@ def _tests(words: Wording, term: int) -> list[str]:
     effects = words.effects
     variables, compared = effects.terms[term], effects.compared(term)
     names, terms = [words.predictor(v) for v in compared], effects.terms_with(compared[:1])
+    if len(compared) == 1 and any(compared[0] not in effects.compared(each) for each in terms):
+        return []  # in g / x, dropping the terms with g would drop x too
     if len(variables) == len(compared) == 1 and len(terms) > 1:
         return sentences.variable_test(words, names[0], terms)
     if not compared or len(words.fit.design.spans[term]) == 1:
