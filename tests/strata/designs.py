@@ -58,23 +58,34 @@ def random_case(rng, right, crossed):
     return {"formula": f"y ~ {right}", "data": data}
 
 
+def close(found, expected):
+    found, expected = np.array(found, float), np.array(expected, float)
+    np.testing.assert_allclose(found, expected.reshape(found.shape), rtol=1e-8, atol=1e-10)
+
+
+def write_cases(path, cases):
+    lines = (json.dumps(case, separators=(",", ":")) + "\n" for case in cases)
+    path.write_text("".join(lines), "utf-8")
+
+
+def read_cases(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def answered(script, folder, cases):
+    """Each case, with the answers of an R script under "r"."""
+    asked, answers = folder / "cases.jsonl", folder / "answers.jsonl"
+    write_cases(asked, cases)
+    subprocess.run(["Rscript", script, asked, answers], check=True)
+    return [case | {"r": r} for case, r in zip(cases, read_cases(answers), strict=True)]
+
+
 def ask_r(folder, seed, count):
-    """Each case, with R's answers under "r"."""
     rng = np.random.default_rng(seed)
     cases = [random_case(rng, *LAYOUTS[i % len(LAYOUTS)]) for i in range(count)]
-    asked, answered = folder / "cases.jsonl", folder / "answers.jsonl"
-    asked.write_text("".join(json.dumps(case) + "\n" for case in cases), "utf-8")
-    subprocess.run(["Rscript", HERE / "answers.R", asked, answered], check=True)
-    answers = map(json.loads, answered.read_text("utf-8").splitlines())
-    return [case | {"r": r} for case, r in zip(cases, answers, strict=True)]
-
-
-def recorded():
-    return [json.loads(line) for line in RECORDED.read_text("utf-8").splitlines()]
+    return answered(HERE / "answers.R", folder, cases)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        found = ask_r(Path(scratch), seed=1, count=len(LAYOUTS))
-    lines = (json.dumps(case, separators=(",", ":")) + "\n" for case in found)
-    RECORDED.write_text("".join(lines), "utf-8")
+        write_cases(RECORDED, ask_r(Path(scratch), seed=1, count=len(LAYOUTS)))

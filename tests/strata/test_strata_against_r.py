@@ -7,16 +7,11 @@ import shutil
 import numpy as np
 import polars as pl
 import pytest
-from strata.designs import ask_r, recorded
+from strata.designs import RECORDED, ask_r, close, read_cases
 
 import reta
 
 pytestmark = pytest.mark.filterwarnings("ignore::reta.RetaWarning")
-
-
-def close(found, expected):
-    found, expected = np.array(found, float), np.array(expected, float)
-    np.testing.assert_allclose(found, expected.reshape(found.shape), rtol=1e-8, atol=1e-9)
 
 
 def close_where_known(found, expected):
@@ -42,10 +37,12 @@ def check(case):
         close_where_known(means.pairs.select("estimate", "se", "df"), family["pairs"])
     for trend in r["trends"]:
         table = model.trend("b", trend["by"]).table
-        close_where_known(table.filter(pl.col("term") != "deviations").select("f", "p"), trend["tests"])
+        close_where_known(
+            table.filter(pl.col("term") != "deviations").select("f", "p"), trend["tests"]
+        )
 
 
-@pytest.mark.parametrize("case", recorded(), ids=lambda case: case["formula"])
+@pytest.mark.parametrize("case", read_cases(RECORDED), ids=lambda case: case["formula"])
 def test_recorded_answers(case):
     check(case)
 

@@ -122,7 +122,11 @@ class StrataKind(LinearKind):
         said = notes.fit_notes(self.pooled)
         for stratum in self.errors.strata:
             terms = [label for label, _df, _norm in stratum.terms]
-            if not stratum.df and (len(terms) > 1 or stratum is not self.errors.strata[0]):
+            is_block = stratum is self.errors.strata[0] and {*terms} <= {
+                stratum.name,
+                f"factor({stratum.name})",
+            }
+            if not (stratum.df or is_block):
                 message = _(
                     "The stratum {name} has no residual degrees of freedom, so {terms} cannot be"
                     " tested. Error() should name the plots, which repeat the treatments, as in"

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from reta.document.output import PathLike
     from reta.estimate import Estimate
     from reta.kinds.strata import StrataKind
+    from reta.tables.predictions import PredictionTable
 
 _MOST_PICKLED_VALUES = 200_000
 
@@ -152,7 +153,7 @@ class Model(
         from reta.tables.stepwise import step
 
         start = self._kind.plain("step").with_rows()
-        chosen, steps = step(start, direction, criterion, scope, keep)
+        chosen, steps = step(start, direction, criterion, scope, keep, self.selection)
         return Model(LinearKind(chosen), steps)
 
     def save(self, path: PathLike) -> Path:
@@ -194,8 +195,10 @@ class StrataModel(Model):
     def formula(self) -> str:
         return self._kind.label
 
-    def _pooled(self, interval: str | None = None) -> Model:
+    def _pooled(self, interval: str | None = None, back: object = None) -> Model:
         """The fixed terms alone, whose values are right and whose errors are not."""
+        if back not in (None, "median"):
+            self._kind.plain(f"back={back!r}")
         if interval not in (None, "none"):
             message = _(
                 "A model with Error() predicts without intervals. For those of the treatments'"
@@ -219,12 +222,20 @@ class StrataModel(Model):
         self, /, new: Any = None, interval: str | None = None, *more: Any, **options: Any
     ) -> pl.DataFrame:
         """The value of the fixed terms, with no interval."""
-        return self._pooled(interval).predict(new, None, *more, **options)
+        return self._pooled(interval, options.get("back")).predict(new, None, *more, **options)
+
+    def prediction_table(
+        self, at: Any, interval: str | None = None, *more: Any, **options: Any
+    ) -> PredictionTable:
+        pooled = self._pooled(interval, options.get("back"))
+        return pooled.prediction_table(at, None, *more, **options)
 
     def write_predictions(
         self, path: Any, /, new: Any = None, interval: str | None = None, *more: Any, **options: Any
     ) -> None:
-        self._pooled(interval).write_predictions(path, new, None, *more, **options)
+        self._pooled(interval, options.get("back")).write_predictions(
+            path, new, None, *more, **options
+        )
 
     def plot(self, *panels: Any, **options: Any) -> Figure:
         """R's residual panels, of the residuals of the smallest plots."""

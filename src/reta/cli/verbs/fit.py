@@ -40,9 +40,11 @@ def fit(
     if is_curve and (errors or type != "1"):
         raise RetaError(_("Robust errors and --type apply to a linear model, not with --form."))
     summary = model.summary(**errors)
+    if _has_strata(summary):
+        summary = model.anova(type=int(type))
     if as_json:
         print(json.dumps(_as_json(model, summary), indent=2, allow_nan=False))
-    elif is_curve or (_has_strata(summary) and type == "1"):
+    elif is_curve or _has_strata(summary):
         print(summary)
     else:
         print(summary, model.anova(type=int(type)), sep="\n\n")

@@ -1,22 +1,21 @@
 """The verb trend."""
 
-import warnings
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import click
 
 import reta
 from reta.cli import options
-from reta.cli.inputs import Inputs, show, verb, wrote
+from reta.cli.figures import present, table_or_figure
+from reta.cli.inputs import Inputs, verb
 from reta.cli.options import option
 from reta.messages import _
 
 
 def verbs() -> list[click.Command]:
     degree = _("The degree of the equation. Without it, the highest significant up to 2.")
-    kinds = _("Write a .html, .pdf, .docx, .md or .tex document, a .csv table or a .png or .svg.")
     return [
         verb(
             "trend",
@@ -30,7 +29,7 @@ def verbs() -> list[click.Command]:
             options.level(),
             *options.errors(),
             *options.wording(),
-            options.output(kinds),
+            table_or_figure(),
         )
     ]
 
@@ -57,22 +56,10 @@ def trend(
         raise click.UsageError(_("--optimum is that of a quadratic, so it takes no --degree."))
     model = replace(inputs, curve={}).model(formula)
     asked = {"by": by or None, "level": level, "units": unit, "labels": label, **errors}
-    with warnings.catch_warnings(record=True) as caught:
-        result = (
-            _optimum(model, dose, asked) if optimum else model.trend(dose, degree=degree, **asked)
-        )
-    for each in caught:  # the printout has its own notes
-        if output or str(each.message) not in result.notes:
-            warnings.showwarning(each.message, each.category, each.filename, each.lineno)
-    ending = Path(output or "").suffix.lower()
-    if output and ending in (".png", ".svg"):
-        with reta.offscreen():
-            wrote(reta.save_figure(result.plot(), output))
-    elif ending == ".csv":
-        result.to_csv(output)
-        wrote(output)
+    if optimum:
+        present(partial(_optimum, model, dose, asked), output)
     else:
-        show(result, output)
+        present(partial(model.trend, dose, degree=degree, **asked), output)
 
 
 def _optimum(model: "reta.Model", dose: str, asked: dict[str, Any]) -> Any:

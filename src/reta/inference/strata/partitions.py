@@ -81,13 +81,13 @@ def closure(partitions: Sequence[Partition]) -> list[Partition]:
 
 
 def check_balance(partitions: Sequence[Partition], factors: Mapping[str, Factor]) -> None:
-    """Each two must be nested or fully crossed, with equal cells. The finest fault is named."""
+    """Each two must be nested or fully crossed, with equal cells. A fault is named."""
     rows = len(partitions[0].codes)
     proper = sorted((each for each in partitions if len(each) < rows), key=len, reverse=True)
     faults = (_fault(first, second, factors) for first, second in combinations(proper, 2))
     alone = (_fault(each, each, factors) for each in proper)
     if found := [fault for group in (faults, alone) for fault in group if fault]:
-        cell, count, usual = min(found, key=lambda fault: (fault[2], -len(fault[0])))
+        cell, count, usual = min(found, key=_precedence)
         message = ngettext(
             "Error() needs a balanced design, but the cell with {cell} has {count} observation,"
             " where others have {usual}.",
@@ -106,6 +106,12 @@ def check_balance(partitions: Sequence[Partition], factors: Mapping[str, Factor]
             " mixed model in another program."
         )
         raise DataError(f"{message.format(cell=listing(cell), count=count, usual=usual)} {advice}")
+
+
+def _precedence(fault: tuple[list[str], int, int]) -> tuple[int, ...]:
+    """The largest empty cell, as a whole plot that was lost, or else the smallest odd one."""
+    cell, count, usual = fault
+    return (1, usual, -len(cell)) if count else (0, len(cell))
 
 
 def _fault(
@@ -129,7 +135,6 @@ def _fault(
         return None
     rows = dict.fromkeys(first.names, first.examples[one])
     rows |= dict.fromkeys(second.names, second.examples[other])
-    cell = [
-        f"{name} = {factors[name].levels[factors[name].codes[at]]}" for name, at in rows.items()
-    ]
+    own = ((name, factor) for name, factor in factors.items() if name in rows)
+    cell = [f"{name} = {factor.levels[factor.codes[rows[name]]]}" for name, factor in own]
     return cell, count, usual
