@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from reta.model.curve import Curve, compare_forms, curve
     from reta.model.linear import Model, lm
     from reta.model.loading import load
+    from reta.model.sums import from_sums
     from reta.plots.display import offscreen
 
 __version__ = "0.1.0"
@@ -68,6 +69,7 @@ __all__ = [
     "example",
     "example_path",
     "fitted",
+    "from_sums",
     "hist",
     "language",
     "lm",
@@ -87,6 +89,7 @@ _HOMES = {
     **{name: "messages" for name in __all__ if name.endswith(("Error", "Warning", "language"))},
     **dict.fromkeys(["Curve", "compare_forms", "curve"], "model.curve"),
     **dict.fromkeys(["Model", "lm"], "model.linear"),
+    "from_sums": "model.sums",
     "load": "model.loading",
     "example_path": "data.examples.bundled",
     "offscreen": "plots.display",

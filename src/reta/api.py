@@ -54,6 +54,8 @@ def read(
 ) -> pl.DataFrame:
     """Read a table from a file, a folder or glob of them, a URL, or "-" for standard input.
 
+    Text of several lines is the table itself, as pasted from a page or a spreadsheet.
+
     No option is needed: each only overrides a decision, which `describe` shows. `skip` counts the
     lines before the header, `na` adds words that mean missing, `dash` is "zero" or "missing", and
     `dates` is "dmy" or "mdy". `range` says where the table is, as in "A3:F20" or, for lines of
@@ -77,6 +79,8 @@ def example(name: str) -> pl.DataFrame:
 
     "notas": the grades and absences of 25 students, from a Brazilian lesson on regression.
     "crabs": 200 rock crabs in mm, from Campbell and Mahon (1974), Aust. J. Zool. 22, 417-425.
+    "caranguejos": 156 of those crabs, in Portuguese, as Fernando Mayer (LEG, UFPR) gives them for
+    his lesson on regression.
     """
     from reta.data.examples.bundled import example_path
 
@@ -117,11 +121,16 @@ def compare(
     vcov: str | None = None,
     cluster: Any = None,
     lags: int | None = None,
+    **table: Any,
 ) -> Comparison:
-    """Models side by side, as a paper prints them. The errors are chosen as in `summary`."""
+    """Models side by side, as a paper prints them. The errors are chosen as in `summary`.
+
+    The table's options are `intervals`, `level`, `crude`, `standardized`, `reference`, `fold`,
+    `labels`, `units` and `level_labels`.
+    """
     from reta.model.comparison import comparison
 
-    return comparison(kinds_of(models), names, vcov, cluster, lags)
+    return comparison(kinds_of(models), names, vcov, cluster, lags, **table)
 
 
 def plot(
@@ -147,9 +156,18 @@ def plot(
         return scatter(formula, data, subset, reading, ax, xlim, ylim)
 
 
-def abline(model: Model, ax: Axes | None = None, **style: Any) -> Axes:
-    """Draw a model's line on a scatter plot. `style` goes to matplotlib."""
-    return kinds_of([model])[0].abline(ax, style)
+def abline(*line: Any, ax: Axes | None = None, **style: Any) -> Axes:
+    """Draw a line on a scatter plot: `abline(model)`, or `abline(a, b)` for y = a + b·x.
+
+    As in R, `h=` draws a horizontal line and `v=` a vertical one. `style` goes to matplotlib.
+    """
+    from reta.plots.scatter import add_straight_line
+
+    if "model" in style:
+        line = (style.pop("model"), *line)
+    if line and isinstance(line[0], Model):
+        return line[0]._kind.abline(line[1] if line[1:] else ax, style)
+    return add_straight_line(line, ax, style)
 
 
 def hist(

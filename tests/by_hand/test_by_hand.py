@@ -1,62 +1,18 @@
-"""The worksheet is read as a student reads it: from the printed text, with a calculator."""
+"""Every line of a worksheet can be redone, and gives the figures of the model."""
 
 import re
-from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
+from decimal import Decimal
 
 import numpy as np
 import polars as pl
 import pytest
+from by_hand.worksheets import assert_redone, calculated, each_result, results, sides, steps, words
 
 import reta
-from reta.document import Equation, Table
+from reta.document import Document, Table
 from reta.document.formats.text import plain
-from reta.document.maths import row
-from reta.document.maths.text import linear
-
-RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-
-
-def typed(text):
-    """Printed arithmetic as Python, with every number a Decimal."""
-    text = re.sub(r" × 10([⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+)", lambda m: "e" + m[1].translate(RAISED), text)
-    text = re.sub(r"[0-9][0-9.,]*(e-?[0-9]+)?", lambda m: f"D('{m[0].replace(',', '.')}')", text)
-    text = re.sub(r"√(D\('[^']*'\))", r"√(\1)", text)
-    return text.replace("√", "sqrt").replace("·", "*").replace("−", "-").replace("²", "**2")
-
-
-def calculated(text):
-    with localcontext(Context(prec=60)):
-        return eval(typed(text), {"D": Decimal, "sqrt": Decimal.sqrt})
-
-
-def sides(document):
-    equations = (block for block in document.blocks if isinstance(block, Equation))
-    return [[linear(row(side)) for side in equation.sides] for equation in equations]
-
-
-def steps(document):
-    """Each (symbol, substitution, result) whose substitution has only numbers."""
-    return [
-        (each[0], each[2], each[3])
-        for each in sides(document)
-        if len(each) == 4 and not any(map(str.isalpha, each[2]))
-    ]
-
-
-def assert_redone(document):
-    assert len(steps(document)) >= 3
-    for symbol, substitution, result in steps(document):
-        if result.strip() == "≈ 0":
-            assert abs(calculated(substitution)) < 1e-6, substitution
-            continue
-        printed, redone = calculated(result), calculated(substitution)
-        if printed:
-            redone = redone.quantize(printed, ROUND_HALF_UP, Context(prec=60))
-        assert redone == printed, (symbol, substitution, result)
-
-
-def results(document):
-    return {symbol: float(calculated(result)) for symbol, _, result in steps(document)}
+from reta.prose.by_hand.questions import Questions
+from reta.prose.by_hand.steps import answers
 
 
 def made(seed, n=24, shift=0.0, x_unit=1.0, y_unit=1.0, noise=1.0, places=None):
@@ -120,9 +76,9 @@ def test_each_substitution_gives_its_result_and_the_models_own(kind, formula, op
 def test_the_lessons_figures_and_terms():
     document = reta.lm("notas ~ faltas", reta.example("notas")).by_hand("pt")
     slopes = [result for symbol, _, result in steps(document) if symbol == "β̂₁"]
-    assert [text[:7] for text in slopes] == ["−0,2851"] * 2
+    assert [text[:7] for text in slopes] == ["−0,2851"]
     assert round(results(document)["β̂₀"], 4) == 7.5612
-    assert "SQTot = SQMod + SQRes" in str(document)
+    assert "SQRes = Σeᵢ² = SQTot − SQMod" in str(document)
     assert r"\frac" in document.to_latex()
     assert "<math" in document.to_html()
 
@@ -142,13 +98,13 @@ def test_a_long_table_is_cut_and_its_totals_cover_every_row(tmp_path):
     table = next(block for block in document.blocks if isinstance(block, Table))
     assert [plain(line[0]) for line in table.rows] == [*"12345678⋮", "199999", "200000"]
     y = frame["y"].to_numpy()
-    assert [int(plain(cell)) for cell in table.total[1:]] == [x.sum(), y.sum(), x @ y, x @ x]
+    assert [int(plain(cell)) for cell in table.total[1:]] == [x.sum(), y.sum(), x @ y, x @ x, y @ y]
 
 
 def test_timestamps_skip_the_formula_that_cancels():
     document = reta.lm("y ~ x", made(1, shift=1.7e9)).by_hand()
     assert_redone(document)
-    assert "cancel more digits" in " ".join(str(document).split())
+    assert "cancel more digits" in words(document)
 
 
 def test_the_printed_matrix_inverts_to_the_printed_inverse():
@@ -174,14 +130,14 @@ def test_the_printed_matrix_inverts_to_the_printed_inverse():
 def test_degenerate_data(data, said):
     document = reta.lm("y ~ x", data).by_hand()
     assert_redone(document)
-    assert said in " ".join(str(document).split())
+    assert said in words(document)
 
 
 def test_a_wide_model_states_the_limit_and_keeps_the_other_steps():
     model = reta.lm("y ~ factor(round(x))", made(0, n=300))
     document = model.by_hand()
     assert_redone(document)
-    assert "up to 10 coefficients" in " ".join(str(document).split())
+    assert "up to 10 coefficients" in words(document)
     assert results(document)["F"] == pytest.approx(model.f_statistic, rel=1e-5)
 
 
@@ -208,3 +164,85 @@ def test_a_negative_term_is_subtracted_without_nested_parentheses():
         symbol: text for symbol, text, _ in steps(reta.lm("y ~ x + z", data).by_hand())
     }
     assert re.fullmatch(r"[0-9.]+ − [0-9.]+ · 1 − [0-9.]+ · 1", substitutions["y\u0302₁"])
+
+
+@pytest.mark.filterwarnings("ignore::reta.RetaWarning")
+@pytest.mark.parametrize("digits", [1, 3, 4, 9])
+@pytest.mark.parametrize(("formula", "options"), MODELS)
+def test_with_digits_every_step_adds_up_to_the_models_own_figure(digits, formula, options):
+    model = reta.lm(formula, made(digits, places=1, shift=2000 * (digits == 4)), **options)
+    at = {"x": 2005 if digits == 4 else 7.5, "z": 0.3, "g": "b"}
+    at["twice"] = 2 * at["x"]
+    document = model.by_hand(at=at, digits=digits, level=0.9)
+    assert_redone(document)
+    found = (model.predict(at, kind, 0.9) for kind in ("confidence", "prediction"))
+    ends = np.vstack(
+        [model.confint(0.9), *(each.select("lwr", "upr").to_numpy() for each in found)]
+    )
+    printed = np.array([each_result(document, "Lower"), each_result(document, "Upper")]).T
+    assert printed == pytest.approx(ends[~np.isnan(ends[:, 0])], rel=0.51 * 10.0 ** (1 - digits))
+    table = [block for block in document.blocks if isinstance(block, Table)][-1]
+    if formula != "y ~ 1":
+        model_ss, left, whole = (calculated(plain(line[2])) for line in table.body)
+        assert abs(model_ss + left - whole) <= Decimal("0.5").scaleb(whole.as_tuple().exponent)
+
+
+def test_digits_round_the_results_and_not_the_data():
+    document = reta.lm("notas ~ faltas", reta.example("notas")).by_hand(digits=3)
+    found = results(document)
+    assert [found[symbol] for symbol in ("β̂₀", "β̂₁", "σ̂", "F")] == [7.56, -0.285, 2.26, 4.48]
+    assert "9.549" in str(document)
+    assert "1012.896" in str(document)  # Σy², whole
+
+
+@pytest.mark.parametrize("digits", [None, 2])
+@pytest.mark.parametrize(
+    ("test", "alternative", "said"),
+    [
+        ("faltas = 0", None, r"≠ 0 .* \|t\| = 2\.1\d* > 2\.0\d*, H₀ is rejected"),
+        ("faltas < 0", None, r"< 0 .* t = −2\.1\d* < −1\.7\d*, H₀ is rejected"),
+        ("b1 >= 0", None, r"< 0 .* t = −2\.1\d* < −1\.7\d*, H₀ is rejected"),
+        ("0 > β₁", None, r"< 0 .* t = −2\.1\d* < −1\.7\d*, H₀ is rejected"),
+        ("faltas = 0", "greater", r"> 0 .* t = −2\.1\d* < 1\.7\d*, H₀ is not rejected"),
+        ("faltas = -0.2", "menor", r"< −0\.2 .* t = −0\.63\d* > −1\.7\d*, H₀ is not rejected"),
+        ("faltas > -1", None, r"> −1 .* t = 5\.3\d* > 1\.7\d*, H₀ is rejected"),
+    ],
+)
+def test_each_side_has_its_critical_value_and_decision(test, alternative, said, digits):
+    fit = reta.lm("notas ~ faltas", reta.example("notas"))._estimate
+    blocks = answers(fit, Questions(test, alternative, digits=digits), ["tests"])["tests"]
+    assert re.search("H₁: β₁ " + said, words(Document(blocks)))
+
+
+def test_an_answer_comes_with_those_it_rests_on():
+    fit = reta.lm("notas ~ faltas", reta.example("notas"))._estimate
+    assert list(answers(fit, Questions(), ["correlation"])) == ["line", "correlation"]
+    found = answers(fit, Questions(at=4), ["prediction"])
+    assert list(found) == ["line", "variation", "prediction"]
+
+
+def test_combinations_and_joint_hypotheses_are_worked():
+    model = reta.lm("y ~ x + z + g", made(5))
+    document = model.by_hand(test=["2 * x - z = 1", "g"])
+    assert_redone(document)
+    assert each_result(document, "t") == pytest.approx([model.test("2 * x - z = 1").t], rel=1e-5)
+    assert each_result(document, "F")[0] == pytest.approx(model.test("g").f, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"digits": 0}, "from 1 to 12"),
+        ({"level": 95}, "between 0 and 1"),
+        ({"alternative": "up"}, "two.sided"),
+        ({"test": "x > 1", "alternative": "less"}, "different tests"),
+        ({"test": 1}, "as text"),
+        ({"at": 3}, "by name: x and z"),
+        ({"at": {"x": 1}}, "no column z"),
+        ({"at": {"x": 5, "z": float("nan")}}, "no prediction"),
+        ({"at": {"x": range(30), "z": 0}}, "1 to 20 points"),
+    ],
+)
+def test_a_question_that_cannot_be_answered_says_why(options, said):
+    with pytest.raises(reta.RetaError, match=said):
+        reta.lm("y ~ x + z", made(0)).by_hand(**options)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reta.data.collation import folded
-from reta.messages import DataError, _, listing, nearest, quoted
+from reta.messages import DataError, _, listing, nearest
 
 
 def find_column(name: str, names: Sequence[str]) -> str:
@@ -16,10 +16,10 @@ def find_column(name: str, names: Sequence[str]) -> str:
         return alike[0]
     if alike:
         message = _("{name} could be any of the columns {columns}. Type the one you mean exactly.")
-        raise DataError(message.format(name=quoted(name), columns=listing(map(quoted, alike))))
+        raise DataError(message.format(name=name, columns=listing(alike)))
     longer = [other for other in names if len(key) > 2 and folded(other).startswith(key)]
     if guess := (longer[0] if longer else nearest(name, names)):
         message = _("There is no column {name}. Did you mean {guess}?")
-        raise DataError(message.format(name=quoted(name), guess=quoted(guess)))
+        raise DataError(message.format(name=name, guess=guess))
     message = _("There is no column {name}. The columns are {columns}.")
-    raise DataError(message.format(name=quoted(name), columns=listing(map(quoted, names), 20)))
+    raise DataError(message.format(name=name, columns=listing(names, 20)))

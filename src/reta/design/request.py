@@ -1,8 +1,8 @@
 """From the arguments of `lm` to a Request, and the Source it refers to."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,15 @@ import numpy as np
 from reta.data.collation import folded
 from reta.data.opening import source_of, with_column
 from reta.data.source import Source
+from reta.design.arrays import named_arrays, not_a_formula
 from reta.design.coding import contrast_kind
 from reta.formula.calls import check_functions
 from reta.formula.evaluate import constant, learn
 from reta.formula.parser import parse_formula
+from reta.formula.spaced import has_dot, mentions, with_backticks
 from reta.formula.syntax import DOT, Expr, Name, columns_of
 from reta.formula.terms import Formula, expression, formula_of, updated
-from reta.messages import DataError, FormulaError, _
+from reta.messages import DataError, FormulaError, _, quoted
 
 HIDDEN = ("(weights)", "(subset)")  # the columns made of arrays given for those arguments
 
@@ -33,17 +35,22 @@ class Request:
 
 
 def request_of(
-    formula: str,
+    formula: Any,
     data: Any,
     weights: Any = None,
     subset: Any = None,
     contrasts: Mapping[str, str] | str | None = None,
     reading: Mapping[str, Any] | None = None,
 ) -> tuple[Request, Source]:
-    left, right = _sides(formula)
+    """In place of `formula` and `data` may come the values of x and those of y."""
+    if not isinstance(formula, str):
+        x, y, data = named_arrays(formula, data)
+        formula = f"{y} ~ {x}"
+    in_formula = _mentions(formula)
     if "offset" in (reading or ()):
         raise FormulaError(_("Put the offset in the formula, as in y ~ x + offset(z)."))
-    source = source_of(data, reading, partial(_is_mentioned, left or DOT, right, weights, subset))
+    source = source_of(data, reading, partial(_is_mentioned, in_formula, weights, subset))
+    formula = _checked(formula, source)
     by_weight, source = row_option("weights", weights, source)
     by_subset, source = row_option("subset", subset, source)
     if by_subset is not None and not columns_of(by_subset):
@@ -52,9 +59,7 @@ def request_of(
     if isinstance(contrasts, str):
         chosen = ((None, contrast_kind(contrasts)),)
     elif isinstance(contrasts, Mapping):
-        chosen = tuple(
-            (expression(k, source.names), contrast_kind(v)) for k, v in contrasts.items()
-        )
+        chosen = tuple((expression_in(k, source), contrast_kind(v)) for k, v in contrasts.items())
     elif contrasts is not None:
         raise DataError(_('contrasts must look like {"group": "sum"}, or be one name for all.'))
     return Request(
@@ -67,16 +72,23 @@ def outside_dot(source: Source) -> tuple[str, ...]:
     return HIDDEN + source.index_columns
 
 
-def not_a_formula() -> FormulaError:
-    return FormulaError(_('The formula comes first, in quotes, and then the data: "y ~ x", data.'))
+def _checked(formula: str, source: Source) -> str:
+    """The formula as R would have it typed, once its syntax and functions are known to be right."""
+    text = with_backticks(formula, source.names)
+    _sides(text)
+    return text
 
 
-def _sides(formula: object) -> tuple[Expr | None, Expr]:
-    if not isinstance(formula, str):
-        raise not_a_formula()
+def _sides(formula: str) -> tuple[Expr, Expr]:
     left, right = parse_formula(formula)
     check_functions(left or DOT, right)
-    return left, right
+    return left or DOT, right
+
+
+def expression_in(text: str, source: Source) -> Expr:
+    """A column, or an expression over the columns, whose names need no backticks."""
+    names = source.names
+    return expression(text if text in names else with_backticks(text, names), names)
 
 
 def row_option(option: str, value: Any, source: Source) -> tuple[Expr | None, Source]:
@@ -84,7 +96,7 @@ def row_option(option: str, value: Any, source: Source) -> tuple[Expr | None, So
     if value is None:
         return None, source
     if isinstance(value, str):
-        return expression(value, source.names), source
+        return expression_in(value, source), source
     return Name(f"({option})"), with_column(source, f"({option})", value, option)
 
 
@@ -109,7 +121,8 @@ def changed_request(
     old: Request, source: Source | None, formula: str, data: Any, changes: Mapping[str, Any]
 ) -> tuple[Request, Source]:
     """What `update` fits. Whatever `changes` does not name stays as it was."""
-    _sides(formula)
+    if not isinstance(formula, str):
+        raise not_a_formula()
     reading = dict(changes)
     weights = reading.pop("weights", old.weights and str(old.weights))
     subset = reading.pop("subset", old.subset and str(old.subset))
@@ -119,7 +132,7 @@ def changed_request(
             message = _("{option} was an array for the old data, so give it again for the new.")
             raise DataError(message.format(option=option))
     source = source_of(source if data is None else data, reading)
-    text = updated(old.formula, formula, source.names)
+    text = updated(old.formula, _checked(formula, source), source.names)
     new, source = request_of(text, source, weights, subset, contrasts)
     if "contrasts" not in changes:
         used = {None, *new.formula.predictors, *map(Name, columns_of(*new.formula.predictors))}
@@ -127,13 +140,24 @@ def changed_request(
     return new, source
 
 
-def _is_mentioned(left: Expr, right: Expr, weights: Any, subset: Any, column: str) -> bool:
+def _is_mentioned(
+    in_formula: Callable[[str], bool], weights: Any, subset: Any, column: str
+) -> bool:
     """Whether the call might mean this column of a file. A few too many do no harm."""
-    key, names = folded(column), _folded_names(left, right)
-    texts = [folded(text) for text in (weights, subset) if isinstance(text, str)]
-    return key in names or DOT.name in names or any(key in text for text in texts)
+    texts = (text for text in (weights, subset) if isinstance(text, str))
+    return in_formula(column) or any(mentions(text, column) for text in texts)
 
 
-@lru_cache(1)
-def _folded_names(*sides: Expr) -> set[str]:
-    return set(map(folded, columns_of(*sides)))
+def _mentions(formula: str) -> Callable[[str], bool]:
+    """Text that cannot be parsed may yet be right, once the columns' names are known."""
+    try:
+        names = set(map(folded, columns_of(*_sides(formula))))
+    except FormulaError:
+        if "~" not in formula:
+            raise
+        return lambda column: has_dot(formula) or mentions(formula, column)
+    return lambda column: (
+        DOT.name in names
+        or folded(column) in names
+        or (quoted(column) != column and mentions(formula, column))
+    )

@@ -86,12 +86,12 @@ class _Parser:
         elif token.text in ("$", "["):
             message = _(
                 "Name each column alone, as in y ~ x, and choose rows with subset. If {token} is"
-                " part of a column's name, put the name in backticks: `my column`."
+                " part of a column's name, type the whole name as the data has it."
             )
         elif token.kind in ("name", "number", "backticked"):
             message = _(
                 "An operator such as + is missing before {token}. If a column's name has spaces"
-                " or symbols, put it in backticks: `my column`."
+                " or symbols, type it just as the data has it."
             )
         elif token.text in ("`", '"', "'"):
             message = _("This {token} is never closed.")
@@ -101,8 +101,8 @@ class _Parser:
             message = _("Join predictors with +, and write decimals with a point, as in 0.5.")
         else:
             message = _(
-                "{token} does not belong here. If it is part of a column's name, put the name in"
-                " backticks: `my column`."
+                "{token} does not belong here. If it is part of a column's name, type the whole"
+                " name as the data has it."
             )
         return self.fail(message.format(token=token.text))
 

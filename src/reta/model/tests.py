@@ -68,11 +68,21 @@ class ModelTests(ModelNumbers):
     def test(
         self,
         *hypotheses: str,
+        alternative: str | None = None,
+        level: float = 0.95,
         vcov: str | None = None,
         cluster: Any = None,
         lags: int | None = None,
     ) -> Result:
-        """The joint F test of linear hypotheses on the coefficients, such as `"a = b"`."""
+        """The joint F test of linear hypotheses on the coefficients, such as `"a = b"`.
+
+        One hypothesis also gets its estimate, t and interval at `level`. Its `alternative` is
+        "two.sided", "less" or "greater"; or write the alternative itself, as in `"x > 1"`.
+        """
+        from reta.inference.hypotheses.restrictions import restrictions_of
         from reta.tables.hypothesis import hypothesis_test
 
-        return hypothesis_test(self._kind.plain("test"), hypotheses, vcov, cluster, lags)
+        if len(hypotheses) == 1 and isinstance(hypotheses[0], list | tuple):
+            hypotheses = hypotheses[0]
+        found = restrictions_of(self._kind.plain("test"), hypotheses, alternative)
+        return hypothesis_test(found, level, vcov, cluster, lags)

@@ -1,7 +1,9 @@
 """The scatter plot, and a model's line added to one."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,6 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
 from reta.data.columns import Floats
-from reta.design.arrays import named_arrays
 from reta.design.request import request_of
 from reta.fit import Fit
 from reta.formula.syntax import Call, Expr, unwrapped
@@ -19,7 +20,7 @@ from reta.inference.plot_data.cloud import Limits, slots
 from reta.inference.plot_data.effects import Trace, is_partial, trace, whole_view
 from reta.inference.plot_data.scatter import scatter_data
 from reta.inference.plot_data.surface import Surface
-from reta.messages import ModelError, RetaError, _, listing
+from reta.messages import ModelError, RetaError, _, listing, warn
 from reta.notes import announce_file
 from reta.plots.display import current_axes, drawn_on, is_own
 from reta.plots.points import draw_cloud, group_key, group_labels
@@ -37,7 +38,7 @@ _latest: list[Axes] = []  # of the last scatter plot, which a notebook closes as
 
 
 @dataclass
-class Scene:
+class DrawnAxes:
     """What reta has drawn on some axes, so that a line added later is on the same scales."""
 
     x: Predictor | None
@@ -47,14 +48,14 @@ class Scene:
     lines: int = 0
 
 
-def remember(ax: Axes, x: Predictor | None, y: Expr, groups: list[str]) -> Scene:
+def remember(ax: Axes, x: Predictor | None, y: Expr, groups: list[str]) -> DrawnAxes:
     earlier = scene_of(ax)
-    scene = Scene(x, [*(earlier.responses if earlier else []), unwrapped(y)], groups)
+    scene = DrawnAxes(x, [*(earlier.responses if earlier else []), unwrapped(y)], groups)
     vars(ax)["_reta_scene"] = scene, ax.title
     return scene
 
 
-def scene_of(ax: Axes) -> Scene | None:
+def scene_of(ax: Axes) -> DrawnAxes | None:
     # Clearing the axes gives them a new title, and so ends the scene.
     scene, title = vars(ax).get("_reta_scene", (None, None))
     return scene if title is ax.title else None
@@ -70,9 +71,6 @@ def scatter(
     ylim: Limits,
 ) -> Axes:
     window = window_of(xlim, ylim)
-    if not isinstance(formula, str):
-        across, up, data = named_arrays(formula, data)
-        formula = f"{up} ~ {across}"
     request, source = request_of(formula, data, None, subset, None, reading)
     found, y = scatter_data(request, source, window), request.formula.response
     announce_file(source, data)
@@ -148,12 +146,7 @@ def add_traces(
             across = slots(line.x, group, len(traces))
             look |= {"linestyle": "none", "marker": "_", "markersize": 28 / len(traces) ** 0.5}
             look["markeredgewidth"] = 2
-        look |= normalize_kwargs(dict(style), Line2D)
-        try:
-            (drawn,) = ax.plot(across, line.fit, scalex=False, scaley=False, **look)
-        except (AttributeError, ValueError) as problem:
-            message = _("matplotlib refused the line's style: {reason}")
-            raise RetaError(message.format(reason=problem)) from None
+        drawn = _drawn(ax, across, line.fit, look, style)
         named = ", ".join(filter(None, [style.get("label"), label]))
         if named and named not in scene.groups:
             scene.key[named] = drawn
@@ -164,7 +157,45 @@ def add_traces(
     return ax
 
 
-def _on_scales(scene: Scene, x: Predictor | None, y: Expr, line: Trace) -> Trace:
+def _drawn(ax: Axes, x: Any, y: Any, look: dict[str, Any], style: Mapping[str, Any]) -> Line2D:
+    try:
+        own = look | normalize_kwargs(dict(style), Line2D)
+        return ax.plot(x, y, scalex=False, scaley=False, **own)[0]
+    except (AttributeError, ValueError) as problem:
+        message = _("matplotlib refused the line's style: {reason}")
+        raise RetaError(message.format(reason=problem)) from None
+
+
+def add_straight_line(numbers: Sequence[Any], ax: Axes | None, options: Mapping[str, Any]) -> Axes:
+    """y = a + b·x in the axes' own units, from `numbers` or options `a` and `b`; or `h` or `v`."""
+    style = dict(options)
+    named = {key: style.pop(key) for key in "abhv" if key in style}
+    given = dict(zip("ab", numbers, strict=False)) | named
+    are_numbers = all(isinstance(each, Real) and math.isfinite(each) for each in given.values())
+    is_whole = len(given) == len(numbers) + len(named) and "".join(sorted(given)) in (
+        "ab",
+        "h",
+        "v",
+    )
+    if not (are_numbers and is_whole):
+        message = _("abline takes a model, or an intercept and a slope, as in abline(8, -0.3).")
+        raise RetaError(message)
+    ax = target(ax)
+    x = np.linspace(*ax.get_xlim(), 200)  # on logarithmic axes the line bends
+    y = given.get("a", given.get("h", 0.0)) + given.get("b", 0.0) * x
+    if "v" in given:
+        x, y = np.full(2, given["v"]), np.array(ax.get_ylim())
+    elif y.min() > max(ax.get_ylim()) or y.max() < min(ax.get_ylim()):
+        warn(_("This line passes outside the plot. The intercept comes first, then the slope."))
+    drawn = _drawn(ax, x, y, {"linewidth": 1.4, "linestyle": "--", "color": ink()}, style)
+    if (scene := scene_of(ax)) and style.get("label"):
+        scene.key[style["label"]] = drawn
+        key_inside(ax, scene.key)
+    drawn_on(ax)
+    return ax
+
+
+def _on_scales(scene: DrawnAxes, x: Predictor | None, y: Expr, line: Trace) -> Trace:
     """The line in the axes' own units: a model of log(y) can be drawn over y, but not over z."""
     y = unwrapped(y)
     shown = scene.x and unwrapped(scene.x.expr)

@@ -66,6 +66,10 @@ class Named(Mapping[str, float]):
             raise UnknownCoefficient(message.format(name=key, guess=guess))
         return float(self._values[self._names.index(key)])
 
+    def __call__(self) -> "Named":
+        """`model.coef()` is an easy slip for R's `coef(model)`."""
+        return self
+
     def __contains__(self, key: object) -> bool:
         return key in self._names
 

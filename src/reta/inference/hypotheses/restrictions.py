@@ -1,7 +1,8 @@
-"""Read linear hypotheses such as `2 * a = b + 1`."""
+"""Read linear hypotheses such as `2 * a = b + 1`, or `a > 1`."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,11 +10,23 @@ import numpy as np
 from reta.data.columns import Floats
 from reta.estimate import Estimate
 from reta.inference.combination import Combination
+from reta.inference.hypotheses.t_test import Alternative, TTest, alternative_of
 from reta.messages import ModelError, _, listing, nearest
 
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _WORD = re.compile(r"[^\s=<>!;+*/-]+|.")
+_GREEK = re.compile(r"(?:β|beta|b)_?([0-9]{1,4}|[₀-₉])")
+_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _MOST_NESTING = 50
+# As in textbooks, a relation that allows equality is the null hypothesis, and any other is the
+# alternative. The longer signs come first.
+_RELATIONS: dict[str, Alternative] = {
+    **dict.fromkeys(["!=", "<>", "≠"], "two.sided"),
+    **dict.fromkeys([">=", "≥"], "less"),
+    **dict.fromkeys(["<=", "≤", ">"], "greater"),
+    "<": "less",
+}
+_OPPOSITE: dict[Alternative, Alternative] = {"less": "greater", "greater": "less"}
 
 
 class _HypothesisParser:
@@ -24,14 +37,20 @@ class _HypothesisParser:
     Coefficients have names such as `I(x - 1):gb`, so the longest name that fits is tried first.
     """
 
-    def __init__(self, text: str, names: tuple[str, ...]) -> None:
+    def __init__(self, text: str, fit: Estimate) -> None:
+        names = fit.design.names
         self.text, self.names, self.at = text, names, 0
+        self.estimated = np.flatnonzero(fit.solution.kept).tolist()
+        self.alternative: Alternative | None = None  # if the text has an inequality
         self.longest_first = sorted(range(len(names)), key=lambda i: -len(names[i]))
 
     def equations(self) -> list[Floats]:
         """Vectors whose value is zero under the hypothesis."""
         sides = [self.sum(0)]
-        while self.take("==") or self.take("="):
+        if relation := self.take(*_RELATIONS):
+            self.alternative = _RELATIONS[relation]
+            sides.append(self.sum(0))
+        while not relation and self.take("==", "="):
             sides.append(self.sum(0))
         if self.text[self.at :].strip():
             raise self.unreadable()
@@ -92,6 +111,15 @@ class _HypothesisParser:
             if whole:
                 self.at, column = whole[0]
                 return np.eye(1, len(self.names) + 1, column).ravel()
+        return self._greek()
+
+    def _greek(self) -> Floats | None:
+        """β1, beta1 or b1, numbered as in the worked steps: only an intercept is β0."""
+        if (found := _GREEK.match(self.text, self.at)) and not self._goes_on(found.end()):
+            place = int(found[1].translate(_SUBSCRIPTS)) - (self.names[:1] != ("(Intercept)",))
+            if 0 <= place < len(self.estimated):
+                self.at = found.end()
+                return np.eye(1, len(self.names) + 1, self.estimated[place]).ravel()
         return None
 
     def _exactly(self, name: str) -> int:
@@ -112,7 +140,7 @@ class _HypothesisParser:
         return at + self.text.startswith("`", at)
 
     def _goes_on(self, end: int) -> bool:
-        return self.text[end : end + 1] not in " \t\n=<>!,;+-−*/)"
+        return self.text[end : end + 1] not in " \t\n=<>≠≤≥!,;+-−*/)"
 
     def unreadable(self) -> ModelError:
         self.take()
@@ -130,20 +158,57 @@ class _HypothesisParser:
         return ModelError(message.format(text=self.text, place=self.at + 1))
 
 
-def restrictions_of(fit: Estimate, hypotheses: Sequence[str]) -> Combination:
-    """The combinations that are zero under the hypotheses.
+@dataclass(frozen=True)
+class Restrictions:
+    """Combinations that are zero under the null hypothesis, and the side of the alternative."""
 
-    A term's label alone, such as a factor's name, says that all its coefficients are zero.
-    """
+    combination: Combination
+    alternative: Alternative
+    names_alternative: bool  # whether the user did, and so asked for a t test
+
+    @property
+    def is_single(self) -> bool:
+        return len(self.combination.matrix) == 1
+
+    def upright(self) -> "Restrictions":
+        """`1 > x` as `x < 1`, so that what is estimated is x and not its negative."""
+        own = self.combination
+        if (own.matrix > 0).any():
+            return self
+        turned = replace(own, matrix=0.0 - own.matrix, offset=0.0 - np.asarray(own.offset))
+        side = _OPPOSITE.get(self.alternative, self.alternative)
+        return replace(self, combination=turned, alternative=side)
+
+    def t_test(self, level: float) -> TTest:
+        """Of a single restriction, with its constant moved to the right side."""
+        own = self.combination
+        estimate, null = replace(own, offset=0.0).value[0], 0.0 - np.ravel(own.offset)[0]
+        return TTest(
+            float(estimate), float(null), float(own.se[0]), own.df, self.alternative, level
+        )
+
+
+def restrictions_of(
+    fit: Estimate, hypotheses: Sequence[object], alternative: str | None = None
+) -> Restrictions:
+    """A term's label alone, such as a factor's name, says that all its coefficients are zero."""
+    texts = [each for each in hypotheses if isinstance(each, str)]
+    if not texts or len(texts) < len(hypotheses):
+        raise ModelError(_('Give each hypothesis as text, as in test("a = b", "c = 0").'))
+    sides = set() if alternative is None else {alternative_of(alternative)}
     names, kept = fit.design.names, fit.solution.kept
     spans = dict(zip(fit.formula.labels, fit.design.spans, strict=True))
+    spans = {label.replace("`", ""): span for label, span in spans.items()} | spans
     equations: list[Floats] = []
-    for text in hypotheses:
+    for text in texts:
         if columns := [column for column in spans.get(text.strip(), ()) if kept[column]]:
             equations += [np.eye(1, len(names) + 1, column).ravel() for column in columns]
             continue
+        parser = _HypothesisParser(text, fit)
         with np.errstate(all="ignore"):
-            found = _HypothesisParser(text, names).equations()
+            found = parser.equations()
+        if parser.alternative:
+            sides.add(parser.alternative)
         if not all(each[:-1].any() and np.isfinite(each).all() for each in found):
             message = _('The hypothesis "{text}" says nothing about a coefficient.')
             raise ModelError(message.format(text=text))
@@ -157,4 +222,13 @@ def restrictions_of(fit: Estimate, hypotheses: Sequence[str]) -> Combination:
     used = used / np.abs(used).max(0)
     if np.linalg.matrix_rank(used / np.abs(used).max(1)[:, None]) < len(used):
         raise ModelError(_("One hypothesis repeats or contradicts the others. Take it out."))
-    return Combination(fit, matrix, both[:, -1])
+    if len(matrix) > 1 and sides - {"two.sided"}:
+        raise ModelError(_("A one-sided test is of one hypothesis. Test each on its own."))
+    if len(sides) > 1:
+        message = _(
+            'The sign in "{text}" and alternative ask for different tests. Write the hypothesis'
+            " with =, or leave alternative out."
+        )
+        raise ModelError(message.format(text=texts[0]))
+    side = next(iter(sides), "two.sided")
+    return Restrictions(Combination(fit, matrix, both[:, -1]), side, bool(sides))

@@ -10,21 +10,20 @@ from reta.document import Equation, Heading, Paragraph, fill
 from reta.document.maths import Math, hat, matrix, name, row, sym, total
 from reta.equation.linear import added
 from reta.messages import _
-from reta.prose.by_hand.figures import Figures
+from reta.prose.by_hand.quantities import MOST_COEFFICIENTS, Quantities
 from reta.prose.by_hand.sheet import MOST_DIGITS, Item, Quantity, Step, rounded, written
 from reta.prose.by_hand.tables import cells, with_gap
 
-MOST_COEFFICIENTS = 10
 _X, _Y, _W, _C, _V = (sym(letter, bold=True) for letter in "XyWCv")
 
 
-def _products(figures: Figures) -> tuple[Math, Math]:
+def _products(figures: Quantities) -> tuple[Math, Math]:
     """XᵀX and Xᵀy, with W between where there are weights."""
     left = _X ** name("T") @ _W if figures.is_weighted else _X ** name("T")
     return left @ _X, left @ _Y
 
 
-def general_solution(figures: Figures) -> list[Item]:
+def general_solution(figures: Quantities) -> list[Item]:
     gram, moments = _products(figures)
     beta = hat(sym("β", bold=True))
     message = _(
@@ -40,7 +39,7 @@ def general_solution(figures: Figures) -> list[Item]:
     ]
 
 
-def too_large(figures: Figures) -> list[Item]:
+def too_large(figures: Quantities) -> list[Item]:
     message = _(
         "The matrices are written out for up to {limit} coefficients, and this model has {count}."
         " summary() lists the estimates and their tests. The steps that need no matrix follow."
@@ -61,20 +60,13 @@ def paired(first: list[Quantity], second: list[Quantity]) -> list[Quantity]:
     return [each for pair in zip(first, second, strict=True) for each in pair]
 
 
-def matrix_form(figures: Figures) -> tuple[list[Item], list[Quantity]]:
-    """The steps, and the diagonal of the inverse, which the standard errors need."""
+def matrix_form(figures: Quantities) -> list[Item]:
     rows, indices = figures.rows, figures.indices
     gram_symbol, moments_symbol = _products(figures)
-    gram, values = rows.sums[1:-1, 1:-1], _inverse(figures)
-    inverse = [
-        [
-            Quantity(sym("c")[name(f"{j}{k}" if max(j, k) < 10 else f"{j},{k}")], value)
-            for k, value in zip(indices, line, strict=True)
-        ]
-        for j, line in zip(indices, values.tolist(), strict=True)
-    ]
+    gram, inverse = rows.sums[1:-1, 1:-1], figures.inverse
+    values = np.array([[entry.value for entry in line] for line in inverse])
     moments = [
-        Quantity(sym("v")[k], value)
+        Quantity(sym("v")[k], value, is_data=True)
         for k, value in zip(indices, rows.sums[1:-1, -1].tolist(), strict=True)
     ]
     steps = [
@@ -83,7 +75,7 @@ def matrix_form(figures: Figures) -> tuple[list[Item], list[Quantity]]:
     ]
 
     def inverse_digits() -> int:
-        return max(entry.digits for line in inverse for entry in line)
+        return max(max(entry.least, entry.taken) for line in inverse for entry in line)
 
     def gram_block() -> Equation:
         # Inverting loses about as many digits as the largest variance inflation has.
@@ -96,25 +88,18 @@ def matrix_form(figures: Figures) -> tuple[list[Item], list[Quantity]]:
         "Invert the first with a calculator's matrix mode or a spreadsheet. Each coefficient is"
         " then one row of {C} times {v}."
     )
-    items: list[Item] = [
+    return [
         *general_solution(figures),
         Equation([_X, matrix(with_gap(rows, data, gap * len(indices)))]),
         Equation([_Y, matrix(with_gap(rows, [*zip(cells(rows.y))], gap))]),
         Paragraph(_("Each entry of the two products is a sum over all the rows.")),
         gram_block,
-        lambda: Equation([_V, moments_symbol, matrix([v.shown] for v in moments)]),
+        lambda: Equation([_V, moments_symbol, matrix([written(v.to(v.taken))] for v in moments)]),
         Heading(_("The coefficients")),
         Paragraph(fill(inverting, C=_C, v=_V)),
         lambda: Equation([_C, gram_symbol**-1, _matrix(values, inverse_digits())]),
         *steps,
     ]
-    return items, [line[j] for j, line in enumerate(inverse)]
-
-
-def _inverse(figures: Figures) -> Floats:
-    root = figures.fit.solution.root[figures.columns]
-    inverse, sizes = root @ root.T, np.linalg.norm(root, axis=1)
-    return np.where(np.abs(inverse) <= 1e-13 * np.outer(sizes, sizes), 0.0, inverse)
 
 
 def _matrix(values: Floats, digits: int) -> Math:

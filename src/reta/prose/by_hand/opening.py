@@ -6,15 +6,15 @@ from reta.document import Block, Bullets, Equation, Heading, Paragraph, Text, fi
 from reta.document.maths import Math, parens, row, sym, total
 from reta.equation.linear import added, column_maths, net_response, notation
 from reta.messages import _, listing
-from reta.prose.by_hand.figures import E, Figures, W, X, Y
-from reta.prose.by_hand.matrices import MOST_COEFFICIENTS
+from reta.prose.by_hand.quantities import MOST_COEFFICIENTS, E, Quantities, W, X, Y
 
 
-def opening(figures: Figures) -> list[Block]:
+def opening(figures: Quantities) -> list[Block]:
     predictors = _predictors(figures)
-    terms = [sym("β")[0]] * figures.has_intercept
+    terms = [sym("β")[0]] if figures.has_intercept else []
     terms += [sym("β")[j] @ symbol for j, (symbol, _column) in enumerate(predictors, 1)]
-    terms += [sym("⋯")] * (len(figures.columns) > MOST_COEFFICIENTS)
+    if len(figures.columns) > MOST_COEFFICIENTS:
+        terms.append(sym("⋯"))
     mean = added(terms)
     error = Y - mean if len(terms) < 2 else row(Y, "−", parens(mean))
     criterion = total(figures.weighted(parens(error, pair="[]") ** 2))
@@ -22,7 +22,7 @@ def opening(figures: Figures) -> list[Block]:
         Heading(_("The model and the data")),
         Equation([Y, mean + E]),
         Bullets(_legend(figures, predictors)),
-        Paragraph(" ".join(_rows_used(figures))),
+        *([] if figures.sums else [Paragraph(" ".join(_rows_used(figures)))]),
         Paragraph(
             _(
                 "Least squares chooses the coefficients that make the sum of squared residuals"
@@ -42,7 +42,7 @@ def opening(figures: Figures) -> list[Block]:
     return blocks
 
 
-def _predictors(figures: Figures) -> list[tuple[Math, int]]:
+def _predictors(figures: Quantities) -> list[tuple[Math, int]]:
     """The symbol and the column of each predictor that is written out."""
     columns = figures.columns[figures.has_intercept :]
     if len(columns) == 1:
@@ -51,7 +51,7 @@ def _predictors(figures: Figures) -> list[tuple[Math, int]]:
     return [(sym("x")[row("i", j)], column) for j, column in enumerate(shown, 1)]
 
 
-def _legend(figures: Figures, predictors: list[tuple[Math, int]]) -> list[Text]:
+def _legend(figures: Quantities, predictors: list[tuple[Math, int]]) -> list[Text]:
     fit = figures.fit
     if fit.formula.offsets:
         response = _(
@@ -72,7 +72,7 @@ def _legend(figures: Figures, predictors: list[tuple[Math, int]]) -> list[Text]:
     return [*items, *notation(fit)]
 
 
-def _rows_used(figures: Figures) -> list[str]:
+def _rows_used(figures: Quantities) -> list[str]:
     fit, counts = figures.fit, figures.fit.solution.counts
     sentences = [_("Every sum runs over the rows fitted: n = {count}.").format(count=fit.nobs)]
     if fit.design.request.subset is not None:

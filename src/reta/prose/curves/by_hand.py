@@ -1,29 +1,36 @@
 """A curve worked step by step: the line's worksheet, and the way there and back."""
 
-from decimal import Decimal
-
 from reta.document import Block, Equation, Heading, Paragraph, Table, fill
 from reta.document.maths import Math, bar, hat, name, parens, sym, total
 from reta.equation.curves import b0_maths, can_hold, equation, exponent_digits, shape
 from reta.equation.linear import factor_maths, variable_maths
 from reta.inference.curves.curve import CurveFit
 from reta.inference.curves.growth import Growth
-from reta.messages import _, number, pgettext
+from reta.messages import ModelError, _, number, pgettext
 from reta.prose.by_hand import steps as of_line
-from reta.prose.by_hand.sheet import Item, Quantity, Step, root, stated, worked
+from reta.prose.by_hand.prediction import exponential
+from reta.prose.by_hand.questions import Questions
+from reta.prose.by_hand.sheet import Item, Quantity, Step, given, root, rounding_to, stated, worked
 
 B0, B1, LOG = sym("b")[0], sym("b")[1], name("log")
 
 
-def worked_steps(curve: CurveFit) -> list[Block]:
-    """The whole worksheet, under top-level headings."""
-    fit = curve.linear.with_rows()
-    if isinstance(curve.growth, Growth):
-        return worked([*_search(curve, curve.growth), *_on_y(curve)])
-    steps = of_line.worked_steps(fit)
+def worked_steps(curve: CurveFit, questions: Questions | None = None) -> list[Block]:
+    """The whole worksheet, under top-level headings. Its tests are those of the straight line."""
+    fit, questions = curve.linear.with_rows(), questions or Questions()
     if curve.method == "ols":
-        return steps
-    return [*_straightening(curve), *steps, *worked([*_back(curve), *_on_y(curve)])]
+        return of_line.worked_steps(fit, questions)
+    with rounding_to(questions.digits):
+        if not isinstance(curve.growth, Growth):
+            steps = of_line.worked_steps(fit, questions, is_logged=True)
+            return [*_straightening(curve), *steps, *worked([*_back(curve), *_on_y(curve)])]
+        if questions.hypotheses or questions.alternative or questions.at is not None:
+            message = _(
+                'A curve fitted with "nls" has no test or interval that can be worked by hand. Use'
+                " summary(), confint() and predict()."
+            )
+            raise ModelError(message)
+        return worked([*_search(curve, curve.growth), *_on_y(curve)])
 
 
 def _form(curve: CurveFit) -> Equation:
@@ -42,16 +49,12 @@ def _straightening(curve: CurveFit) -> list[Block]:
     ]
 
 
-def _exp(value: Math | Decimal) -> Math | Decimal:
-    return sym("e") ** value if isinstance(value, Math) else value.exp()
-
-
 def _back(curve: CurveFit) -> list[Item]:
     b0, b1 = curve.parameters.tolist()
     intercept = Quantity(hat("β")[0], curve.log_b0)
     first: Item = Equation([B0, sym("e") ** intercept.symbol, b0_maths(curve, 6)])
     if can_hold(b0):
-        first = Step(Quantity(B0, b0), _exp, [intercept])
+        first = Step(Quantity(B0, b0), exponential, [intercept])
     return [
         Heading(_("Back to the curve")),
         Paragraph(_("The exponential undoes the logarithm in the intercept. The slope is kept.")),
@@ -120,7 +123,7 @@ def _on_y(curve: CurveFit) -> list[Item]:
         Step(Quantity(sym("R") ** 2, curve.r_squared), lambda a, b: 1 - a / b, [left, whole]),
     ]
     if curve.linear.df_residual:
-        n = Quantity(sym("n"), curve.linear.nobs)
+        n = given(sym("n"), curve.linear.nobs)
         sigma = Quantity(hat("σ"), curve.sigma)
         items.append(Step(sigma, lambda a, n: root(a / (n - 2)), [left, n]))
     return items

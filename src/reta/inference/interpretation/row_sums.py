@@ -7,6 +7,7 @@ import numpy as np
 
 from reta.data.columns import Floats, Ints
 from reta.design.block import Block
+from reta.design.design import Design
 from reta.design.parts import Part
 from reta.fit import Fit
 from reta.solve.rows import Rows
@@ -16,9 +17,10 @@ FIRST_ROWS, LAST_ROWS = 8, 2
 
 
 @dataclass(frozen=True)
-class Tally:
-    """Rows of positive weight: all of them up to MOST_ROWS, and otherwise the first and the last.
+class RowSums:
+    """The sums over the rows of positive weight, and the rows to show.
 
+    Those are all of them up to MOST_ROWS, and otherwise the first and the last.
     `y` is the response less any offset. `sums` holds the weighted cross-products of [1 | x | y]
     over every row.
     """
@@ -37,24 +39,33 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class _Share:
+class _BlockSums:
     rows: Floats  # number, weight, residual, y, and then x
     sums: Floats
 
 
-def tally(fit: Fit, columns: list[int]) -> Tally:
+def row_sums(fit: Fit, columns: list[int]) -> RowSums:
     """One pass over the rows, for a few `columns` of the model matrix."""
-    parts = [next(part for part in fit.design.parts if c in part.columns) for c in columns]
-    chosen = [(part, _by_cell(part, c)) for part, c in zip(parts, columns, strict=True)]
-    share = fit.reduce(partial(_share, chosen), _merge)
-    rows = share.rows
+    chosen = _chosen(fit.design, columns)
+    found = fit.reduce(partial(_block_sums, chosen), _merge)
+    rows = found.rows
     if fit.nobs > MOST_ROWS:
         rows = np.vstack([rows[:FIRST_ROWS], rows[-LAST_ROWS:]])
     numbers, w, residuals, y = rows[:, :4].T
     # A sum that is zero but for rounding, as that of a centred column, is zero.
-    sizes = np.sqrt(np.diag(share.sums))
-    sums = np.where(np.abs(share.sums) <= 1e-14 * np.outer(sizes, sizes), 0.0, share.sums)
-    return Tally(fit.nobs, numbers.astype(np.intp), w, residuals, y, rows[:, 4:], sums)
+    sizes = np.sqrt(np.diag(found.sums))
+    sums = np.where(np.abs(found.sums) <= 1e-14 * np.outer(sizes, sizes), 0.0, found.sums)
+    return RowSums(fit.nobs, numbers.astype(np.intp), w, residuals, y, rows[:, 4:], sums)
+
+
+def columns_of_block(design: Design, columns: list[int], block: Block) -> Floats:
+    """A few `columns` of the model matrix, at the rows of a block."""
+    return np.column_stack([_column(block, *each) for each in _chosen(design, columns)])
+
+
+def _chosen(design: Design, columns: list[int]) -> list[tuple[Part, Floats]]:
+    parts = [next(part for part in design.parts if c in part.columns) for c in columns]
+    return [(part, _by_cell(part, c)) for part, c in zip(parts, columns, strict=True)]
 
 
 def _by_cell(part: Part, column: int) -> Floats:
@@ -69,7 +80,7 @@ def _column(block: Block, part: Part, by_cell: Floats) -> Floats:
     return values
 
 
-def _share(chosen: list[tuple[Part, Floats]], rows: Rows) -> _Share:
+def _block_sums(chosen: list[tuple[Part, Floats]], rows: Rows) -> _BlockSums:
     block, ones = rows.block, np.ones(len(rows.block))
     w = ones if block.weights is None else block.weights
     y = block.y if block.offset is None else block.y - block.offset
@@ -79,11 +90,11 @@ def _share(chosen: list[tuple[Part, Floats]], rows: Rows) -> _Share:
     sums = np.array([(columns * (w * column)).sum(axis=1) for column in columns])
     ends = _ends(np.flatnonzero(w > 0)[:, None])[:, 0].astype(np.intp)
     shown = [values[ends] for values in (block.index + 1, w, rows.residuals, y, *x)]
-    return _Share(np.column_stack(shown), sums)
+    return _BlockSums(np.column_stack(shown), sums)
 
 
-def _merge(first: _Share, second: _Share) -> _Share:
-    return _Share(_ends(np.vstack([first.rows, second.rows])), first.sums + second.sums)
+def _merge(first: _BlockSums, second: _BlockSums) -> _BlockSums:
+    return _BlockSums(_ends(np.vstack([first.rows, second.rows])), first.sums + second.sums)
 
 
 def _ends(rows: Floats | Ints) -> Floats:
