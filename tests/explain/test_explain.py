@@ -462,3 +462,10 @@ def test_portuguese_is_singular_below_two():
     data = {"x": [0.1, 0.2, 0.4, 0.5], "y": [1, 3, 2, 5]}
     assert "0,1 unidade em x" in said(reta.lm("y ~ x", data), "pt")
     assert "0.1 units in x" in said(reta.lm("y ~ x", data))
+
+
+def test_a_model_from_sums_claims_no_range():
+    text = said(reta.from_sums(n=14, x=43, y=572, xx=157.42, xy=1697.8, yy=23530))
+    assert "Each increase of 1 unit in x goes with an estimated fall of 2.33" in text
+    assert "The range of x is not known" in text
+    assert "check()" not in text
