@@ -49,7 +49,7 @@ def outcome(values, last=None):
         return None
 
 
-def main(tables=2000):
+def main(tables=1000):
     random = np.random.default_rng(0)
     print(f"{tables} tables of each kind, of 3 to 200 rows and 1 to 6 columns of numbers.")
     print(f"{'':26}{'honest':^16}{'sums named Total':^24}{'sums under any name':^24}")

@@ -81,7 +81,7 @@ def test_summaries_are_left_out_with_a_note(save, request, monkeypatch, way, how
         streamed = request.getfixturevalue("streamed")
         read = read_table if how == "in blocks" else streamed
     if how == "condensed" and way != "a deviation":
-        monkeypatch.setattr(totals, "_HELD_CELLS", 0)
+        monkeypatch.setattr(totals, "_HELD_ROWS", 100)
         monkeypatch.setattr(figures, "_LARGEST", 5)
     if way == "group means" and how in ("streamed", "condensed"):  # nothing shows until the end
         with pytest.raises(ReadError, match=r'Line 302 .*totals="drop"'):

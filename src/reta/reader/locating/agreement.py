@@ -93,7 +93,7 @@ def agreement(values: Floats, groups: GroupSums, step: Floats, labels: Ints | in
         (count < 4) & (np.abs(size / peak - 1.5) < 0.07)
     )
     is_named = np.reshape(np.greater(labels, 0), (-1, 1))
-    telling = (nonzero > 1) & (is_named | ~is_series)
+    telling = (nonzero > 1) & (size != peak) & (is_named | ~is_series)
     as_sum = np.log10(size / np.maximum(step, 2 * error)) + np.log10(np.fmax(size / peak, 1))
     as_sum = np.where(telling, np.fmax(as_sum, 0), 0)
     is_sum = error <= np.minimum(shown + 0.6 * step * np.sqrt(count), ROUNDING * size)

@@ -120,6 +120,7 @@ def _subtotals(single: Floats, values: Floats, first: int, step: Floats) -> Ints
     weights = 1 / np.abs(single[first, summed])
     keys, running = (values @ weights).tolist(), values.cumsum(axis=0) - values
     rows, total, left_out = [first], sum(keys[:first]), values[first]
+    beyond = 2 * max(keys) if min(keys) >= 0 else np.inf  # no later row can be so large a sum
     # Where the open group of each tier began: the sum of the keys, the row, and the column sums.
     tiers = [(total, first, running[first]), *[(0.0, 0, 0 * left_out)] * 3]
     for row, key in enumerate(keys[first + 1 :], first + 1):
@@ -134,6 +135,8 @@ def _subtotals(single: Floats, values: Floats, first: int, step: Floats) -> Ints
                     break
         else:
             total += key
+            if total - tiers[0][0] > beyond:
+                break
     return np.array(rows)
 
 
@@ -160,7 +163,7 @@ def _judged(figures: Figures, rows: Ints, step: Floats, closing: bool) -> Findin
     # Many an observation is near the mean, and a group could have ended at any of its rows.
     cost = np.where(marks > 0, 0, 2.0 * ~is_sum + (0 if closing else np.log10(stops - since_last)))
     agrees = digits - cost >= _AGREES
-    data = figures.single(np.setdiff1d(np.arange(stops[-1]), rows))
+    data = figures.single(np.delete(np.arange(stops[-1]), rows[rows < stops[-1]]))
     if closing:  # a maximum, a count or a deviation
         statistics = other_statistics(values, data)
         is_other = ~agrees & (statistics > 0) & (own.labels < 0) & (marks >= _LABEL)

@@ -15,8 +15,9 @@ from reta.reader.locating.summaries import DECISIVE, Finding, find_summaries
 from reta.reader.options import ReadOptions
 from reta.reader.reading import LeftOut
 from reta.reader.remarks import Cell, Remark, remark
+from reta.threads import ordered_map
 
-_HELD_CELLS = 2_000_000  # past these, runs of ordinary rows are held as their sums
+_HELD_ROWS = 2000  # past these, runs of ordinary rows are held as their sums
 _MOST_QUOTED = 200
 
 
@@ -52,40 +53,53 @@ class TotalSearch:
             self.found = Totals()
             return
         figures = self._parser.figures(first, 0)
-        if first.footer:
+        if first.footer and len(figures) <= _HELD_ROWS:
             self.found = self._concluded(figures, [first])
             return
         sizes = np.nan_to_num(np.abs(figures.values))
         self._peaks = dict(zip(parser.numeric, sizes.max(axis=0), strict=True))
-        finding = find_summaries(figures)
-        self._holds_all = bool(finding and len(finding.rows) > 1)
+        finding = find_summaries(figures[:_HELD_ROWS])
+        # Short groups may have more subtotals than a long run keeps large values.
+        self._holds_all = bool(finding and (len(finding.rows) > 1 or finding.digits >= DECISIVE))
         outweighs = (sizes.max(axis=0) > 0.48 * sizes.sum(axis=0)).any()
-        if finding or outweighs or figures.labels[0] > 0 or options.totals == "drop":
+        if first.footer:
+            self.found = self._concluded(self._held(figures, 0), [first])
+        elif finding or outweighs or figures.labels[0] > 0 or options.totals == "drop":
             self.search()
 
     def search(self) -> None:
         parts, held, line = [], 0, 0
         for piece in self._pieces():
-            figures = self._parser.figures(piece, line)
-            held, line = held + figures.values.size, int(piece.lines[-1])
-            is_held = held <= _HELD_CELLS or self._holds_all
-            parts.append(figures if is_held else condensed(figures))
+            parts.append(self._held(self._parser.figures(piece, line), held))
+            held, line = held + len(piece.lines), int(piece.lines[-1])
         self.found = self._concluded(Figures.joined(parts), self._pieces())
+
+    def _held(self, figures: Figures, before: int) -> Figures:
+        if self._holds_all or before + len(figures) <= _HELD_ROWS:
+            return figures
+        step = 50 * _HELD_ROWS
+        runs = range(0, len(figures), step)
+        return Figures.joined([condensed(figures[start : start + step]) for start in runs])
 
     def gives_reason(self, piece: Piece, sums: dict[str, Floats]) -> bool:
         """Whether a piece, of which some columns are numbers by now, may hold a summary.
 
-        `sums` carries the sum and the count of some columns from one piece to the next.
+        `sums` carries the sum, count and largest value of some columns from piece to piece.
         """
         typed = [c.name for c in piece.cells if c.dtype.is_numeric() and c.name in self._peaks]
         for name in both_ends(typed, 4):
             column, peak = piece.cells[name].cast(pl.Float64), self._peaks[name]
-            before = sums.get(name, np.zeros(2))
-            total, count = sums[name] = before + np.array([column.sum(), column.count()])
-            largest = cast(float, column.max() if total >= 0 else column.min()) or 0
+            if not column.count():
+                continue
+            before = sums.get(name, np.zeros(3))
+            total, count = before[:2] + np.array([column.sum(), column.count()])
+            largest = max(cast(float, column.max()), cast(float, column.min()), key=abs)
+            sums[name] = np.array([total, count, record := max(largest, before[2], key=abs)])
             if abs(largest) > 4 * peak and _has_large_sum(column, before[0], total, largest, peak):
                 return True
-            if piece.footer and count and len(column) and (last := column[-1]):
+            if piece.footer and abs(total - 2 * record) < ROUNDING * abs(record):
+                return True
+            if piece.footer and (last := column[-1]):
                 shown = 0.51 * min(last_place(np.array(last)).item(), 1)
                 if min(abs(total - 2 * last), abs(total / count - last)) <= shown < peak / 300:
                     return True
@@ -102,7 +116,8 @@ class TotalSearch:
 
     def _pieces(self) -> Iterable[Piece]:
         hints = dict.fromkeys(self._parser.names)
-        return (piece for split in self._grid.pieces() if len((piece := split(hints)).lines))
+        pieces = ordered_map(lambda split: split(hints), self._grid.pieces())
+        yield from (piece for piece in pieces if len(piece.lines))
 
     def _concluded(self, figures: Figures, pieces: Iterable[Piece]) -> Totals:
         file, layout = self._grid.origin.name, self._grid.layout
