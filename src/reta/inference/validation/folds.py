@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -17,8 +17,7 @@ from reta.formula.syntax import Chain, Expr, Name, Parens, columns_of
 from reta.inference.groups import scrambled
 
 T = TypeVar("T")
-_DEALT = 10_000  # up to this many rows, the folds' sizes differ by at most one
-_PERIOD = 65_521  # a prime, so that no cycle in the data falls in step with it
+_PERIOD = 8191  # rows, after which the folds repeat: a prime, unlike any cycle of a calendar
 _WEIGHTS = "(weights)"  # a name that the dot of a formula passes over
 
 
@@ -35,12 +34,11 @@ class Folds:
 
     @classmethod
     def seeded(cls, fit: Fit, count: int, seed: int) -> "Folds":
-        size = fit.nobs if fit.nobs <= _DEALT else _PERIOD
+        """The rows are shuffled and dealt, so the folds are of nearly one size."""
         start = scrambled(np.array([(seed + 1) % 2**64], np.uint64))
-        tickets = scrambled(np.arange(size, dtype=np.uint64) * 0x9E3779B97F4A7C15 + start)
-        if fit.nobs > _DEALT:
-            return cls(count, (((tickets >> 32) * count) >> 32).astype(np.intp))
-        return cls(count, np.argsort(tickets) % count, rows_used(fit))
+        numbers = np.arange(min(fit.nobs, _PERIOD), dtype=np.uint64)
+        labels = np.argsort(scrambled(numbers * 0x9E3779B97F4A7C15 + start)) % count
+        return cls(count, labels, rows_used(fit) if fit.nobs <= _PERIOD else None)
 
     @classmethod
     def of_rows(cls, rows: Ints) -> "Folds":
@@ -50,13 +48,28 @@ class Folds:
     def of(self, rows: range | Ints) -> Ints:
         """-1 for a row that is in no fold."""
         if self.rows is None and isinstance(rows, range):
-            first = self.labels[rows.start % _PERIOD :][: len(rows)]
-            return np.concatenate([first, np.resize(self.labels, len(rows) - len(first))])
+            first = rows.start % _PERIOD
+            return np.tile(self.labels, (first + len(rows)) // _PERIOD + 1)[first:][: len(rows)]
         index = np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
         if self.rows is None:
             return self.labels.take(index % _PERIOD)
         places = np.searchsorted(self.rows, index).clip(max=len(self.rows) - 1)
         return np.where(self.rows[places] == index, self.labels[places], -1)
+
+    def members(self, rows: range | Ints) -> Iterator[Ints]:
+        """For each fold, the places among `rows` of its own."""
+        if self.rows is not None or not isinstance(rows, range):
+            labels = self.of(rows).astype(np.int16)
+            yield from (np.flatnonzero(labels == fold) for fold in range(self.count))
+            return
+        starts = np.arange(-(rows.start % _PERIOD), len(rows), _PERIOD)[:, None]
+        for own in self._in_a_period:
+            places = (starts + own).ravel()
+            yield places[places.searchsorted(0) : places.searchsorted(len(rows))]
+
+    @cached_property
+    def _in_a_period(self) -> list[Ints]:
+        return [np.flatnonzero(self.labels == fold) for fold in range(self.count)]
 
 
 def rows_used(fit: Fit) -> Ints:

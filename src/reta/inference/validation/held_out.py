@@ -132,15 +132,16 @@ def by_cross_products(
 def _fold_tables(
     basis: Basis, folds: Folds, logged: LoggedResponse | None, block: Block
 ) -> list[products.Tables]:
-    working, fold = working_of(basis, block), folds.of(block.rows)
-    narrow = fold.astype(np.int8 if folds.count < 128 else np.int16)
+    working = working_of(basis, block)
     y, weights = block.y if logged is None else logged.antilog(block.y), block.weights
     found, sums = [], []
-    for own in (np.flatnonzero(narrow == each) for each in range(folds.count)):
-        coded = [Coded(c.part, c.cell[own], _taken(c.value, own)) for c in working.coded]
-        part = Working(working.dense.take(own, 1, mode="clip"), coded, _taken(working.weights, own))
+    for own in folds.members(block.rows):
+        coded = [Coded(c.part, c.cell[own], values_at(c.value, own)) for c in working.coded]
+        part = Working(
+            working.dense.take(own, 1, mode="clip"), coded, values_at(working.weights, own)
+        )
         found.append(products.tables_of(part, part.weights))
-        sums.append(weighted_sums(y.take(own, mode="clip"), _taken(weights, own)))
+        sums.append(weighted_sums(y.take(own, mode="clip"), values_at(weights, own)))
     return [*found, sums]
 
 
@@ -148,7 +149,7 @@ def weighted_sums(y: Floats, weights: Floats | None) -> Floats:
     return np.array((len(y), y.sum()) if weights is None else (weights.sum(), weights.dot(y)))
 
 
-def _taken(values: Floats | None, places: Ints) -> Floats | None:
+def values_at(values: Floats | None, places: Ints) -> Floats | None:
     return None if values is None else values[places]
 
 
@@ -190,12 +191,16 @@ def _of_folds(
 
 def _by_fold(working: Working, laid_out: list[Floats], fold: Ints) -> Floats:
     """Each row times the coefficients of its own fold."""
-    dense = laid_out[0]
-    if dense.shape[1] <= 3 * len(dense):  # BLAS does every fold sooner than NumPy picks one
-        places = fold * len(fold) + np.arange(len(fold))
-        total = dense.T.dot(working.dense).take(places, mode="clip")
+    dense, size = laid_out[0], len(fold)
+    if dense.shape[1] <= len(dense):  # BLAS does every fold sooner than NumPy picks one
+        total = dense.T.dot(working.dense).take(fold * size + np.arange(size), mode="clip")
     else:
-        total = np.einsum("ij,ij->j", dense.take(fold, 1, mode="clip"), working.dense)
+        total, term = np.zeros(size), np.empty(size)
+        for coefficients, row in zip(dense, working.dense, strict=True):
+            if (coefficients == 1).all():  # the response
+                total += row
+            else:
+                total += np.multiply(coefficients.take(fold, out=term, mode="clip"), row, out=term)
     for coded, table in zip(working.coded, laid_out[1:], strict=True):
         total += coded.scaled(table.take(coded.cell * table.shape[1] + fold, mode="clip"))
     return np.asarray(total)

@@ -11,7 +11,7 @@ from reta.design.block import Block
 from reta.fit import Fit
 from reta.inference.unlogging import LoggedResponse
 from reta.inference.validation.folds import Folds
-from reta.inference.validation.held_out import HeldOut, weighted_sums
+from reta.inference.validation.held_out import HeldOut, values_at, weighted_sums
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,8 @@ def _sums(logged: LoggedResponse | None, folds: Folds | None, block: Block) -> F
     y, weights = block.y if logged is None else logged.antilog(block.y), block.weights
     if folds is None:
         return weighted_sums(y, weights)[None]
-    members = np.equal.outer(np.arange(folds.count), folds.of(block.rows))
-    return np.array(
-        [weighted_sums(y, own * (1.0 if weights is None else weights)) for own in members]
-    )
+    members = folds.members(block.rows)
+    return np.array([weighted_sums(y[own], values_at(weights, own)) for own in members])
 
 
 def on_scale(logged: LoggedResponse | None, held: HeldOut) -> tuple[Floats, Floats]:
