@@ -215,7 +215,9 @@ class ModelTable(Result, Generic[Kind]):
         sizes = [(e.estimates.estimate[at], e.estimates.se[at]) for e, at in numbers.values()]
         write = _writer([value for pair in sizes for value in pair])
         if self.options.given:
-            write = _paper_writer([se for _estimate, se in sizes], write)
+            with_limits = numbers.values() if self.options.intervals else ()
+            limits = [end[at] for each, at in with_limits for end in each.interval]
+            write = _paper_writer([se for _estimate, se in sizes], limits, write)
         for column, (each, at) in numbers.items():
             value, se, p = each.estimates.estimate[at], each.estimates.se[at], each.estimates.p[at]
             if not self.options.intervals:
@@ -310,11 +312,17 @@ def _minus(text: str) -> str:
     return text.replace("-", "−")
 
 
-def _paper_writer(errors: Sequence[float], usual: Callable[[float], str]) -> Callable[[float], str]:
-    """To the second significant digit of the smallest standard error, with a true minus sign."""
+def _paper_writer(
+    errors: Sequence[float], limits: Sequence[float], usual: Callable[[float], str]
+) -> Callable[[float], str]:
+    """To the second digit of the least error, or further if a limit would round to zero."""
     least = min((se for se in errors if 0 < se < math.inf), default=0)
-    places = max(1 - math.floor(math.log10(least)), 0) if least > 1e-6 else None
-    return lambda value: _minus(usual(value) if places is None else fixed(value, places))
+    if least <= 1e-6:
+        return lambda value: _minus(usual(value))
+    first = max(1 - math.floor(math.log10(least)), 0)
+    enough = (n for n in (first, first + 1) if all(round(end, n) for end in limits))
+    places = next(enough, first + 2)
+    return lambda value: _minus(fixed(value, places))
 
 
 def _stars(p: float) -> str:
