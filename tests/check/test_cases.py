@@ -358,3 +358,12 @@ def test_glejsers_p_is_that_of_a_plain_regression(spreads):
     data = {"s": model.influence()["std_residual"].abs(), "x": x, "rank": stats.rankdata(x)}
     plain_test = reta.lm("s ~ rank" if spreads[2] > 1 else "s ~ cut(x, 3)", data)
     assert f"Glejser's test, p = {plain_test.anova().table['p'][0]:.2g})" in words(model.check())
+
+
+@pytest.mark.parametrize("lang", ["en", "pt"])
+def test_a_statement_is_the_text_without_its_advice(lang):
+    check = reta.lm("notas ~ faltas", reta.example("notas")).check(lang=lang)
+    for each in check.verdicts:
+        text, statement = plain(each.text), plain(each.statement)
+        assert text.startswith(statement) and statement.endswith(".") and "vcov" not in statement
+        assert (text == statement) == (each.status == "ok")

@@ -11,6 +11,7 @@ from reta.messages import _, listing, number
 from reta.prose.check.verdict import (
     FEWEST_DF,
     Verdict,
+    advised,
     cured,
     doubt,
     excused,
@@ -42,7 +43,7 @@ def variance(fit: Fit, found: Diagnosis) -> Verdict | None:
         effect = _("The usual standard errors and prediction intervals are then unreliable.")
         advice = robust_errors(found, 'vcov="HC3"', "--vcov HC3", "sandwich::vcovHC(m)")
         if advice and found.clusters and found.clusters.grade == "fault":
-            advice = _("Clustered standard errors allow for this too.")
+            advice = advised(_("Clustered standard errors allow for this too."))
         aside = _("The Breusch-Pagan test does not detect this.") if test.p >= USUAL else ""
         text = sentences(_uneven(spread), aside, effect, cured("variance", found), advice)
         return Verdict("variance", "warning", title, text, finding)

@@ -9,6 +9,7 @@ from reta.prose.check.verdict import (
     FEWEST_DF,
     Status,
     Verdict,
+    advised,
     cured,
     doubt,
     named,
@@ -69,9 +70,10 @@ def _meaning(found: Diagnosis) -> Text:
     if order.cause:
         message = _(
             "But the order of the rows follows {names}, where the model misses a pattern that"
-            " accounts for it. Correct the model first, and check again."
+            " accounts for it."
         )
-        return fill(message, names=names)
+        advice = advised(_("Correct the model first, and check again."))
+        return sentences(fill(message, names=names), advice)
     effect = _("If the rows are in order of time or place, the usual p-values are unreliable.")
     advice = robust_errors(found, 'vcov="NW"', "--vcov NW", "sandwich::NeweyWest(m)")
     if not order.is_positive:  # neither sorting nor shared groups make neighbours differ
@@ -81,7 +83,7 @@ def _meaning(found: Diagnosis) -> Text:
         message = _(
             "If the rows are merely sorted by {names}, look for a pattern along it instead."
         )
-    return sentences(effect, advice, fill(message, names=names))
+    return sentences(effect, advice, advised(fill(message, names=names)))
 
 
 def _clustered(title: str, found: Diagnosis, units: Clusters) -> Verdict:
@@ -117,5 +119,5 @@ def _clustered(title: str, found: Diagnosis, units: Clusters) -> Verdict:
     ]
     if found.has_robust_errors and units.count < _MANY_CLUSTERS:
         message = _("With only {count} groups, those standard errors are rough.")
-        texts.append(fill(message, count=units.count))
+        texts.append(advised(fill(message, count=units.count)))
     return Verdict("independence", "warning", title, sentences(*texts, source), finding)

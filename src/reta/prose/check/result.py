@@ -1,7 +1,9 @@
 """`check()`: a verdict on each assumption, the tests behind them, and what to try next."""
 
 import math
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import ClassVar
 
 import polars as pl
 
@@ -28,17 +30,6 @@ from reta.tables.result import Result
 
 __all__ = ["Check", "Verdict", "check"]
 
-_JUDGES = (
-    terms.linearity,
-    terms.omitted,
-    errors.variance,
-    errors.normality,
-    independence.independence,
-    rows.outliers,
-    rows.influence,
-    terms.collinearity,
-    rows.fragility,
-)
 _FEW_DF = 20
 _TOO_FEW_DF = 8  # with fewer, finding nothing says nothing
 
@@ -51,6 +42,18 @@ class Check(Result):
     judged and that no verdict is a warning. `suggestions` are formulas, the most promising first.
     """
 
+    _judges: ClassVar[Sequence[Callable[[Fit, Diagnosis], Verdict | None]]] = (
+        terms.linearity,
+        terms.omitted,
+        errors.variance,
+        errors.normality,
+        independence.independence,
+        rows.outliers,
+        rows.influence,
+        terms.collinearity,
+        rows.fragility,
+    )
+
     def __init__(self, fit: Fit, found: Diagnosis | None) -> None:
         self._formula, self._nobs, self._df = str(fit.formula), fit.nobs, fit.df_residual
         self._weighted = fit.design.request.weights is not None
@@ -61,7 +64,7 @@ class Check(Result):
                 Verdict("residuals", "neutral", _("Residuals"), message),
             )
         else:
-            self.verdicts = tuple(filter(None, (judge(fit, found) for judge in _JUDGES)))
+            self.verdicts = tuple(filter(None, (judge(fit, found) for judge in self._judges)))
         self.ok = found is not None and all(each.status != "warning" for each in self.verdicts)
         self.status: Status = "ok"
         if self._findings("warning"):

@@ -11,6 +11,7 @@ from reta.messages import _, ngettext, number
 from reta.prose.check.verdict import (
     Status,
     Verdict,
+    advised,
     cured,
     named,
     p_is,
@@ -30,11 +31,13 @@ def outliers(fit: Fit, found: Diagnosis) -> Verdict:
         message = _(
             "Rows {rows} lie far from the fit of the others, and hide one another from tests of one"
             " row at a time. Without them, the residual standard deviation goes from {before} to"
-            " {after}. Look for what they have in common: they may follow another"
-            " relation."
+            " {after}."
         )
         before, after = (number(sigma, 3) for sigma in masked.sigma)
         text: Text = fill(message, rows=rows_named(masked.rows), before=before, after=after)
+        text = sentences(
+            text, advised(_("Look for what they have in common: they may follow another relation."))
+        )
         finding = fill(_("{count} outliers"), count=len(masked.rows))
         return Verdict("outliers", "warning", title, text, finding)
     row, size, p = far.farthest + 1, number(far.test.statistic, 2), p_is(far.test.p)
@@ -61,7 +64,9 @@ def outliers(fit: Fit, found: Diagnosis) -> Verdict:
         texts.append(_("Among this many rows, no single one has much weight in the results."))
     if far.grade == "small":
         return Verdict("outliers", "ok", title, sentences(*texts))
-    advice = _("Look for a mistake in the data, but do not delete a row only for being far.")
+    advice = advised(
+        _("Look for a mistake in the data, but do not delete a row only for being far.")
+    )
     status: Status = "warning" if far.grade == "fault" else "neutral"
     text = sentences(*texts, cured("outliers", found) or advice)
     return Verdict("outliers", status, title, text, finding)
@@ -118,7 +123,9 @@ def _drives(found: Influence, cure: Text) -> Text:
     if found.others:
         message = _("Other rows of great influence: {rows}.")
         texts.append(fill(message, rows=rows_named(found.others)))
-    advice = _("Check that it was recorded correctly, and report the results with and without it.")
+    advice = advised(
+        _("Check that it was recorded correctly, and report the results with and without it.")
+    )
     return sentences(*texts, cure or advice)
 
 
@@ -139,7 +146,7 @@ def fragility(fit: Fit, found: Diagnosis) -> Verdict | None:
     is_overturned = is_central and first.p < USUAL and 2 * first.flips >= deletions
     is_hollow = any(each.p < ALARM / 10 for each in fragile)
     texts = [_flips(each, deletions) for each in fragile[:3]]
-    advice = _("Report the estimate with its interval, rather than a yes or no at 5%.")
+    advice = advised(_("Report the estimate with its interval, rather than a yes or no at 5%."))
     if not (is_overturned or first.is_reversal):
         reason = _("That is usual for a p-value near 0.05, and no fault of the model.")
         return Verdict("fragility", "ok", title, sentences(*texts, reason, advice))

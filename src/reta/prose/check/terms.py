@@ -15,6 +15,7 @@ from reta.prose.check.verdict import (
     Assumption,
     Status,
     Verdict,
+    advised,
     cured,
     doubt,
     excused,
@@ -89,17 +90,19 @@ def _quoted(shape: AddedTerms) -> AddedTerm:
 def _of_codes(title: str, found: Diagnosis) -> Verdict:
     shape, names = found.assessment.shape, named(*found.codes)
     message = ngettext(
-        "{names} looks like codes for groups, but was fitted as a quantity. If its numbers are only"
-        " labels, write {factors}.",
-        "{names} look like codes for groups, but were fitted as quantities. If their numbers are"
-        " only labels, write {factors}.",
+        "{names} looks like codes for groups, but was fitted as a quantity.",
+        "{names} look like codes for groups, but were fitted as quantities.",
         len(found.codes),
     )
     factors = named(*(f"factor({code})" for code in found.codes))
-    texts: list[Text] = [fill(message, names=names, factors=factors)]
+    advice = fill(_("If the numbers are only labels, write {factors}."), factors=factors)
+    texts: list[Text] = [fill(message, names=names), advised(advice)]
     finding: Text = fill(_("codes fitted as quantities ({names})"), names=names)
     if (term := shape.of_kind("codes")) and term.p < USUAL:
-        texts.append(_about(_("That lowers the residual variance by {share} (F test, {p})."), term))
+        message = _(
+            "A factor in place of the codes lowers the residual variance by {share} (F test, {p})."
+        )
+        texts.append(_about(message, term))
     others = AddedTerms([t for t in shape.terms if not {*t.candidate.about} & {*found.codes}])
     if others.grade == "fault":
         seen, second = _wrong_shape(_quoted(others))
@@ -208,7 +211,7 @@ def omitted(_fit: Fit, found: Diagnosis) -> Verdict | None:
     if gaps := [term.candidate.about[0] for term in tried.faults if not term.is_complete]:
         message = _("Adding {names} would leave out rows, because of missing values.")
         texts.append(fill(message, names=named(*gaps)))
-    texts.append(_("Whether a column belongs in the model depends on your question."))
+    texts.append(advised(_("Whether a column belongs in the model depends on your question.")))
     return Verdict("omitted", "warning", title, sentences(*texts), finding)
 
 

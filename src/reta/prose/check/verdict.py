@@ -40,8 +40,33 @@ class Verdict:
     text: Text
     finding: Text = ""
 
+    @property
+    def statement(self) -> Text:
+        """`text` without its advice, for a report that is handed in."""
+        return _without_advice(self.text)
 
-def sentences(*texts: Text) -> Text:
+
+class Advice(tuple[Text, ...]):
+    """Sentences that tell the analyst what to do, and say nothing about the data."""
+
+
+def advised(*texts: Text) -> Text:
+    return Advice(joined) if (joined := sentences(*texts)) else ""
+
+
+def _without_advice(text: Text) -> Text:
+    if not isinstance(text, tuple):
+        return text
+    kept = list[Text]()
+    for piece in text:
+        if not isinstance(piece, Advice):
+            kept.append(_without_advice(piece))
+        elif kept[-1:] == [" "]:
+            kept.pop()
+    return tuple(kept)
+
+
+def sentences(*texts: Text) -> tuple[Text, ...]:
     """Whole sentences, one after another. Empty ones are passed over."""
     return tuple(piece for text in texts if text for piece in (" ", text))[1:]
 
@@ -84,12 +109,14 @@ def robust_errors(found: Diagnosis, argument: str, option: str, covariance: str)
         " command, or {r} in R."
     )
     python, r = Code(f"m.summary({argument})"), Code(f"lmtest::coeftest(m, {covariance})")
-    return fill(message, python=python, command=Code(option), r=r)
+    return advised(fill(message, python=python, command=Code(option), r=r))
 
 
 def doubt(assumption: Assumption, title: str, evidence: Text, finding: Text) -> Verdict:
     """For a departure that would matter, but whose evidence falls short of a warning."""
-    caution = _("The evidence is not conclusive, so look at the residual plots.")
+    caution = sentences(
+        _("The evidence is not conclusive."), advised(_("Look at the residual plots."))
+    )
     return Verdict(assumption, "neutral", title, sentences(evidence, caution), finding)
 
 
@@ -99,7 +126,7 @@ def cured(assumption: Assumption, found: Diagnosis) -> Text:
     if cures:
         return fill(_("This goes away with {formula}."), formula=Code(cures[0]))
     if found.all_rows.outliers.is_gross and assumption in ("linearity", "variance", "normality"):
-        message = _("Row {row} may be most of the cause, so look into it first.")
+        message = _("Row {row} may be most of the cause.")
         return fill(message, row=found.far_rows[0] + 1)
     return ""
 
