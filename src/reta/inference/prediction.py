@@ -27,7 +27,7 @@ INTERVALS = ("confidence", "prediction")
 
 
 @dataclass
-class _Flagged:
+class _RowNotes:
     """The rows whose prediction needs a word: the first of each kind, and how many there are."""
 
     inestimable: list[int] = field(default_factory=list)
@@ -35,7 +35,7 @@ class _Flagged:
     outside: dict[str, tuple[int, float]] = field(default_factory=dict)
     outside_count: int = 0
 
-    def add(self, other: "_Flagged") -> None:
+    def add(self, other: "_RowNotes") -> None:
         self.inestimable = (self.inestimable + other.inestimable)[:8]
         self.inestimable_count += other.inestimable_count
         self.outside = other.outside | self.outside
@@ -56,11 +56,11 @@ class _BatchPredictor:
     weights: Expr
     learned: Knowledge  # by the weights
 
-    def __call__(self, batch: Batch) -> tuple[pl.DataFrame, _Flagged]:
+    def __call__(self, batch: Batch) -> tuple[pl.DataFrame, _RowNotes]:
         known = columns_as_fitted(self.design, self.spelled, batch)
         names = ["fit"] if self.critical is None else ["fit", "se_fit"]
         results = {name: np.full(batch.size, np.nan) for name in names}
-        flagged = _Flagged()
+        flagged = _RowNotes()
         for block in blocks_of(self.design, (), known):
             rows, at = self.evaluator(block), block.rows
             places: slice | Ints
@@ -75,7 +75,7 @@ class _BatchPredictor:
                 lost = block.index[~estimable]
                 for values in results.values():
                     values[lost - batch.start] = np.nan
-                flagged.add(_Flagged((lost[:8] + 1).tolist(), len(lost)))
+                flagged.add(_RowNotes((lost[:8] + 1).tolist(), len(lost)))
         if self.critical is not None:
             weights = self._weights(batch) if self.is_prediction else None
             results = _interval(
@@ -91,8 +91,8 @@ class _BatchPredictor:
             raise DataError(_("The weights of a prediction interval must be positive numbers."))
         return weights
 
-    def _outside(self, start: int, columns: dict[str, Column]) -> _Flagged:
-        flagged, anywhere = _Flagged(), None
+    def _outside(self, start: int, columns: dict[str, Column]) -> _RowNotes:
+        flagged, anywhere = _RowNotes(), None
         for name, (low, high) in self.ranges.items():
             values = np.asarray(columns[name])
             if not len(values) or (values.min() >= low and values.max() <= high):
@@ -176,7 +176,7 @@ def predictions(
         learned=learn([weights], new),
     )
     columns = [*spelled.values(), *columns_of(weights)]
-    flagged = _Flagged()
+    flagged = _RowNotes()
     for frame, found in new.map(list(dict.fromkeys(columns)) or new.names[:1], task):
         flagged.add(found)
         yield frame
@@ -211,7 +211,7 @@ def _warn_of_unit_weight(fitted: Expr | None, quiet: bool) -> None:
         )
 
 
-def _warn_of(flagged: _Flagged, ranges: Mapping[str, Range]) -> None:
+def _warn_of(flagged: _RowNotes, ranges: Mapping[str, Range]) -> None:
     if flagged.inestimable:
         message = _(
             "Rows with no prediction, because it would depend on a coefficient that the data could"

@@ -15,8 +15,8 @@ from reta.inference.sampling import sample_rows
 from reta.messages import _
 from reta.plots.fits import FitOptions, band_key
 from reta.plots.points import draw_cloud
-from reta.plots.sheet import Sheet
-from reta.plots.style import GUIDE, LINE, Scale, dress, hattable, ink, signed
+from reta.plots.sheet import FigureLayout
+from reta.plots.style import GUIDE, LINE, AxisScale, dress, hattable, ink, signed
 
 _MOST_GUIDES = 12
 
@@ -29,14 +29,14 @@ def calibration_plot(
     equation: tuple[str, Expr],
     ax: Any,
 ) -> Figure:
-    fit, curve, sheet = calibrator.model.with_rows(), calibrator.curve, Sheet.of(ax)
-    ax, sample = sheet.axes[0], sample_rows(fit, MOST_DOTS, [curve.x.name])
+    fit, curve, layout = calibrator.model.with_rows(), calibrator.curve, FigureLayout.of(ax)
+    ax, sample = layout.axes[0], sample_rows(fit, MOST_DOTS, [curve.x.name])
 
     def reading(signal: Floats) -> Floats:
         return signal if calibrator.logged is None else calibrator.logged.antilog(signal)
 
     standards = np.asarray(sample.columns[curve.x.name])
-    draw_cloud(sheet, ax, cloud_of(standards, reading(sample.y), sample.index))
+    draw_cloud(layout, ax, cloud_of(standards, reading(sample.y), sample.index))
     x = np.linspace(*curve.standards, 200)
     signal, variance = curve.at(x)
     ax.plot(x, reading(signal), color=LINE, linewidth=1.8)
@@ -45,7 +45,7 @@ def calibration_plot(
         ax.fill_between(
             x, reading(signal - half), reading(signal + half), color=LINE, alpha=0.22, linewidth=0
         )
-        sheet.key |= band_key(FitOptions.of("confidence", level))
+        layout.key |= band_key(FitOptions.of("confidence", level))
     has_x = np.isfinite(found.x)
     if has_x.any():
         at, y = found.x[has_x], found.y[has_x]
@@ -57,12 +57,12 @@ def calibration_plot(
         ends = np.array([found.lwr[has_x], found.upr[has_x]])
         errors = np.where(np.isfinite(ends).all(0), np.abs(ends - at), np.nan)
         label = _("Reading, with its {percent}% limits").format(percent=signed(100 * level, 6))
-        sheet.key[label] = ax.errorbar(
+        layout.key[label] = ax.errorbar(
             at, y, xerr=errors, fmt="D", color=ink(), ms=4, capsize=3, lw=1.1, zorder=4
         )
         left, bottom = ax.set_xlim(ax.get_xlim())[0], ax.set_ylim(ax.get_ylim())[0]
         for across, up in zip(at, y, strict=True) if len(at) <= _MOST_GUIDES else ():
             ax.plot([left, across, across], [up, up, bottom], "--", color=GUIDE, linewidth=0.8)
-    dress(ax, Scale(labels.name(curve.x)), Scale(labels.name(calibrator.y)))
-    sheet.heading, sheet.is_equation = [hattable(*equation)], True
-    return sheet.finish()
+    dress(ax, AxisScale(labels.name(curve.x)), AxisScale(labels.name(calibrator.y)))
+    layout.heading, layout.is_equation = [hattable(*equation)], True
+    return layout.finish()

@@ -13,7 +13,7 @@ from reta.inference.curves.curve import CurveFit
 from reta.inference.grid import Predictor
 from reta.inference.plot_data import effects
 from reta.inference.plot_data.cloud import Limits
-from reta.inference.plot_data.effects import Trace, View
+from reta.inference.plot_data.effects import EffectPanel, Trace
 from reta.inference.plot_data.surface import Surface
 from reta.plots.fits import (
     FitOptions,
@@ -25,8 +25,8 @@ from reta.plots.fits import (
 )
 from reta.plots.points import draw_cloud
 from reta.plots.scatter import add_traces, remember, target
-from reta.plots.sheet import Sheet
-from reta.plots.style import COLOURS, DASHES, LINE, Scale, dress, ink, window_of
+from reta.plots.sheet import FigureLayout
+from reta.plots.style import COLOURS, DASHES, LINE, AxisScale, dress, ink, window_of
 
 
 def curve_plot(curve: CurveFit, options: FitOptions, ax: Axes | None) -> Figure:
@@ -39,14 +39,14 @@ def curve_plot(curve: CurveFit, options: FitOptions, ax: Axes | None) -> Figure:
         band = curve.bands(line.x, options.level, surface.weights_at(view.predictor, line.x))
         return Trace(line.x, line.fit, np.array(band.confidence), np.array(band.prediction))
 
-    sheet = Sheet.of(ax)
-    draw_fit(sheet, sheet.axes[0], view, cloud, tracer, options)
-    _dress(sheet.axes[0], curve, options.window, options.labels)
+    layout = FigureLayout.of(ax)
+    draw_fit(layout, layout.axes[0], view, cloud, tracer, options)
+    _dress(layout.axes[0], curve, options.window, options.labels)
     if curve.linear.df_residual:
-        sheet.key |= band_key(options)
-    sheet.notes += model_notes(surface, [view], options)
-    set_equation(sheet, equation_text(curve), curve.y, curve.r_squared)
-    return sheet.finish()
+        layout.key |= band_key(options)
+    layout.notes += model_notes(surface, [view], options)
+    set_equation(layout, equation_text(curve), curve.y, curve.r_squared)
+    return layout.finish()
 
 
 def add_curve(curve: CurveFit, ax: Axes | None, style: Mapping[str, Any]) -> Axes:
@@ -59,9 +59,9 @@ def forms_plot(curves: Sequence[CurveFit], ax: Axes | None, xlim: Limits, ylim: 
     """Curves that were fitted to the same rows."""
     window, (surface, view) = window_of(xlim, ylim), _view(curves[0])
     (cloud,) = effects.clouds(surface, [view], window)
-    sheet = Sheet.of(ax)
-    ax, colours = sheet.axes[0], (LINE, ink(), *COLOURS[2:5], COLOURS[1])
-    draw_cloud(sheet, ax, cloud)
+    layout = FigureLayout.of(ax)
+    ax, colours = layout.axes[0], (LINE, ink(), *COLOURS[2:5], COLOURS[1])
+    draw_cloud(layout, ax, cloud)
     for place, curve in enumerate(curves):
         line = _trace(curve, window[0] or curve.x_range)
         look: dict[str, Any] = {
@@ -69,14 +69,14 @@ def forms_plot(curves: Sequence[CurveFit], ax: Axes | None, xlim: Limits, ylim: 
             "linestyle": DASHES[place % len(DASHES)],
         }
         (drawn,) = ax.plot(line.x, line.fit, linewidth=1.7, zorder=3, **look)
-        sheet.key[": ".join([form_name(curve), *r_squared_text(curve.r_squared)])] = drawn
+        layout.key[": ".join([form_name(curve), *r_squared_text(curve.r_squared)])] = drawn
     _dress(ax, curves[0], window)
-    return sheet.finish()
+    return layout.finish()
 
 
-def _view(curve: CurveFit) -> tuple[Surface, View]:
+def _view(curve: CurveFit) -> tuple[Surface, EffectPanel]:
     surface = Surface.of(curve.line.with_rows(), transformed=True)
-    return surface, View(surface.predictors[0])
+    return surface, EffectPanel(surface.predictors[0])
 
 
 def _trace(curve: CurveFit, ends: tuple[float, float]) -> Trace:
@@ -91,6 +91,6 @@ def _dress(
     ax: Axes, curve: CurveFit, window: tuple[Limits, Limits], labels: ColumnLabels = UNLABELLED
 ) -> None:
     source = curve.line.with_rows().source
-    x, y = (Scale.of(Predictor(expr), source, labels) for expr in (curve.x, curve.y))
+    x, y = (AxisScale.of(Predictor(expr), source, labels) for expr in (curve.x, curve.y))
     dress(ax, x, y, *window)
     remember(ax, Predictor(curve.x), curve.y, [""]).lines = 1

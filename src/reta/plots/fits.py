@@ -22,17 +22,17 @@ from reta.inference.goodness import goodness
 from reta.inference.grid import Predictor
 from reta.inference.plot_data import effects
 from reta.inference.plot_data.cloud import MOST_DOTS, Cloud, Limits, slots
-from reta.inference.plot_data.effects import Trace, View
+from reta.inference.plot_data.effects import EffectPanel, Trace
 from reta.inference.plot_data.surface import Surface
 from reta.messages import ModelError, _
 from reta.plots.points import draw_cloud, group_key
 from reta.plots.scatter import remember
-from reta.plots.sheet import Key, Sheet, key_inside
+from reta.plots.sheet import FigureLayout, Key, key_inside
 from reta.plots.style import (
     COLOURS,
     GUIDE,
     LINE,
-    Scale,
+    AxisScale,
     counted,
     dress,
     hattable,
@@ -95,44 +95,44 @@ def fit_plot(fit: Fit, options: FitOptions, ax: Axes | Sequence[Axes] | None) ->
         raise ModelError(message.format(formula=fit.formula))
     clouds = effects.clouds(surface, views, options.window)
 
-    sheet = Sheet.of(ax, len(views))
-    y = Scale.of(Predictor(fit.formula.response), fit.source, options.labels)
-    for own, view, cloud in zip(sheet.axes, views, clouds, strict=True):
+    layout = FigureLayout.of(ax, len(views))
+    y = AxisScale.of(Predictor(fit.formula.response), fit.source, options.labels)
+    for own, view, cloud in zip(layout.axes, views, clouds, strict=True):
         labels = _group_names(view, fit, options.labels)
         tracer = partial(effects.trace, surface, view, level=level)
-        draw_fit(sheet, own, view, cloud, tracer, options)
-        dress(own, Scale.of(view.predictor, fit.source, options.labels), y, *options.window)
+        draw_fit(layout, own, view, cloud, tracer, options)
+        dress(own, AxisScale.of(view.predictor, fit.source, options.labels), y, *options.window)
         key = group_key(labels, cloud, lines=not view.levels)
         if len({each.by for each in views}) == 1:
-            sheet.key = key | sheet.key
+            layout.key = key | layout.key
         elif key:
             key_inside(own, key)
     if len(views) == 1 and not is_partial:
-        remember(sheet.axes[0], views[0].predictor, fit.formula.response, labels).lines = 1
-    if sheet.is_own and len(views) > 1 and options.window[1] is None:
-        _share_y(sheet.axes)
+        remember(layout.axes[0], views[0].predictor, fit.formula.response, labels).lines = 1
+    if layout.is_own and len(views) > 1 and options.window[1] is None:
+        _share_y(layout.axes)
     if fit.df_residual:
-        sheet.key |= band_key(options, any(view.by for view in views))
+        layout.key |= band_key(options, any(view.by for view in views))
     equation = plain_equation(fit, 200)
     if "⋯" in equation:  # if it must be cut short anyway, one line will do
         equation = plain_equation(fit, 62)
-    set_equation(sheet, equation, fit.formula.response, goodness(fit).r_squared)
-    sheet.notes[:0] = _notes(surface, views, options)
-    return sheet.finish()
+    set_equation(layout, equation, fit.formula.response, goodness(fit).r_squared)
+    layout.notes[:0] = _notes(surface, views, options)
+    return layout.finish()
 
 
-def _group_names(view: View, fit: Fit, labels: ColumnLabels) -> list[str]:
+def _group_names(view: EffectPanel, fit: Fit, labels: ColumnLabels) -> list[str]:
     """`sexo = F` and so on for each line of a panel."""
-    scales = {each: Scale.of(each, fit.source, labels) for each in view.by}
+    scales = {each: AxisScale.of(each, fit.source, labels) for each in view.by}
     return [
         ", ".join(f"{scales[each].label} = {scales[each].written(at)}" for each, at in own.items())
         for own in view.settings
     ]
 
 
-def set_equation(sheet: Sheet, equation: str, response: Expr, r_squared: float) -> None:
-    sheet.heading = [hattable(equation, response), *r_squared_text(r_squared)]
-    sheet.is_equation = True
+def set_equation(layout: FigureLayout, equation: str, response: Expr, r_squared: float) -> None:
+    layout.heading = [hattable(equation, response), *r_squared_text(r_squared)]
+    layout.is_equation = True
 
 
 def r_squared_text(value: float) -> list[str]:
@@ -149,7 +149,7 @@ def _share_y(axes: Sequence[Axes]) -> None:
             ax.tick_params(labelleft=False)
 
 
-def _notes(surface: Surface, views: Sequence[View], options: FitOptions) -> list[str]:
+def _notes(surface: Surface, views: Sequence[EffectPanel], options: FitOptions) -> list[str]:
     notes = []
     if effects.is_partial(surface, views[0]):
         message = _(
@@ -171,7 +171,7 @@ def _notes(surface: Surface, views: Sequence[View], options: FitOptions) -> list
     return notes + model_notes(surface, views, options)
 
 
-def model_notes(surface: Surface, views: Sequence[View], options: FitOptions) -> list[str]:
+def model_notes(surface: Surface, views: Sequence[EffectPanel], options: FitOptions) -> list[str]:
     """What the band and the equation take for granted."""
     fit, notes = surface.fit, []
     weight = next(filter(None, (surface.held_weight(view.predictor) for view in views)), None)
@@ -194,10 +194,15 @@ def band_key(options: FitOptions, is_grouped: bool = False) -> Key:
 
 
 def draw_fit(
-    sheet: Sheet, ax: Axes, view: View, cloud: Cloud, tracer: Tracer, options: FitOptions
+    layout: FigureLayout,
+    ax: Axes,
+    view: EffectPanel,
+    cloud: Cloud,
+    tracer: Tracer,
+    options: FitOptions,
 ) -> None:
     """Each group's line covers its own rows, and is dotted where it is extended past them."""
-    draw_cloud(sheet, ax, cloud)
+    draw_cloud(layout, ax, cloud)
     groups = len(view.settings)
     for group in np.unique(cloud.group).tolist() if groups > 1 else [0]:
         own = cloud if groups == 1 else cloud[cloud.group == group]
@@ -216,10 +221,10 @@ def draw_fit(
                     more = tracer(group, beyond)
                     ax.plot(more.x, more.fit, color=colour, linestyle=":", linewidth=1.6)
             if options.intercept:
-                sheet.key |= _mark_intercept(ax, tracer(group, (0, 0)), line, colour)
+                layout.key |= _mark_intercept(ax, tracer(group, (0, 0)), line, colour)
         if options.residuals and cloud.is_dense:
             message = _("Residuals are drawn as segments only up to {limit} rows.")
-            sheet.notes.append(message.format(limit=counted(MOST_DOTS)))
+            layout.notes.append(message.format(limit=counted(MOST_DOTS)))
         elif options.residuals and len(line.x):
             heights = np.interp(np.rint(own.x) if view.levels else own.x, line.x, line.fit)
             ax.vlines(own.x, heights, own.y, color=GUIDE, linewidth=0.8, zorder=0.9)

@@ -17,14 +17,14 @@ from reta.inference.plot_data.cloud import Limits
 from reta.inference.plot_data.panels import Panel, residual_data
 from reta.messages import RetaError, _, listing, ngettext
 from reta.plots.points import draw_cloud
-from reta.plots.sheet import Sheet, set_title
+from reta.plots.sheet import FigureLayout, set_title
 from reta.plots.style import (
     GUIDE,
     LINE,
     NORMAL,
     POINT,
     SMALL,
-    Scale,
+    AxisScale,
     counted,
     dress,
     fitted_to,
@@ -48,12 +48,12 @@ def residual_panels(
 ) -> Figure:
     window = window_of(xlim, ylim)
     found = residual_data(fit, _kinds(which), window)
-    sheet = Sheet.of(ax, len(found.panels))
-    for panel, own in zip(found.panels, sheet.axes, strict=True):
-        _draw(sheet, own, fit, panel, window, labels)
+    layout = FigureLayout.of(ax, len(found.panels))
+    for panel, own in zip(found.panels, layout.axes, strict=True):
+        _draw(layout, own, fit, panel, window, labels)
     if found.smoothed < fit.nobs and any(p.line and p.kind != panels.NORMAL for p in found.panels):
         message = _("The smooth lines come from a random sample of {count} of the {total} rows.")
-        sheet.notes.append(message.format(count=counted(found.smoothed), total=counted(fit.nobs)))
+        layout.notes.append(message.format(count=counted(found.smoothed), total=counted(fit.nobs)))
     if found.self_fitted_count and fit.solution.residual_norm:
         message = ngettext(
             "Row {rows} has leverage 1, so it has no standardized residual and is left out.",
@@ -63,8 +63,8 @@ def residual_panels(
         rows = ", ".join(map(str, found.self_fitted + 1))
         if more := found.self_fitted_count - len(found.self_fitted):
             rows = _("{items} and {count} more").format(items=rows, count=counted(more))
-        sheet.notes.append(message.format(rows=rows))
-    return sheet.finish()
+        layout.notes.append(message.format(rows=rows))
+    return layout.finish()
 
 
 def _kinds(which: Any) -> list[int]:
@@ -80,34 +80,34 @@ def _kinds(which: Any) -> list[int]:
     return list(dict.fromkeys(known[name] for name in asked))
 
 
-def _wording(kind: int, fit: Fit, labels: ColumnLabels) -> tuple[str, Scale, Scale]:
-    response, cook = fit.formula.response, Scale(_("Cook's distance"))
-    fitted, residuals = Scale(_("Fitted values")), _("Residuals")
+def _wording(kind: int, fit: Fit, labels: ColumnLabels) -> tuple[str, AxisScale, AxisScale]:
+    response, cook = fit.formula.response, AxisScale(_("Cook's distance"))
+    fitted, residuals = AxisScale(_("Fitted values")), _("Residuals")
     if (name := labels.name(response)) != UNLABELLED.name(response):
-        fitted = Scale(_("Fitted values of {name}").format(name=name))
+        fitted = AxisScale(_("Fitted values of {name}").format(name=name))
     if unit := labels.unit(response):
         residuals += f" ({unit})"
-    standardized = Scale(_("Standardized residuals"))
+    standardized = AxisScale(_("Standardized residuals"))
     match kind:
         case panels.FITTED:
-            return _("Residuals vs fitted"), fitted, Scale(residuals)
+            return _("Residuals vs fitted"), fitted, AxisScale(residuals)
         case panels.NORMAL:
-            return _("Normal Q-Q"), Scale(_("Theoretical quantiles")), standardized
+            return _("Normal Q-Q"), AxisScale(_("Theoretical quantiles")), standardized
         case panels.SCALE:
-            return _("Scale-location"), fitted, Scale(f"√|{standardized.label}|")
+            return _("Scale-location"), fitted, AxisScale(f"√|{standardized.label}|")
         case panels.COOK:
-            return cook.label, Scale.of(None, fit.source), cook
+            return cook.label, AxisScale.of(None, fit.source), cook
         case panels.LEVERAGE:
-            return _("Residuals vs leverage"), Scale(_("Leverage")), standardized
+            return _("Residuals vs leverage"), AxisScale(_("Leverage")), standardized
         case panels.COOK_LEVERAGE:
-            return _("Cook's distance vs leverage"), Scale(_("Leverage / (1 − leverage)")), cook
+            return _("Cook's distance vs leverage"), AxisScale(_("Leverage / (1 − leverage)")), cook
     variable, factor = next(iter(fit.design.factors.items()))
-    levels = Scale.of(Predictor(variable, factor.levels), fit.source, labels)
+    levels = AxisScale.of(Predictor(variable, factor.levels), fit.source, labels)
     return _("Residuals vs factor levels"), levels, standardized
 
 
 def _draw(
-    sheet: Sheet,
+    layout: FigureLayout,
     ax: Axes,
     fit: Fit,
     panel: Panel,
@@ -126,7 +126,7 @@ def _draw(
     if kind == panels.COOK:
         _draw_bars(ax, panel)
     else:
-        draw_cloud(sheet, ax, cloud)
+        draw_cloud(layout, ax, cloud)
     if panel.line is not None and kind != panels.NORMAL:
         ax.plot(*panel.line, color=LINE, linewidth=1.5)
     if kind in (panels.FITTED, panels.LEVERAGE, panels.LEVELS):
@@ -148,10 +148,10 @@ def _draw(
             ends, low + (ends - left) * (high - low) / (right - left), color=LINE, linewidth=1.2
         )
     elif kind == panels.LEVERAGE and _draw_cook_contours(ax, fit.solution.rank):
-        sheet.notes.append(_("Dashed curves mark Cook's distances of 0.5 and 1."))
+        layout.notes.append(_("Dashed curves mark Cook's distances of 0.5 and 1."))
     elif kind == panels.COOK_LEVERAGE and cloud.rows:
         _draw_residual_contours(ax, fit.solution.rank, panel)
-        sheet.notes.append(_("Each dashed straight line marks one size of standardized residual."))
+        layout.notes.append(_("Each dashed straight line marks one size of standardized residual."))
     _label_rows(ax, panel)
 
 

@@ -25,7 +25,7 @@ Key = dict[str, Artist]
 
 
 @dataclass
-class Sheet:
+class FigureLayout:
     """A figure's axes, with the heading, key and notes that `finish` sets around them."""
 
     axes: list[Axes]
@@ -36,7 +36,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, ax: Any, panels: int = 1, height: float = HEIGHT) -> "Sheet":
+    def of(cls, ax: Any, panels: int = 1, height: float = HEIGHT) -> "FigureLayout":
         if ax is not None:
             return cls(_given(ax, panels), is_own=False)
         columns = 1 if panels == 1 else 2 if panels <= 6 else 3
@@ -149,3 +149,6 @@ def key_inside(ax: Axes, key: Key) -> None:
 def set_title(ax: Axes, text: str, size: float) -> None:
     # A fixed y spares matplotlib a search for the title's place at every drawing.
     ax.set_title(text, fontsize=size, y=1)
+
+
+Sheet = FigureLayout

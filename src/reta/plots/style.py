@@ -95,7 +95,7 @@ def counted(rows: int) -> str:
 
 
 @dataclass(frozen=True)
-class Scale:
+class AxisScale:
     """What an axis shows. Dates are days since 1970, and levels stand at 0, 1, 2..."""
 
     label: str
@@ -106,7 +106,7 @@ class Scale:
     @classmethod
     def of(
         cls, predictor: Predictor | None, source: Source, labels: ColumnLabels = UNLABELLED
-    ) -> "Scale":
+    ) -> "AxisScale":
         if predictor is None:
             return cls(_("Row"), is_count=True)
         inner = unwrapped(predictor.expr)
@@ -177,7 +177,7 @@ def room(ax: Axes) -> tuple[float, float]:
     return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
 
 
-def dress(ax: Axes, x: Scale, y: Scale, xlim: Limits = None, ylim: Limits = None) -> None:
+def dress(ax: Axes, x: AxisScale, y: AxisScale, xlim: Limits = None, ylim: Limits = None) -> None:
     """Label the axes and set their ticks and limits. Call it once everything is drawn."""
     for side in ("top", "right"):
         ax.spines[side].set_visible(False)
@@ -194,7 +194,7 @@ def dress(ax: Axes, x: Scale, y: Scale, xlim: Limits = None, ylim: Limits = None
         set_ticks(axis, scale, inches)
 
 
-def set_ticks(axis: Axis, scale: Scale, inches: float) -> None:
+def set_ticks(axis: Axis, scale: AxisScale, inches: float) -> None:
     if scale.levels:
         _set_levels(axis, scale.levels, inches)
     elif scale.is_date:
@@ -256,3 +256,6 @@ def _is_dated(end: object) -> bool:
 
 def window_of(xlim: Any, ylim: Any) -> tuple[Limits, Limits]:
     return checked_limits(xlim, "xlim"), checked_limits(ylim, "ylim")
+
+
+Scale = AxisScale

@@ -53,7 +53,7 @@ class Trace:
 
 
 @dataclass(frozen=True)
-class View:
+class EffectPanel:
     """One panel: the predictor along x, or the row number, with a line for each setting of `by`."""
 
     predictor: Predictor | None
@@ -80,7 +80,7 @@ class View:
         return group
 
 
-def views_of(surface: Surface, chosen: str | None = None) -> list[View]:
+def views_of(surface: Surface, chosen: str | None = None) -> list[EffectPanel]:
     """The panels of a fit, or the one of the predictor that `chosen` names."""
     whole = whole_view(surface)
     if chosen is None:
@@ -107,18 +107,18 @@ def _named(surface: Surface, name: str) -> Predictor:
     return known[name]
 
 
-def whole_view(surface: Surface) -> View | None:
+def whole_view(surface: Surface) -> EffectPanel | None:
     """The one panel that shows every predictor, if there is one."""
     if not surface.predictors:
-        return View(None)
+        return EffectPanel(None)
     predictor = max(surface.predictors, key=lambda each: len(each.levels) or math.inf)
     by = tuple(each for each in surface.predictors if each != predictor)
     if 0 < math.prod(len(each.levels) for each in by) <= MOST_GROUPS:
-        return View(predictor, by, tuple(_stops(surface, each) for each in by))
+        return EffectPanel(predictor, by, tuple(_stops(surface, each) for each in by))
     return None
 
 
-def effect_views(surface: Surface, most: int = MOST_PANELS) -> list[View]:
+def effect_views(surface: Surface, most: int = MOST_PANELS) -> list[EffectPanel]:
     """A panel for each predictor, split by one that it interacts with.
 
     Aliased predictors are left out, and past the `most` so are those that explain the least.
@@ -143,8 +143,10 @@ def effect_views(surface: Surface, most: int = MOST_PANELS) -> list[View]:
             and len(other.levels) <= MOST_GROUPS
             and (other.levels or not (predictor.levels or _few_values(surface, predictor)))
         ][:1]
-        views.append(View(predictor, tuple(partners), tuple(_stops(surface, p) for p in partners)))
-    return views or [View(None)]
+        views.append(
+            EffectPanel(predictor, tuple(partners), tuple(_stops(surface, p) for p in partners))
+        )
+    return views or [EffectPanel(None)]
 
 
 def _stops(surface: Surface, predictor: Predictor) -> tuple[float, ...]:
@@ -163,7 +165,7 @@ def _few_values(surface: Surface, predictor: Predictor) -> tuple[float, ...]:
     return tuple(values.tolist()) if len(values) == 2 else ()
 
 
-def is_partial(surface: Surface, view: View) -> bool:
+def is_partial(surface: Surface, view: EffectPanel) -> bool:
     """Whether something that the panel does not show moves the rows."""
     return bool(
         {*surface.grid.predictors} - {view.predictor, *(each for each in view.by if each.levels)}
@@ -177,7 +179,11 @@ def grid(low: float, high: float, seen: Floats) -> Floats:
 
 
 def trace(
-    surface: Surface, view: View, group: int, ends: tuple[float, float], level: float | None = None
+    surface: Surface,
+    view: EffectPanel,
+    group: int,
+    ends: tuple[float, float],
+    level: float | None = None,
 ) -> Trace:
     """A group's line between `ends`, or at every level of a factor; with bands given a `level`."""
     x = np.arange(float(len(view.levels)))
@@ -193,7 +199,9 @@ def trace(
     return Trace(found.x, found.fit, found.fit + sides * found.se_fit, found.fit + sides * spread)
 
 
-def clouds(surface: Surface, views: Sequence[View], window: tuple[Limits, Limits]) -> list[Cloud]:
+def clouds(
+    surface: Surface, views: Sequence[EffectPanel], window: tuple[Limits, Limits]
+) -> list[Cloud]:
     fit, sample = surface.fit, surface.sample
     also = columns_of(
         *(predictor.expr for predictor in surface.grid.predictors if not predictor.places)
@@ -215,13 +223,13 @@ def _wider(a: Floats, b: Floats) -> Floats:
     return np.fmax(a, b)
 
 
-def _ends(views: Sequence[View], rows: Rows) -> Floats:
+def _ends(views: Sequence[EffectPanel], rows: Rows) -> Floats:
     values = [view.x(rows.block) for view in views]
     return np.array([[np.fmax.reduce(v, initial=-np.inf) for v in (-x, x)] for x in values])
 
 
 def _clouds(
-    views: Sequence[View],
+    views: Sequence[EffectPanel],
     lines: Sequence[list[Trace] | None],
     window: tuple[Limits, Limits],
     rows: Rows,
