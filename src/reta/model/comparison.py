@@ -2,18 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reta.document.output import PathLike
 from reta.kinds.linear import LinearKind
 from reta.messages import ModelError, _, language, warn
+from reta.model.numbers import kinds_of
 from reta.tables.compare import ModelTable, incomparable
 from reta.tables.errors import errors_of
 from reta.tables.table_options import TableOptions
 
+if TYPE_CHECKING:
+    from reta.model.linear import Model
+
 
 class Comparison(ModelTable[LinearKind]):
     """Models side by side. `table` has their coefficients, and `measures` their measures of fit."""
+
+    models: "Sequence[Model]"
 
     def report(self, path: PathLike, lang: str | None = None, **options: Any) -> Path:
         """Write the comparison in any format of `Model.report`, with the same options."""
@@ -24,13 +30,14 @@ class Comparison(ModelTable[LinearKind]):
 
 
 def comparison(
-    kinds: Sequence[LinearKind],
+    models: Sequence[Any],
     names: Sequence[str] | None,
     vcov: str | None,
     cluster: Any,
     lags: int | None,
     **table: Any,
 ) -> Comparison:
+    kinds = list(models) if all(isinstance(m, LinearKind) for m in models) else kinds_of(models)
     if not kinds:
         raise ModelError(_("Give the models to compare, as in reta.compare(m1, m2)."))
     if names is None:
@@ -47,6 +54,7 @@ def comparison(
         for kind in kinds
     ]
     found = Comparison(kinds, names, errors, given, TableOptions.of(**table))
+    found.models = tuple(models)
     if not found.is_comparable:
         warn(incomparable())
     return found

@@ -40,7 +40,7 @@ class ModelFigures(ModelNumbers):
                 ax,
                 xlim,
                 ylim,
-                ColumnLabels.of(self._fit.column_names, labels, units),
+                ColumnLabels.of(self._kind.typed.column_names, labels, units),
             )
 
     def plot_fit(
@@ -70,6 +70,6 @@ class ModelFigures(ModelNumbers):
         with language(lang):
             drawing = interval, level, residuals, intercept, xlim, ylim
             options = FitOptions.of(
-                *drawing, ColumnLabels.of(self._fit.column_names, labels, units), predictor
+                *drawing, ColumnLabels.of(self._kind.typed.column_names, labels, units), predictor
             )
             return self._kind.plot_fit(options, ax)

@@ -13,6 +13,7 @@ from reta.data.columns import Floats
 from reta.design.request import HIDDEN
 from reta.messages import warn
 from reta.model.numbers import ModelNumbers
+from reta.model.r_habits import called_or_not
 
 if TYPE_CHECKING:
     from reta.document.output import PathLike
@@ -23,10 +24,12 @@ if TYPE_CHECKING:
 class ModelPredictions(ModelNumbers):
     """The methods of a `Model` that give a value for each row."""
 
+    @called_or_not
     def fitted(self) -> Floats:
         """One value for each row used."""
         return self._fit.gather(self._kind.fitted)
 
+    @called_or_not
     def residuals(self) -> Floats:
         """The response less the fitted value, for each row used."""
         return self._fit.gather(self._kind.residuals)

@@ -246,11 +246,14 @@ class ModelTable(Result, Generic[Kind]):
         measures, has_stars = self.measures, not self.options.intervals
         tests = zip(measures["f"], measures["p"], strict=True)
         rows = [
-            [_("Observations") if self.options.given else _("Rows"), *map(str, measures["nobs"])],
+            [
+                _("Observations") if self.options.given else pgettext("table of models", "Rows"),
+                *map(str, measures["nobs"]),
+            ],
             ["R²", *(fixed(value, 3) for value in measures["r_squared"])],
             [_("Adjusted R²"), *(fixed(value, 3) for value in measures["adj_r_squared"])],
             [
-                _("Residual std. error"),
+                pgettext("table of models", "Residual std. error"),
                 *map(_writer(measures["sigma"].to_list()), measures["sigma"]),
             ],
         ]

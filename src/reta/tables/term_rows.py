@@ -136,7 +136,8 @@ class RowNames:
 
 def plain_rows(names: Sequence[str]) -> list[TermRow]:
     """Each coefficient under its own name."""
-    return [TermRow(name, "", name, column) for column, name in enumerate(names)]
+    words = {"(Intercept)": pgettext("table of models", "(Intercept)")}
+    return [TermRow(name, "", words.get(name, name), column) for column, name in enumerate(names)]
 
 
 def _level_text(level: object) -> str:
