@@ -1,5 +1,8 @@
 """The saved page and the notebook fragment, in a real browser."""
 
+import re
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from document.samples import AWKWARD, INTERCEPT, SLOPE, X, Y, awkward, oversized, report
@@ -101,7 +104,7 @@ def test_the_sum_covers_rows_that_are_not_drawn(visit, weighted):
     page.get_by_role("slider").first.press("PageDown")
     assert_sum_fits_line(page, x, y, w)
     assert page.locator("circle").count() <= 300
-    assert "das 5000 linhas" in page.inner_text(".finder")
+    assert "das 5000 observações" in page.inner_text(".finder")
 
 
 @pytest.mark.parametrize("y", [[3, 3, 3], [0, 0, 0], [1, 2, 3]])
@@ -169,3 +172,63 @@ def test_the_fragment_takes_its_colours_from_the_notebook_and_restyles_nothing_e
     )
     assert set(colours) == {"rgb(1, 2, 3)"}
     assert page.evaluate(margin) == before
+
+
+def press_while_it_helps(page):
+    """As a patient person would: each handle, each way, for as long as the sum falls."""
+    for _round in range(60):
+        before = readout(page)[2]
+        for handle in page.get_by_role("slider").all():
+            for key, back in [("ArrowUp", "ArrowDown"), ("ArrowDown", "ArrowUp")]:
+                total = np.inf
+                while (now := readout(page)[2]) < total:
+                    if page.locator(".finder-found").count():
+                        return
+                    total = now
+                    handle.press(key)
+                handle.press(back)
+        assert readout(page)[2] < before
+
+
+def test_the_arrow_keys_alone_reach_the_least_sum(visit):
+    page = visit(SIMPLE)
+    press_while_it_helps(page)
+    assert readout(page) == pytest.approx([INTERCEPT, SLOPE, LEAST], rel=5e-4)
+    assert "no other has a smaller sum" in page.get_by_role("status").inner_text()
+    page.get_by_role("slider").first.press("Shift+ArrowUp")
+    assert "Very close" in page.get_by_role("status").inner_text()
+
+
+def test_a_line_dragged_onto_the_least_squares_line_is_told_so(visit):
+    page = visit(SIMPLE, reduced_motion="reduce")
+    page.get_by_text("Show the least-squares line").click()
+    heights = [page.get_by_role("slider").nth(e).get_attribute("aria-valuenow") for e in (0, 2)]
+    page.get_by_text("Start again").click()
+    for end, height in zip((0, 2), heights, strict=True):
+        x, y = centre(page, end)
+        box = page.locator(".finder-plot").bounding_box()
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x, round(box["y"] + box["height"] * (1 - float(height) / 100)), steps=4)
+        page.mouse.up()
+    assert "no other has a smaller sum" in page.get_by_role("status").inner_text()
+
+
+@pytest.mark.parametrize(
+    ("x", "is_date", "pattern"),
+    [
+        (X * 7000, False, r"\d+"),
+        (X * 1.3e8 + 1e9, False, r"[\d.e+]+"),
+        (X * 1e-5 + 1, False, r"[\d.]+"),
+        (X * 300 + 15000, True, r"20\d\d"),
+        (X + 19000, True, r"2022-01-\d\d"),
+    ],
+)
+def test_the_labels_of_the_axis_stand_apart_and_dates_are_dates(visit, x, is_date, pattern):
+    slope, intercept = np.polyfit(x, Y * 1e6, 1)
+    finder = d.LineFinder(x, Y * 1e6, "x", "y", intercept, slope, x_is_date=is_date)
+    labels = visit(d.Document([finder]), viewport=PHONE).locator("text[text-anchor=middle]").all()
+    boxes = [label.bounding_box() for label in labels]
+    assert len(boxes) > 1
+    assert all(a["x"] + a["width"] + 3 < b["x"] for a, b in pairwise(boxes))
+    assert all(re.fullmatch(pattern, label.text_content()) for label in labels)

@@ -59,7 +59,8 @@ def test_html_has_the_elements_of_a_harmless_name(text):
         tree = lxml.html.fromstring(figure.to_html())
         assert tree.find("h3").text_content() == tree.find(".//img").get("alt") == one_line(name)
         assert "mathjax_ignore" in tree.classes
-        return {(element.tag, *element.keys()) for element in tree.iter()} - {("wbr",)}
+        wrapping = {("wbr",), ("span", "class")}  # of a long name
+        return {(element.tag, *element.keys()) for element in tree.iter()} - wrapping
 
     assert elements(text) == elements("plain")
 
@@ -200,9 +201,9 @@ def test_a_spreadsheet_runs_nothing_in_a_csv():
     frame = pl.DataFrame({"=x": values, "n": [-1.5] * 9}).with_columns(
         level=pl.col("=x").cast(pl.Categorical)
     )
-    file = io.StringIO()
+    file = io.BytesIO()
     d.write_csv(frame, file)
-    header, *rows = csv.reader(io.StringIO(file.getvalue()))
+    header, *rows = csv.reader(io.StringIO(file.getvalue().decode()))
     expected = [*(f"'{value}" for value in values[:6]), *values[6:8], ""]
     assert header == ["'=x", "n", "level"]
     assert rows == [[value, "-1.5", value] for value in expected]

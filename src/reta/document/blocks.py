@@ -149,6 +149,7 @@ class LineFinder:
 
     It brings its own title and instructions, because only the saved HTML page shows it. When `x`
     and `y` are a sample (200 points are plenty) or the fit is weighted, give the exact `sums`.
+    If `x_is_date`, x is in days since 1970.
     """
 
     x: Sequence[float]
@@ -158,6 +159,7 @@ class LineFinder:
     intercept: float
     slope: float
     sums: Sums | None = None
+    x_is_date: bool = False
 
 
 @dataclass(frozen=True)
@@ -177,8 +179,6 @@ Static: TypeAlias = (
 )
 Block: TypeAlias = Static | LineFinder | Live
 
-_SECTIONS_FOR_CONTENTS = 4
-
 
 def unwrapped(blocks: Iterable[Block]) -> Iterator[Static | LineFinder]:
     """`blocks` with each Live replaced by what it shows."""
@@ -194,11 +194,3 @@ def static(blocks: Iterable[Block]) -> list[Static]:
 def sections(blocks: Iterable[Block]) -> dict[int, Heading]:
     """The top-level headings, by their position among `blocks`."""
     return {i: h for i, h in enumerate(blocks) if isinstance(h, Heading) and h.level == 1}
-
-
-def place_of_contents(blocks: Iterable[Block], is_first: bool) -> int | None:
-    """Where a table of contents goes among `blocks`, if they have enough sections to need one."""
-    found = sections(blocks)
-    if len(found) < _SECTIONS_FOR_CONTENTS:
-        return None
-    return 0 if is_first else min(filter(None, found))

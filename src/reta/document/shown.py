@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from reta.document.blocks import Block, Table
+from reta.document.blocks import Block, Table, sections
 from reta.messages import current_language
 from reta.messages.console import printable
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from reta.document.output import PathLike
+
+_SECTIONS_FOR_CONTENTS = 4
 
 
 class Shown(ABC):
@@ -41,11 +43,14 @@ class Shown(ABC):
     def __repr__(self) -> str:
         return str(self)
 
-    def to_html(self) -> str:
-        """An HTML fragment with its own scoped style, for light and dark pages alike."""
-        from reta.document.formats import html
+    def to_html(self, style: bool = True) -> str:
+        """An HTML fragment with its own scoped style, for light and dark pages alike.
 
-        return html.fragment(self.document())
+        Without `style` it is the markup of a saved page, for one that loads reta's assets itself.
+        """
+        from reta.document.formats import html, page
+
+        return html.fragment(self.document()) if style else page.fragment(self.document())
 
     def to_markdown(self) -> str:
         """Markdown with pipe tables and `$` maths; any figure is embedded."""
@@ -79,7 +84,8 @@ class Document(Shown):
     """Blocks in reading order. To nest a document in another, splice in its `blocks`.
 
     `lang` is the language current when the document is made. A page's contents follow its first
-    section, taken as a summary, unless `contents_first`.
+    section, taken as a summary, unless `contents_first`. `details`, such as a date, go beside the
+    author.
     """
 
     blocks: Sequence[Block]
@@ -87,6 +93,19 @@ class Document(Shown):
     author: str = ""
     lang: str = field(default_factory=current_language)
     contents_first: bool = False
+    has_contents: bool = True
+    details: Sequence[str] = ()
+
+    @property
+    def byline(self) -> str:
+        return " · ".join(filter(None, [self.author, *self.details]))
+
+    def place_of_contents(self, blocks: Sequence[Block]) -> int | None:
+        """Where a table of contents goes among `blocks`, if they are long enough to need one."""
+        found = sections(blocks)
+        if not self.has_contents or len(found) < _SECTIONS_FOR_CONTENTS:
+            return None
+        return 0 if self.contents_first else min(filter(None, found))
 
     @property
     def locale(self) -> str:

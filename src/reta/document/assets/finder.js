@@ -1,6 +1,11 @@
 "use strict";
+// Call this on any node that is inserted after the page has loaded.
+function retaFinders(node) {
+  for (const finder of node.querySelectorAll(".finder:not(.finder-running)")) retaFinder(finder);
+}
+
 // A line is its height at the plot's left and right edges, in percent from the bottom.
-for (const finder of document.querySelectorAll(".finder")) {
+function retaFinder(finder) {
   const one = (selector) => finder.querySelector(selector);
   const all = (selector) => [...finder.querySelectorAll(selector)];
   const facts = JSON.parse(finder.dataset.facts);
@@ -83,16 +88,32 @@ for (const finder of document.querySelectorAll(".finder")) {
   }
 
   // An end handle turns the line about the other end; the middle one lifts both.
+  function moved(index, step) {
+    const left = at(line, PLACES[0]) + (index < 2 ? step : 0);
+    const right = at(line, PLACES[2]) + (index > 0 ? step : 0);
+    const rise = (right - left) / (PLACES[2] - PLACES[0]);
+    return [left - rise * PLACES[0], right + rise * (100 - PLACES[2])];
+  }
+
+  // No hand can land on the exact line, so one that comes within a pixel or two is taken there.
   function move(index, change) {
     cancelAnimationFrame(animation);
-    const ends = [at(line, PLACES[0]), at(line, PLACES[2])];
-    const moved = index === 1 ? ends : [ends[index / 2]];
-    const step = Math.min(100 - Math.max(...moved), Math.max(-Math.min(...moved), change));
-    const left = ends[0] + (index < 2 ? step : 0);
-    const right = ends[1] + (index > 0 ? step : 0);
-    const rise = (right - left) / (PLACES[2] - PLACES[0]);
-    line = [left - rise * PLACES[0], right + rise * (100 - PLACES[2])];
+    const heights = (index === 1 ? [0, 2] : [index]).map((end) => at(line, PLACES[end]));
+    const step = Math.min(100 - Math.max(...heights), Math.max(-Math.min(...heights), change));
+    const next = moved(index, step);
+    const sum = sumOfSquares(next);
+    const isThere = sum <= 1.0005 * facts.least
+      || PLACES.every((x) => Math.abs(at(next, x) - at(facts.best, x)) < 0.5);
+    line = isThere && sum < sumOfSquares(line) ? facts.best : next;
     draw();
+  }
+
+  // A key stops at the best place for its handle, which a whole step would pass over. The sum is a
+  // parabola in the step, so three of its values give that place.
+  function stopping(index, step) {
+    const [down, here, up] = [-1, 0, 1].map((each) => sumOfSquares(moved(index, each)));
+    const best = (down - up) / (2 * (down + up - 2 * here));
+    return best / step > 1e-3 && best / step < 1 ? best : step;
   }
 
   function glide(target) {
@@ -126,7 +147,7 @@ for (const finder of document.querySelectorAll(".finder")) {
       const steps = { ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1, PageUp: 10, PageDown: -10 };
       if (!(event.key in steps) || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
-      move(index, steps[event.key] * (event.shiftKey ? 0.1 : 1));
+      move(index, stopping(index, steps[event.key] * (event.shiftKey ? 0.1 : 1)));
     });
   });
   one(".finder-snap").addEventListener("click", () => glide(facts.best));
@@ -137,3 +158,5 @@ for (const finder of document.querySelectorAll(".finder")) {
   finder.classList.add("finder-running");
   draw();
 }
+
+retaFinders(document);

@@ -7,15 +7,18 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
 from reta.document.blocks import LineFinder, Sums
 from reta.document.formats.html import attribute, element, inline
 from reta.document.inline import Code, fill
-from reta.messages import _, localized, number
+from reta.messages import _, current_language, localized, number
 
 _MOST_POINTS = 300
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_PHONE_DIGITS = 44  # that fit across the figure on a phone, those of the upright axis included
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,37 @@ class _Axis:
     def percent(self, value: float) -> float:
         return 100 * (value - self.low) / self.span
 
-    def ticks(self) -> list[tuple[float, str]]:
+    def ticks(self, is_date: bool = False, room: float = math.inf) -> list[tuple[float, str]]:
+        """As many as can stand side by side in the `room` of so many digits."""
+        ticks = self._dates() if is_date else self._numbers()
+        if len(ticks) < 2:
+            return ticks
+        gap = (ticks[1][0] - ticks[0][0]) * room / 100
+        longest = max(len(label) for _at, label in ticks)
+        return ticks[:: max(math.ceil((longest + 1.5) / gap), 1)]
+
+    def _dates(self) -> list[tuple[float, str]]:
+        from matplotlib import dates
+
+        ends = (_EPOCH + timedelta(day) for day in (self.low, self.low + self.span))
+        locator = dates.AutoDateLocator(UTC, 3, 8)  # type: ignore[no-untyped-call]
+        moments = dates.num2date(locator.tick_values(*ends))  # type: ignore[no-untyped-call]
+        month, day = ("%m/%Y", "%d/%m/%Y") if current_language() == "pt" else ("%Y-%m", "%Y-%m-%d")
+        if any(each.hour or each.minute or each.second for each in moments):
+            pattern = f"{day} %H:%M"
+        elif any(each.day > 1 for each in moments):
+            pattern = day
+        else:
+            pattern = month if any(each.month > 1 for each in moments) else "%Y"
+        ticks = [(self.percent((m - _EPOCH) / timedelta(1)), m.strftime(pattern)) for m in moments]
+        return [(at, label) for at, label in ticks if 0 <= at <= 100]
+
+    def _numbers(self) -> list[tuple[float, str]]:
         from matplotlib.ticker import MaxNLocator
 
         high = self.low + self.span
         size = max(abs(self.low), abs(high))
-        locator = MaxNLocator(8 if 1e-2 < size < 1e5 else 4, steps=[1, 2, 5, 10])
+        locator = MaxNLocator(8, steps=[1, 2, 5, 10])
         values = [float(value) for value in locator.tick_values(self.low, high)]
         step = values[1] - values[0]
         digits = 1 + max(1, math.ceil(math.log10(size / step)))
@@ -71,17 +99,19 @@ def markup(block: LineFinder) -> str:
     left, right = (f"{100 - up.percent(end):.2f}%" for end in ends)
     alt = _("Scatter plot of {y} against {x}, with a straight line through the points.")
     ticks, crowd = up.ticks(), " finder-crowd" if is_crowded else ""
+    gutter = max((label for _at, label in ticks), key=len)
+    along = across.ticks(block.x_is_date, _PHONE_DIGITS - 5 - len(gutter))
     return (
         f'<section class="finder" data-facts="{attribute(json.dumps(facts))}">{_introduction()}'
         f"{element('p', block.y_name, 'finder-y')}"
         f'<div class="finder-frame"><span class="finder-gutter" aria-hidden="true">'
-        f'{max((label for _at, label in ticks), key=len)}</span><div class="finder-plot">'
+        f'{gutter}</span><div class="finder-plot">'
         f'<svg role="img" aria-label="{attribute(fill(alt, x=block.x_name, y=block.y_name))}">'
-        f'{_grid(across.ticks(), ticks)}<svg><g class="finder-squares{crowd}"></g>'
+        f'{_grid(along, ticks)}<svg><g class="finder-squares{crowd}"></g>'
         f'<line class="finder-line" x1="0" x2="100%" y1="{left}" y2="{right}"/></svg>'
         f'<g class="finder-points">{points}</g></svg>{_handles()}</div></div>'
         f"{element('p', block.x_name, 'finder-x')}{_readout(block, sums)}"
-        f"{_notes(sums, len(x))}</section>"
+        f"{_notes(block, sums, len(x))}</section>"
     )
 
 
@@ -134,7 +164,7 @@ def _handles() -> str:
 
 def _readout(block: LineFinder, sums: Sums) -> str:
     def equation(intercept: str, slope: str) -> str:
-        y, x = inline(Code(block.y_name)), inline(Code(block.x_name))
+        y, x = element("code", block.y_name, "reta-hat"), inline(Code(block.x_name))
         return f"{y} = <span>{intercept}</span> <span>{slope}</span> · {x}"
 
     total = _("Weighted sum of squares") if sums.weight else _("Sum of squared residuals")
@@ -155,11 +185,15 @@ def _readout(block: LineFinder, sums: Sums) -> str:
     )
 
 
-def _notes(sums: Sums, shown: int) -> str:
+def _notes(block: LineFinder, sums: Sums, shown: int) -> str:
     notes = []
+    if block.x_is_date:
+        notes.append(_("In the equation, a date is the number of days since 1 January 1970."))
     if shown < sums.rows:
-        sample = _("The plot shows {shown} of the {rows} rows; the sum covers them all.")
+        sample = _("The plot shows {shown} of the {rows} observations; the sum covers them all.")
         notes.append(sample.format(shown=shown, rows=sums.rows))
     if sums.weight:
-        notes.append(_("In the sum, each squared residual is multiplied by its row's weight."))
+        notes.append(
+            _("In the sum, each squared residual is multiplied by its observation's weight.")
+        )
     return element("p", " ".join(notes), "reta-note")

@@ -13,10 +13,13 @@ from reta.document.formats.text import plain
 from reta.document.inline import Code, Strong, Text, pieces
 from reta.document.maths import mathml
 from reta.document.maths.mathml import escaped
+from reta.document.pictures import PHONE_INCHES, Picture
 from reta.messages import _, language
 
 if TYPE_CHECKING:
     from reta.document.shown import Document
+
+_PHONE = "screen and (max-width: 34em)"
 
 
 def fragment(document: Document) -> str:
@@ -35,7 +38,7 @@ def style(name: str) -> str:
 
 
 def opening(document: Document, tag: str) -> str:
-    return element(tag, document.title) + element("p", document.author, "reta-author")
+    return element(tag, document.title) + element("p", document.byline, "reta-author")
 
 
 def attribute(text: Text) -> str:
@@ -54,7 +57,7 @@ def inline(text: Text) -> str:
         for piece in pieces(text)
     )
     # Browsers would break a line between a formula and its punctuation, or inside "p = 0.04".
-    formula = "<math>(?:(?!</math>).)*</math>"
+    formula = "<math (?:(?!</math>).)*</math>"
     touching = rf"\({formula}[).,;:%]*|{formula}[).,;:%]+|\b(?:p|r|R²) (?:=|&lt;) −?[0-9][0-9.,]*"
     return re.sub(touching, r'<span class="reta-tied">\g<0></span>', written)
 
@@ -69,8 +72,8 @@ def _blocks(blocks: Iterable[b.Static], depth: int) -> str:
     return "\n".join(markup(block, depth) for block in blocks)
 
 
-def markup(block: b.Static, depth: int) -> str:
-    """`block` as HTML, with its headings `depth` levels down."""
+def markup(block: b.Static, depth: int, for_phones: bool = False) -> str:
+    """`block` as HTML, with its headings `depth` levels down. `for_phones` draws a figure twice."""
     match block:
         case b.Heading(text, level):
             return element(f"h{depth + level}", text)
@@ -95,13 +98,16 @@ def markup(block: b.Static, depth: int) -> str:
         case b.CodeBlock(text, name):
             return f'<pre><code class="language-{escaped(name)}">{_verbatim(text)}</code></pre>'
         case b.Figure():
-            image = block.picture
-            pixels = round(image.inches * 110)
-            return (
-                f'<figure><img src="{image.uri}" alt="{attribute(block.alt)}" width="{pixels}" '
-                f'height="{round(pixels * image.aspect)}">'
-                f"{element('figcaption', block.caption)}</figure>"
-            )
+            image = f'<img {_source("src", block.picture)} alt="{attribute(block.alt)}">'
+            if for_phones and block.picture.inches > PHONE_INCHES:
+                narrow = _source("srcset", block.phone_picture)
+                image = f'<picture><source media="{_PHONE}" {narrow}>{image}</picture>'
+            return f"<figure>{image}{element('figcaption', block.caption)}</figure>"
+
+
+def _source(name: str, image: Picture) -> str:
+    pixels = round(image.inches * 110)
+    return f'{name}="{image.uri}" width="{pixels}" height="{round(pixels * image.aspect)}"'
 
 
 def _verbatim(text: str) -> str:
@@ -110,8 +116,9 @@ def _verbatim(text: str) -> str:
 
 def _table(table: b.Table) -> str:
     def row(cells: Sequence[Text], tag: str = "td", extra: str = "") -> str:
+        # A browser that copies a table passes over the empty cells at the start of a row.
         inside = "".join(
-            f'<{tag}{extra} class="reta-{side}">{inline(cell)}</{tag}>'
+            f'<{tag}{extra} class="reta-{side}">{inline(cell) or "&nbsp;"}</{tag}>'
             for cell, side in zip(cells, table.align, strict=True)
         )
         return f"<tr>{inside}</tr>"

@@ -48,15 +48,15 @@ _SIZES = {1: "", 0.9: r"\small", 0.8: r"\footnotesize", 0.7: r"\scriptsize", 0: 
 def fragment(document: Document) -> str:
     with language(document.lang):
         title = document.title and rf"\section*{{{_inline(document.title)}}}"
-        return _joined([title, _inline(document.author), _blocks(document.blocks, None)])
+        return _joined([title, _inline(document.byline), _blocks(document.blocks, None)])
 
 
 def render(document: Document, attach: Attach) -> str:
-    author = rf"\parbox{{0.9\linewidth}}{{\centering {_inline(document.author)}}}"
+    author = rf"\parbox{{0.9\linewidth}}{{\centering {_inline(document.byline)}}}"
     opening = rf"\title{{{_inline(document.title)}}}\author{{{author}}}\date{{}}"
     body = _joined(
         [
-            opening + r"\maketitle" if document.title or document.author else "",
+            opening + r"\maketitle" if document.title or document.byline else "",
             _blocks(document.blocks, attach),
         ]
     )

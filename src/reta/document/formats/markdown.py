@@ -46,7 +46,7 @@ def embedded(image: Picture) -> str:
 
 
 def whole(document: Document, link: Link) -> str:
-    return _joined([opening(document.title, document.author), blocks(document.blocks, link)])
+    return _joined([opening(document.title, document.byline), blocks(document.blocks, link)])
 
 
 def opening(title: str, author: str) -> str:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def render(document: Document, attach: Callable[[bytes], str]) -> str:
-    opening = markdown.opening(metadata(document.title), document.author)
+    opening = markdown.opening(metadata(document.title), document.byline)
     sources: list[str | CodeCell] = [opening]
     sources += [
         cell if isinstance(cell, CodeCell) else markdown.blocks(cell, markdown.embedded)

@@ -11,7 +11,7 @@ from reta.document import blocks as b
 from reta.document.formats import finder, html, paper
 from reta.document.formats.assets import asset
 from reta.document.formats.text import plain
-from reta.messages import _
+from reta.messages import _, language
 
 if TYPE_CHECKING:
     from reta.document.shown import Document
@@ -20,16 +20,16 @@ if TYPE_CHECKING:
 def render(document: Document, attach: Callable[[bytes], str]) -> str:
     blocks = list(b.unwrapped(document.blocks))
     interactive = any(isinstance(block, b.LineFinder) for block in blocks)
-    sheets = ["blocks.css", "page.css", *(["finder.css"] if interactive else [])]
+    sheets = ["blocks.css", "copy.css", "page.css", *(["finder.css"] if interactive else [])]
     style = " ".join(map(html.style, sheets))
-    script = asset("finder.js") if interactive else ""
+    script = asset("copy.js") + (asset("finder.js") if interactive else "")
     # Only these exact bytes may style the page or run in it.
     policy = (
         f"default-src 'none'; img-src data:; style-src {_allowed(style)}; "
         f"script-src {_allowed(script)}; base-uri 'none'; form-action 'none'"
     )
-    body = [_block(block, index) for index, block in enumerate(blocks)]
-    if (place := b.place_of_contents(blocks, document.contents_first)) is not None:
+    body = [_placed(block, index) for index, block in enumerate(blocks)]
+    if (place := document.place_of_contents(blocks)) is not None:
         body.insert(place, _contents(b.sections(blocks)))
     lines = [
         "<!doctype html>",
@@ -44,21 +44,50 @@ def render(document: Document, attach: Callable[[bytes], str]) -> str:
         (opening := html.opening(document, "h1")) and f"<header>{opening}</header>",
         *body,
         "</main>",
-        script and f"<script>{script}</script>",
+        f"<script>{script}</script>",
         "</body>\n</html>\n",
     ]
     return "\n".join(filter(None, lines))
 
 
+def fragment(document: Document) -> str:
+    """The blocks with no style, script or id, for a page that loads the files of `assets/`.
+
+    It needs blocks.css, copy.css and copy.js, and for a movable line finder.css and finder.js,
+    whose `retaFinders(node)` starts those in a node that is inserted later.
+    """
+    with language(document.lang):
+        body = "\n".join(_interactive(block, depth=2) for block in b.unwrapped(document.blocks))
+    opening = html.opening(document, "h2")
+    return f'<div class="reta" lang="{document.locale}">{opening}\n{body}\n</div>'
+
+
 def _allowed(source: str) -> str:
     digest = b64encode(sha256(source.encode("utf-8")).digest()).decode("ascii")
-    return f"'sha256-{digest}'" if source else "'none'"
+    return f"'sha256-{digest}'"
 
 
-def _block(block: b.Static | b.LineFinder, index: int) -> str:
+def _interactive(block: b.Static | b.LineFinder, depth: int) -> str:
     if isinstance(block, b.LineFinder):
         return finder.markup(block)
-    markup = html.markup(block, depth=1)
+    markup = html.markup(block, depth, for_phones=True)
+    match block:
+        case b.Table():
+            label = _("Copy the table")
+        case b.CodeBlock():
+            label = _("Copy the code")
+        case b.Equation([_statement]):
+            label = _("Copy the equation")
+        case _:
+            return markup
+    # Its words come from the style sheet, so that they are never part of what is copied.
+    words = f'aria-label="{label}" data-copy="{_("Copy")}" data-copied="{_("Copied")}"'
+    button = f'<button type="button" class="reta-copy" {words}></button>'
+    return f'<div class="reta-copyable">{markup}{button}</div>'
+
+
+def _placed(block: b.Static | b.LineFinder, index: int) -> str:
+    markup = _interactive(block, depth=1)
     if isinstance(block, b.Table):
         parts = list(paper.sized(block))
         if any(part.scale < 1 for part in parts) or len(parts) > 1:

@@ -31,11 +31,10 @@ def render(document: Document, attach: Callable[[bytes], str]) -> bytes:
 
     images: list[bytes] = []
     blocks = b.static(document.blocks)
-    names = (document.title, document.author)
     arguments = [
-        *(quoted(one_line(text)) for text in (*names, document.lang)),
-        *map(_inline, names),
-        _blocks(blocks, images, b.place_of_contents(blocks, document.contents_first)),
+        *(quoted(one_line(text)) for text in (document.title, document.author, document.lang)),
+        *(_inline(text, "none") for text in (document.title, document.byline)),
+        _blocks(blocks, images, document.place_of_contents(blocks)),
     ]
     source = f"{asset('page.typ')}\n#report({', '.join(arguments)})"
     with TemporaryDirectory(prefix="reta-") as folder:

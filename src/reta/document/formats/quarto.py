@@ -28,10 +28,11 @@ def render(document: Document, attach: Callable[[bytes], str]) -> str:
 
 
 def _front_matter(document: Document) -> str:
-    contents = b.place_of_contents(document.blocks, is_first=True) is not None
+    contents = document.place_of_contents(document.blocks) is not None
     author = _setting(document.author)
     lines = [
         document.title and f"title: {_setting(document.title)}",
+        f"subtitle: {_setting(' · '.join(document.details))}" if document.details else "",
         # Without its parts, Quarto would parse the name as BibTeX and stop at a stray brace.
         document.author and f'author:\n  name: {{literal: {author}, given: "", family: {author}}}',
         f"lang: {document.locale}",

@@ -25,7 +25,7 @@ _TIED = re.compile(r" [<=>×] (?=[-−]?\d)|\bF\(\d+[,;] ")  # as in p < 0.0001 
 
 def render(document: Document, columns: int | None = None) -> str:
     columns = columns or max(40, min(shutil.get_terminal_size().columns, _WIDEST))
-    opening = _underlined(document.title, "=", columns) + _wrapped(document.author, columns)
+    opening = _underlined(document.title, "=", columns) + _wrapped(document.byline, columns)
     with language(document.lang):
         body = _blocks(document.blocks, columns)
     return "\n".join([*opening, "", *body] if opening else body)

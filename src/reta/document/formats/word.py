@@ -46,7 +46,7 @@ _GAP = '<w:p><w:pPr><w:pStyle w:val="Gap"/></w:pPr></w:p>'
 
 def render(document: Document, attach: Callable[[bytes], str]) -> bytes:
     word = _blank(document)
-    opening = _paragraph(document.title, "Title") + _paragraph(document.author, "Subtitle")
+    opening = _paragraph(document.title, "Title") + _paragraph(document.byline, "Subtitle")
     page = word.element.body.sectPr
     for element in _parsed(opening + _blocks(document.blocks, word)):
         # Child by child, since lxml takes quadratic time to move a long table whole.

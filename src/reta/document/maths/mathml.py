@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from reta.document.maths.layout import chain, extent, lines, scale, terms, unbroken
+from reta.document.maths.text import linear
 from reta.document.maths.tree import (
     Accent,
     Atom,
@@ -21,6 +22,7 @@ from reta.document.maths.tree import (
 )
 
 _PHONE = 38
+_LONG_NAME = 18
 # Braces, backticks and dollars too: Quarto and MathJax look for their syntax inside HTML.
 _ENTITIES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {mark: f"&#{ord(mark)};" for mark in "\"'{`$"}
@@ -35,15 +37,20 @@ def escaped(text: str) -> str:
 def inline(math: Math) -> str:
     """`math` within a line of text. Browsers break lines between formulas, never inside one."""
     parts = terms(math) if extent(math) > _PHONE / 2 else [math]
-    return "<wbr>".join(f"<math>{_node(part)}</math>" for part in parts)
+    return "<wbr>".join(f"<math{_as_text(part)}>{_node(part)}</math>" for part in parts)
+
+
+def _as_text(math: Math) -> str:
+    """What is copied. A browser would put each symbol on a line of its own."""
+    return f' data-text="{escaped(linear(math))}"'
 
 
 def displayed(sides: Sequence[Operand]) -> str:
     """An equation whose terms are separate formulas, so that the page's width breaks its lines."""
     left, steps = chain(sides)
-    if extent(left) + sum(map(extent, steps)) <= _PHONE:
-        whole = MathRow(tuple(item for side in (left, *steps) for item in items_of(side)))
-        return f'<div class="reta-equation">{_side(whole)}</div>'
+    whole = MathRow(tuple(item for side in (left, *steps) for item in items_of(side)))
+    if extent(whole) <= _PHONE:
+        return f'<div class="reta-equation"{_as_text(whole)}>{_side(whole)}</div>'
     kinds = {
         "reta-wide": extent(left) + max(map(extent, steps), default=0) > _PHONE,
         "reta-stacked": not lines(sides)[0][0].items,
@@ -52,7 +59,7 @@ def displayed(sides: Sequence[Operand]) -> str:
     classes = " ".join(kind for kind, applies in kinds.items() if applies)
     right = "".join(map(_side, steps))
     return (
-        f'<div class="reta-equation {classes}">'
+        f'<div class="reta-equation {classes}"{_as_text(whole)}>'
         f'{_side(left)}<div class="reta-steps">{right}</div></div>'
     )
 
@@ -105,6 +112,8 @@ def _atom(atom: Atom) -> str:
             return f"<mi>{text}</mi>"
         case "bold":
             return f'<mi mathvariant="normal">{_bold(atom.text)}</mi>'
+        case "name" if len(atom.text) > _LONG_NAME:  # MathML cannot wrap it, and HTML can
+            return f'<mi mathvariant="normal"><span class="reta-name">{text}</span></mi>'
         case "name":
             return f'<mi mathvariant="normal">{text.replace(" ", "&#160;")}</mi>'
         case "number":
