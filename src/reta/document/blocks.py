@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, cast
 
 from reta.document.inline import Text
 from reta.document.maths import Operand
-from reta.document.pictures import Picture, picture_of
+from reta.document.pictures import PHONE_INCHES, TEXT_INCHES, Picture, picture_of
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -115,17 +115,24 @@ class Figure:
     """A plot. `draw` is called only by formats that show it, in the document's language.
 
     `alt` tells what the plot shows to someone who cannot see it, and stands for it in plain text.
-    The figure keeps its size in inches, up to the 6.3 of a page's text.
+    The figure keeps its size in inches, up to the 6.3 of a page's text. `height` is the share of
+    its usual height that `draw` is asked for, through `figure_room`.
     """
 
     draw: "Callable[[], matplotlib.figure.Figure]"
     alt: str
     caption: Text = ""
+    height: float = 1.0
 
     @cached_property
     def picture(self) -> Picture:
         """Drawn once, however many formats show it."""
-        return picture_of(self.draw())
+        return picture_of(self.draw, TEXT_INCHES, self.height)
+
+    @cached_property
+    def phone_picture(self) -> Picture:
+        """Laid out again for a narrow screen, where the whole would shrink its text too far."""
+        return picture_of(self.draw, PHONE_INCHES, 0.75)
 
 
 @dataclass(frozen=True)

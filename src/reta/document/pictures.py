@@ -2,6 +2,8 @@
 
 import io
 from base64 import b64encode
+from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 TEXT_INCHES = 6.3
+PHONE_INCHES = 3.6  # across a phone's screen, 8.5 points are then 11 pixels
 _DOTS_PER_INCH = 200
 _HEAVY_BYTES = 350_000  # Six of these, in base 64, keep a page under 3 MB.
 
@@ -27,8 +30,24 @@ class Picture:
         return "data:image/png;base64," + b64encode(self.png).decode("ascii")
 
 
-def picture_of(figure: "Figure") -> Picture:
-    """The figure drawn off screen, at the resolution it needs on the page."""
+_room = ContextVar("reta_figure_room", default=(TEXT_INCHES, 1.0))
+
+
+def figure_room() -> tuple[float, float]:
+    """The width in inches that a new figure should have, and the share of its usual height."""
+    return _room.get()
+
+
+def picture_of(draw: "Callable[[], Figure]", width: float, height: float) -> Picture:
+    """What `draw` makes in that `figure_room`, at the resolution it needs on the page."""
+    token = _room.set((width, height))
+    try:
+        return _rastered(draw())
+    finally:
+        _room.reset(token)
+
+
+def _rastered(figure: "Figure") -> Picture:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
