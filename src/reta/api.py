@@ -106,10 +106,14 @@ def cor(
 ) -> Correlation | CorrelationMatrix:
     """The "pearson" or "spearman" correlation of `"y ~ x"`, with its test and interval.
 
-    With more variables, as in `"~ a + b + c"`, or with the data alone, it is a matrix.
+    With more variables, as in `"~ a + b + c"`, or with the data alone, it is a matrix. Given a
+    model from `from_sums`, it is the correlation of its two variables.
     """
+    from reta.kinds.sums import SumsKind
     from reta.tables.correlation import correlation
 
+    if isinstance(formula, Model) and isinstance(formula._kind, SumsKind):
+        return formula._kind.correlation(method, level)
     if data is None:
         formula, data = None, formula
     return correlation(formula, data, method, level, subset, reading)
@@ -130,7 +134,7 @@ def compare(
     """
     from reta.model.comparison import comparison
 
-    return comparison(kinds_of(models), names, vcov, cluster, lags, **table)
+    return comparison(models, names, vcov, cluster, lags, **table)
 
 
 def plot(

@@ -51,6 +51,8 @@ def test_names_need_none_wherever_they_are_typed():
     assert model.nobs == (DATA["Horas de estudo"] > 2).sum()
     larger = model.update(". ~ . + Tipo de aula", contrasts={"tipo de aula": "sum"})
     assert larger.test("Tipo de aula").p == pytest.approx(larger.summary()["p"][2])
+    assert "Peso (kg)" in model.step("forward", scope="Peso (kg)", keep="Peso (kg)").formula
+    assert reta.cor("Nota final ~ Horas de estudo", DATA).r == reta.cor(DATA).table[1, 1]
     assert larger.test("Horas de estudo = 1").estimate == larger.coef[1]
 
 

@@ -57,7 +57,7 @@ EXERCISES = {
     "growth": (lambda: reta.curve("y ~ x", GROWTH, "exponential"), "b1 = 0.35", {"x": 3.5}, 0.95),
     "two_predictors": (lambda: reta.lm("y ~ a + b", SALES), "a > b", {"a": 4, "b": 5}, 0.95),
 }
-pytestmark = pytest.mark.filterwarnings("ignore:.*extrapolation")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(extrapolation|turned upright)")
 
 
 @pytest.mark.parametrize("digits", [None, 4])

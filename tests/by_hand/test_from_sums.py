@@ -49,6 +49,7 @@ def test_every_form_answers_as_the_rows_do(sums, tmp_path):
             lambda m: m.predict({"x": [2, 8]}, "prediction").select("fit", "lwr").to_numpy(),
         ):
             assert ask(model) == pytest.approx(ask(rows), rel=1e-11)
+        assert str(reta.cor(model)) == str(reta.cor("y ~ x", rows.data))
         assert str(model.anova()) == str(rows.anova())
         assert_redone(model.by_hand(at=3))
 

@@ -53,7 +53,7 @@ def verb(
     def run(**values: Any) -> None:
         with explaining_full_disk(), ExitStack() as stack:
             inputs = Inputs.taken_from(values, stack)
-            if inputs.sums and name in ("describe", "cor", "compare"):
+            if inputs.sums and name in ("describe", "compare"):
                 raise _needs_rows()
             if "vcov" in values:
                 values["errors"] = _taken(values, "vcov", "cluster", "lags")
@@ -71,7 +71,7 @@ def _taken(values: dict[str, Any], *names: str) -> dict[str, Any]:
 
 def _needs_rows() -> RetaError:
     return RetaError(
-        _("This needs a file of data. With sums, use fit, test, predict, explain or by-hand.")
+        _("This needs a file of data. With sums, use fit, test, cor, predict, explain or by-hand.")
     )
 
 

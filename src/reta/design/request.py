@@ -46,10 +46,9 @@ def request_of(
     if not isinstance(formula, str):
         x, y, data = named_arrays(formula, data)
         formula = f"{y} ~ {x}"
-    in_formula = _mentions(formula)
     if "offset" in (reading or ()):
         raise FormulaError(_("Put the offset in the formula, as in y ~ x + offset(z)."))
-    source = source_of(data, reading, partial(_is_mentioned, in_formula, weights, subset))
+    source = source_for(formula, data, weights, subset, reading)
     formula = _checked(formula, source)
     by_weight, source = row_option("weights", weights, source)
     by_subset, source = row_option("subset", subset, source)
@@ -65,6 +64,13 @@ def request_of(
     return Request(
         formula_of(formula, source.names, outside_dot(source)), by_weight, by_subset, chosen
     ), source
+
+
+def source_for(
+    formula: str, data: Any, weights: Any, subset: Any, reading: Mapping[str, Any] | None
+) -> Source:
+    """The data. Of a large file, the columns that the call may name are read first."""
+    return source_of(data, reading, partial(_is_mentioned, _mentions(formula), weights, subset))
 
 
 def outside_dot(source: Source) -> tuple[str, ...]:

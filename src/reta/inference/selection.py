@@ -9,6 +9,7 @@ from reta.data.columns import Mask
 from reta.design.request import changed_request, outside_dot
 from reta.fit import Fit, fit
 from reta.formula.parser import parse_formula
+from reta.formula.spaced import with_backticks
 from reta.formula.syntax import Expr
 from reta.formula.terms import Formula, formula_of, updated
 from reta.inference.submodel import Submodel, columns_in, criterion, norm
@@ -54,7 +55,8 @@ def _scope(model: Fit, text: str | None) -> Terms:
     """The dot is the model's own terms, as in R, or every other column if it has none."""
     if text is None:
         return {}
-    right, names = parse_formula(text if "~" in text else f"~ {text}")[1], model.source.names
+    names = model.source.names
+    right = parse_formula(with_backticks(text if "~" in text else f"~ {text}", names))[1]
     if not model.formula.terms:
         return _terms(
             formula_of(f"{model.formula.response} ~ {right}", names, outside_dot(model.source))

@@ -38,5 +38,5 @@ class ModelSteps(ModelHabits):
                 blocks = worked_steps(kind.plain("by_hand"), questions)
             else:
                 blocks = steps_of_curve(kind.curve, questions)
-            title = _("Step by step: {formula}").format(formula=self.formula)
+            title = _("Step by step: {formula}").format(formula=self.formula.replace("`", ""))
             return Document(blocks, title=title, contents_first=True)

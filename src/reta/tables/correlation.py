@@ -15,6 +15,7 @@ from reta.design.request import request_of
 from reta.document import Code, Document, Table, Text, fill, fixed, table_of
 from reta.formula.evaluate import evaluate, learn
 from reta.formula.parser import parse_formula
+from reta.formula.spaced import with_backticks
 from reta.formula.syntax import DOT, Name, columns_of, walk
 from reta.formula.values import Matrix, Value
 from reta.inference.correlation.pairs import Correlations, Variables, pearson, spearman
@@ -145,8 +146,9 @@ def _variables(
     formula: str, data: Any, subset: Any, reading: Mapping[str, Any]
 ) -> tuple[Variables, Source]:
     """The dot stands for the other columns that hold numbers."""
-    left, right = parse_formula(formula)
-    request, source = request_of(f"{left or 0} ~ {right}", data, None, subset, None, reading)
+    whole = f"0 {formula}" if formula.lstrip().startswith("~") else formula
+    request, source = request_of(whole, data, None, subset, None, reading)
+    left, right = parse_formula(with_backticks(formula, source.names))
     terms = request.formula.terms
     if request.formula.offsets or any(len(term) > 1 for term in terms):
         raise FormulaError(_("A correlation takes variables joined by +, as in ~ a + b + c."))

@@ -94,8 +94,8 @@ class Hypothesis(Result):
 
     def document(self) -> Document:
         blocks: list[Block] = [
-            Paragraph(fill(_("Null hypothesis, in {formula}:"), formula=Code(self._formula))),
-            Bullets([Code(" ".join(equation.split())) for equation in self._equations]),
+            Paragraph(fill(_("Null hypothesis, in {formula}:"), formula=_plain(self._formula))),
+            Bullets([_plain(equation) for equation in self._equations]),
         ]
         note = self._errors or ""
         if self.alternative == "two.sided":
@@ -103,7 +103,7 @@ class Hypothesis(Result):
             table = self._models.select(models, pl.all())
             blocks.append(shown(table, _("Linear hypothesis test"), note, term=_("Model")))
         if (one := self._one) is not None:
-            other = Code(f"{self._left} {SIGNS[one.alternative]} {self._right}")
+            other = _plain(f"{self._left} {SIGNS[one.alternative]} {self._right}")
             percent = number(100 * one.level, 10)
             header = {"estimate": _("Estimate"), "se": _("Std. error")}
             header["lwr"] = _("Lower {percent}% limit").format(percent=percent)
@@ -113,6 +113,10 @@ class Hypothesis(Result):
             caption = fill(_("t test against the alternative {other}"), other=other)
             blocks.append(table_of(table, header=header, caption=caption, note=note))
         return Document(blocks)
+
+
+def _plain(text: str) -> Code:
+    return Code(" ".join(text.replace("`", "").split()))
 
 
 def _equation(names: Sequence[str], multiples: Floats, value: float) -> str:

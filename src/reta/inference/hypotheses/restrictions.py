@@ -230,5 +230,5 @@ def restrictions_of(
             " with =, or leave alternative out."
         )
         raise ModelError(message.format(text=texts[0]))
-    side = next(iter(sides), "two.sided")
+    side: Alternative = next(iter(sides), "two.sided")
     return Restrictions(Combination(fit, matrix, both[:, -1]), side, bool(sides))
