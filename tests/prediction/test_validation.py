@@ -177,6 +177,13 @@ def test_new_rows_with_a_live_or_a_saved_model(tmp_path):
         assert found["mae_mean"][0] == pytest.approx((y - mean).abs().mean())
 
 
+def test_a_row_of_totals_in_a_test_file_is_not_judged(tmp_path):
+    new, model = table(25, seed=2).select("g", pl.col("x", "y").round(2)), reta.lm("y ~ x", DATA)
+    total = f"Total,{new['x'].sum():.2f},{new['y'].sum():.2f}\n"
+    (tmp_path / "new.csv").write_text(new.write_csv() + total)
+    assert_allclose(model.validate(new=tmp_path / "new.csv").table, model.validate(new=new).table)
+
+
 def test_a_perfect_fit_can_still_miss_new_rows():
     model = reta.lm("y ~ x", {"x": [1, 2, 3, 4], "y": [2, 4, 6, 8]})
     assert model.validate().rmse == 0

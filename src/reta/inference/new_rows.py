@@ -37,13 +37,17 @@ def given_rows(
     return source, by_weight
 
 
+def is_file(new: object) -> bool:
+    return isinstance(new, str | os.PathLike) or hasattr(type(new), "read")
+
+
 def _source(fit: Estimate, new: Any, reading: Mapping[str, Any]) -> Source:
     """In a dict, a lone value stands for every row, as in `{"x": [1, 2], "group": "a"}`."""
     if isinstance(new, Mapping):
         lone = {k for k, v in new.items() if isinstance(v, str) or not isinstance(v, Sized)}
         rows = max((len(values) for k, values in new.items() if k not in lone), default=1)
         new = {k: [values] * rows if k in lone else values for k, values in new.items()}
-    if not (isinstance(new, str | os.PathLike) or hasattr(type(new), "read")):
+    if not is_file(new):
         return source_of(new, reading)
     # Every row of the file gets a prediction, even one that looks like a total.
     source = source_of(new, {"totals": "keep", "_spelling": fit.spelling, **reading})

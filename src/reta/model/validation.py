@@ -69,7 +69,7 @@ class ModelValidation(ModelNumbers):
         a fit of log(y), `back="median"` judges it on y itself, as a curve always is.
         """
         from reta.equation.labels import ColumnLabels
-        from reta.inference.new_rows import new_rows
+        from reta.inference.new_rows import is_file, new_rows
         from reta.inference.unlogging import prediction_scale
         from reta.inference.validation.validation import cross_validated, tested_on
         from reta.tables.validation import Validation
@@ -79,6 +79,8 @@ class ModelValidation(ModelNumbers):
             raise ModelError(_('In validate, back can only be "median".'))
         scale = prediction_scale(model, curve, back)
         wording = ColumnLabels.of(model.column_names, labels, units)
+        if is_file(new):  # a row of totals is no test of a model, so it is found as in a fit
+            reading = {"totals": None, **reading}
         if (given := new_rows(model, new, None, reading)) is None:
             procedure = getattr(self.selection, "procedure", None)
             errors = cross_validated(model.with_rows(), curve, procedure, scale, folds, seed)
