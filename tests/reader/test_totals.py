@@ -176,6 +176,16 @@ def test_honest_patterns_are_data(read, values):
     assert table.frame.height == len(values) and not table.reading.notes()
 
 
+def test_a_level_named_like_a_statistic_is_data(read):
+    lines = [line("Média" if 8 <= at < 16 else "Alta", row) for at, row in enumerate(draw(24))]
+    assert read(text(lines)).frame.height == 24
+
+
+def test_a_round_number_near_a_mean_of_long_ones_is_data(read):
+    values = np.random.default_rng(0).normal(4, 1, (30, 2))
+    assert read(text([*rows(values), "Trix,4,4"])).frame.height == 31
+
+
 def test_no_honest_row_is_lost(read):
     random, stops = np.random.default_rng(1), 0
     for _table in range(150):

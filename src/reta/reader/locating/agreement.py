@@ -104,7 +104,8 @@ def agreement(values: Floats, groups: GroupSums, step: Floats, labels: Ints | in
     spread = np.fmin((high - low) / 2, 3 * np.fmin(mean - low, high - mean))
     # The centre point of a design is the mean of its other points.
     telling = (count > 2) & (np.abs(values - (low + high) / 2) > shown)
-    window = np.where(np.abs(values / step - np.round(values / step)) < 1e-6, step, place)
+    on_grid = np.abs(values / step - np.round(values / step)) < 1e-6
+    window = np.maximum(step * on_grid, place)
     as_mean = np.where(is_mean & telling, np.fmax(np.log10(spread / window), 0), 0)
 
     columns = -np.sort(-np.maximum(as_sum * is_sum, as_mean))

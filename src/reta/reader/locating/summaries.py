@@ -195,7 +195,8 @@ def _singular(figures: Figures, rows: Ints) -> Figures:
     """The rows, with only the marks that no other has. A label that others have is a level."""
     own, others = figures[rows], np.ones(len(figures), np.bool_)
     others[rows] = False
-    labels = np.where(np.isin(own.labels, figures.labels[others]), 0, own.labels)
+    is_repeated = (own.labels == own.labels[:, None]).sum(axis=1) > 2
+    labels = np.where(is_repeated | np.isin(own.labels, figures.labels[others]), 0, own.labels)
     misplaced = own.misplaced & ~figures.misplaced[others].any()
     return replace(
         own, labels=labels, misplaced=misplaced, odd=own.odd & ~figures.odd[others].any()
