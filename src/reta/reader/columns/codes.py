@@ -26,9 +26,9 @@ _ABSENT = (
 # A count of missing values could be any other number.
 _CODE = r"(?<![\w.,-])(-\d+(?:[.,]\d+)?|9{2,}(?:[.,][09]+)?)(?![.,]?\d|\w|%)"
 _LINK = (
-    r"(?:[ \t\"'=:()_]|\b(?:is|are|as|by|with|an?|for|values?|data|codes?|coded|flag|marked|denoted"
-    r"|denotes?|indicated|indicates?|means|represents?|é|são|como|por|com|para|valor(?:es)?|dados?"
-    r"|código|codificados?|indicados?|indicam?|significa|representa)\b){1,20}"
+    r"(?:[ \t\"'=:()_]|\b(?:is|are|as|by|with|an?|for|values?|data|days|months|codes?|coded|flag"
+    r"|marked|denoted|denotes?|indicated|indicates?|means|represents?|é|são|como|por|com|para"
+    r"|valor(?:es)?|dados?|código|codificados?|indicados?|indicam?|significa|representa)\b){1,20}"
 )
 _NINES = re.compile(r"-?9{2,}(?:\.9+)?")
 _FAR = 5  # times the range of a column's other values

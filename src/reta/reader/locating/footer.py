@@ -9,7 +9,7 @@ from reta.reader.locating.rows import Record
 from reta.reader.reading import LeftOut
 from reta.reader.remarks import Remark, remark
 
-_HEADING = r"(?:fontes?|sources?|notas?|notes?|legenda|legend|obs)\b\.?\s*(:|$)?"
+_HEADING = r"(?:fontes?|sources?|notas?|notes?|legenda|legend|obs)\b\.?\s*(:|$)"
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,10 @@ def _heading(row: Record) -> re.Match[str] | None:
 
 def _is_citation(row: Record, above: Record, layout: Layout) -> bool:
     """The comma of "Fonte: IBGE, 2020" may cut it into a label and a number."""
+    places = layout.kinds or [row.extent - 1]
 
     def years(row: Record) -> list[bool]:
-        return [bool(re.fullmatch(r"(?:19|20)\d\d", row.cell(at))) for at in layout.kinds]
+        return [bool(re.fullmatch(r"(?:19|20)\d\d", row.cell(at))) for at in places]
 
     return all(years(row)) and not any(years(above)) and bool(_heading(row)) and not _heading(above)
 
@@ -80,7 +81,7 @@ def _is_data(row: Record, layout: Layout) -> bool:
 def _is_note(row: Record, above: Record, layout: Layout) -> bool:
     first, heading = row.filled[0], _heading(row)
     fitting, other = row.tally(layout.kinds)
-    if layout.kinds and row.is_complete(layout.kinds, layout.last + 1):
+    if row.is_complete(layout.kinds, layout.last + 1):
         return _is_citation(row, above, layout)
     if first.startswith("```") or (heading and heading[1] == ":"):
         return True
@@ -97,13 +98,13 @@ def _is_note(row: Record, above: Record, layout: Layout) -> bool:
             or bool(heading)
             or _is_prose(" ".join(row.filled))
         )
-    if heading and heading[1] is not None:  # the Banco Central ends with "Fonte;IBGE"
+    if heading:  # the Banco Central ends with "Fonte;IBGE"
         return True
     # What is left has the shape of a row, and may be one whose numbers are all missing.
     words = row.strays(layout.kinds)
     opens_astray = first in words and not first[0].isdigit() and words.count(first) == 1
     opens_astray |= bool(words) and not re.search(r"\w", first)  # a symbol, and what it means
-    is_alone = len(row.filled) == 1 and (":" in first or bool(heading) or _is_prose(first))
+    is_alone = len(row.filled) == 1 and (":" in first or _is_prose(first))
     return opens_astray or is_alone or any(":" in word or _is_prose(word) for word in words)
 
 

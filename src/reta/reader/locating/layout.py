@@ -75,11 +75,15 @@ def find_layout(
         raise ReadError(_("There is no table in {file}.").format(file=file))
     width, length, kinds = shape(plain)
     plain = [r for r in below_comments if not r.is_aside(sep) or r.is_complete(kinds, length)]
+    if sep == " " and (named := [r for r in plain if r.cell(1) != "=" or r.tally(kinds)[0]]):
+        plain = named  # "Y = income" is a legend, though it may have a word for each column
     at = 0 if options.area.top else first_row(plain, width, kinds)
     stack, body = _header_and_body(rows, plain, at, width, kinds, options)
     is_free = options.area.top is None and options.header is None
-    if is_free and sep == " " and stack and stack[-1].extent + 1 < width == len(kinds):
-        stack = []  # between blanks, nothing shows which columns so few words stand over
+    if is_free and sep == " " and stack and body:
+        # Nothing shows which columns too few words stand over. R's header lacks only the first.
+        lacking = width - stack[-1].extent - (body[0].line == stack[-1].line + 1)
+        stack = [] if lacking > 0 and width == len(kinds) else stack
     notes = []
     if not stack and options.header is None:
         notes.append(remark("no header", file=file, line=body[0].line))
@@ -224,7 +228,7 @@ def _numbers_rows(data: list[Record], sep: str | None) -> bool:
     gaps = {b - a for a, b in pairwise(numbers)}
     if numbers[0] <= 1 and gaps <= {1}:
         return True
-    is_series = len(gaps) == 1 or all(1800 < number < 2200 for number in numbers)
+    is_series = len(gaps) == 1 or all(1800 < n < 2200 or n % 5 == 0 for n in numbers)
     return sep is not None and not is_series
 
 
