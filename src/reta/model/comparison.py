@@ -37,7 +37,7 @@ def comparison(
     lags: int | None,
     **table: Any,
 ) -> Comparison:
-    kinds = list(models) if all(isinstance(m, LinearKind) for m in models) else kinds_of(models)
+    kinds = kinds_of(models)
     if not kinds:
         raise ModelError(_("Give the models to compare, as in reta.compare(m1, m2)."))
     if names is None:

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
+from reta.document.pictures import figure_room
 from reta.messages import RetaError, _
 from reta.plots.display import drawn_on, figure_of, new_figure
 from reta.plots.style import NORMAL, SMALL, fitted_to, room, with_hat
@@ -39,9 +40,12 @@ class FigureLayout:
     def of(cls, ax: Any, panels: int = 1, height: float = HEIGHT) -> "FigureLayout":
         if ax is not None:
             return cls(_given(ax, panels), is_own=False)
-        columns = 1 if panels == 1 else 2 if panels <= 6 else 3
+        width, share = figure_room()
+        columns = 1 if panels == 1 or width < WIDTH else 2 if panels <= 6 else 3
         rows = math.ceil(panels / columns)
-        figure = new_figure(WIDTH, height if panels == 1 else (2.9, 5.5, 7.2, 8)[rows - 1])
+        if panels > 1:
+            height = 3.2 * rows if columns == 1 else (2.9, 5.5, 7.2, 8)[rows - 1]
+        figure = new_figure(width, share * height)
         # Margins like those the layout will find, so that text is wrapped to the right width.
         margins = figure.add_gridspec(rows, columns)
         figure.subplotpars.update(0.1, 0.12, 0.99, 0.97, 0.28, 0.25)
