@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 ANSWERS = Path(__file__).with_name("answers.jsonl")
-SAMPLE = 78
+SAMPLE = 87
 
 # The right side of a formula, then some choices of the factors compared and of `by`.
 DESIGNS = [
@@ -61,7 +61,7 @@ def random_case(seed):
     def pick(choices):
         return choices[rng.integers(len(choices))]
 
-    everything = DESIGNS + SLOPES
+    everything = DESIGNS + SLOPES + SPLIT
     design = everything[seed % len(everything)]
     of, by = (side.split(",") if side else [] for side in pick(design[1].split()).split("|"))
     response = "y" if design in SLOPES else pick(RESPONSES)

@@ -37,7 +37,9 @@ def compare(case, r):
     lacks_error = np.isfinite(mean) & ~(se > 1e-6)
     se[lacks_error] = lwr[lacks_error] = upr[lacks_error] = np.nan
     for name, values in zip(table.columns[-6:-1], (mean, se, df, lwr, upr), strict=True):
-        agree(table[name], values, name)
+        # In a strip plot, emmeans' error of a mean is not the textbook's, which test_means.py has.
+        if name == "mean" or "block:b" not in case["formula"]:
+            agree(table[name], values, name)
     if lacks_error.any():
         return
     for name in ("estimate", "se", "df"):

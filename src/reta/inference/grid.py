@@ -163,14 +163,14 @@ class ReferenceGrid:
         if (coded := self.coded_values(predictor)) is not None:
             return coded
         (name,) = columns_of(predictor.expr)
-        if not self._has_two_values(name):
+        if not self.has_two_values(name):
             return np.array([self.fit.mean(name)])
         ends = np.array(self.fit.observed.ranges[predictor.expr])
         is_linear = predictor.expr in self.fit.design.variables
         is_linear &= not self.fit.design.is_shared(predictor.expr)
         return ends.mean(keepdims=True) if is_linear else ends
 
-    def _has_two_values(self, name: str) -> bool:
+    def has_two_values(self, name: str) -> bool:
         """Only then is Σ(x − least)(greatest − x) zero, and the cross-products give that sum."""
         fit = self.fit
         constant = column_along_effects(fit, ())

@@ -107,10 +107,12 @@ def _precision(names: MeansNames) -> list[str]:
             (found, _("Minimum significant difference within a column: {value}.")),
             (found.across, _("Minimum significant difference within a row: {value}.")),
         ]
-        if is_constant(se := found.shown[1]):
-            said.append(
-                _("Standard error of a mean: {value}.").format(value=names.amount(np.nanmax(se)))
-            )
+        se = found.shown[1][np.isfinite(found.shown[1])]
+        if is_constant(se):
+            said.append(_("Standard error of a mean: {value}.").format(value=names.amount(se[0])))
+        elif len(se):
+            message = _("Standard errors of the means: from {low} to {high}.")
+            said.append(message.format(low=names.amount(se.min()), high=names.amount(se.max())))
     for side, message in sides:
         if not math.isnan(least := least_difference(side)):
             value = names.amount(least)
@@ -148,9 +150,10 @@ def means_table(names: MeansNames, variation: str) -> Table:
         ),
     ]
     if found.along:
-        numbers.append((pgettext("means", "p"), "r", [_p(found.estimates.p[i]) for i in order]))
-    elif found.families[0].control is not None:
-        numbers.append((pgettext("means", "p"), "r", [_against_control(found)[i] for i in order]))
+        numbers.append((_("p (slope = 0)"), "r", [_p(found.estimates.p[i]) for i in order]))
+    if found.families[0].control is not None:
+        against = _against_control(found)
+        numbers.append((_("p (against control)"), "r", [against[i] for i in order]))
     numbers = [column for column in numbers if any(column[2])]
     header = [names.heading(each.predictor.expr) for each in groupings]
     header += [heading for heading, _side, _cells in numbers]
@@ -177,7 +180,9 @@ def _against_control(found: Marginal) -> list[str]:
 def _interval(names: MeansNames, low: float, high: float) -> str:
     if math.isnan(low):
         return "–"
-    return _("{low} to {high}").format(low=names.amount(low), high=names.amount(high))
+    return pgettext("means", "{low} to {high}").format(
+        low=names.amount(low), high=names.amount(high)
+    )
 
 
 def slices_table(names: MeansNames, has_squares: bool) -> Table:

@@ -44,7 +44,7 @@ class MeansNames:
     def headings(self, groupings: Sequence[Grouping]) -> str:
         return " × ".join(self.heading(each.predictor.expr) for each in groupings)
 
-    def value(self, predictor: Predictor, value: float) -> str:
+    def value(self, predictor: Predictor, value: float, digits: int = 15) -> str:
         """A level, a number or a day."""
         if predictor.levels:
             return level_text(predictor.expr, predictor.levels[int(value)])
@@ -54,7 +54,7 @@ class MeansNames:
             day = date(1970, 1, 1) + timedelta(round(value))
             message = _("{year}-{month}-{day}")
             return message.format(year=day.year, month=f"{day.month:02}", day=f"{day.day:02}")
-        return number(value, 15 if float(f"{value:.8g}") == value else 5)
+        return number(value, digits)
 
     def levels(self, cell: int, groupings: Sequence[Grouping]) -> list[str]:
         codes = dict(zip(self.found.groupings, self.found.codes[:, cell], strict=True))
@@ -72,7 +72,7 @@ class MeansNames:
         """A mean's name in a sentence, where a bare number or truth value would be a riddle."""
         naming = self.found.naming
         return " / ".join(
-            f"{self.label(each.predictor.expr)} {level}"
+            self.setting(each.predictor, level)
             if re.fullmatch(r"[-\d.,]+|TRUE|FALSE|[\[(].*[\])]", level)
             else level
             for each, level in zip(naming, self.levels(cell, naming), strict=True)

@@ -1,16 +1,14 @@
 """The verbs means and slopes."""
 
-import warnings
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
 
-import reta
 from reta.cli import options
-from reta.cli.inputs import Inputs, show, verb, wrote
+from reta.cli.inputs import Inputs, verb
 from reta.cli.options import option
+from reta.cli.results import answered, any_output, deliver
 from reta.messages import RetaError, _
 
 
@@ -37,9 +35,7 @@ def _parameters(subject: str) -> list[click.Parameter]:
         options.level(),
         *options.errors(),
         *options.wording(),
-        options.output(
-            _("Write a .html, .pdf, .docx, .md or .tex document, a .csv table or a .png or .svg.")
-        ),
+        any_output(),
     ]
 
 
@@ -62,20 +58,9 @@ def compare(
         formula = None
     of = names[0] if len(names) == 1 else names or None
     method = getattr(inputs.model(formula), question)
-    with warnings.catch_warnings(record=True) as caught:
-        result = method(of, by or None, at=_values(at), units=unit, labels=label, **asked, **errors)
-    for each in caught:  # the printout has its own notes
-        if output or pairs or str(each.message) not in result.notes:
-            warnings.showwarning(each.message, each.category, each.filename, each.lineno)
-    ending, shown = Path(output or "").suffix.lower(), result.comparisons() if pairs else result
-    if output and ending in (".png", ".svg"):
-        with reta.offscreen():
-            wrote(reta.save_figure(result.plot(), output))
-    elif ending == ".csv":
-        shown.to_csv(output)
-        wrote(output)
-    else:
-        show(shown, output)
+    asked |= {"at": _values(at), "units": unit, "labels": label, **errors}
+    result = answered(partial(method, of, by or None, **asked), not (output or pairs))
+    deliver(result, output, result.comparisons() if pairs else None)
 
 
 def _values(typed: tuple[str, ...]) -> dict[str, list[str]]:

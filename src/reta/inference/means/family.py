@@ -149,7 +149,7 @@ class Family:
         while untested.any():
             rest = np.arange(len(order)) != untested.sum(0).argmax()
             order, untested = order[rest], untested[np.ix_(rest, rest)]
-        if len(order) < min(2, len(self.ranking)) or not len(order):
+        if len(order) < 2:
             return {}
         among = np.ix_(order, order)
         if self.procedure == "scott-knott":

@@ -42,7 +42,8 @@ def hidden_interactions(
         outer = {p for each in inside if each in grid.nests for p in grid.nests[each].parents}
         crossed = [each for each in inside if each.expr not in outer]
         others = tuple(each for each in crossed if each not in compared and each not in fixed)
-        if others and any(each in compared for each in crossed):
+        is_new = all(others != each.others for each in found)
+        if others and is_new and any(each in compared for each in crossed):
             rows = _hypothesis(grid.fit, place)
             if len(rows) and (p := Combination(grid.fit, rows, 0, sandwich).joint().p) < alpha:
                 found.append(HiddenInteraction(term, others, p))

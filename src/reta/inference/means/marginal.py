@@ -14,7 +14,7 @@ from reta.inference.grid import Predictor, ReferenceGrid, Settings
 from reta.inference.means.choices import Grouping, find_level
 from reta.inference.means.family import Family, Procedure
 from reta.inference.means.interactions import HiddenInteraction, hidden_interactions
-from reta.inference.means.response import ResponseScale
+from reta.inference.means.response import ResponseScale, original_scale
 from reta.inference.robust.sandwich import Sandwich
 from reta.messages import ModelError, _
 
@@ -34,7 +34,6 @@ class Marginal:
     of: tuple[Grouping, ...]
     by: tuple[Grouping, ...]
     at: Settings
-    scale: ResponseScale
     procedure: Procedure
     level: float
     control: object = None
@@ -107,6 +106,16 @@ class Marginal:
         found = self.combination.t_tests()
         is_known = (found.se > 0) | (self.sandwich is None)
         return replace(found, se=np.where(is_known, found.se, np.nan))
+
+    @cached_property
+    def scale(self) -> ResponseScale:
+        """The model's own for slopes, and where a mean has no way back, as 1/y has none from 0."""
+        fit, value = self.grid.fit, self.estimates.value
+        if self.along is None:
+            scale = original_scale(fit)
+            if np.isfinite(scale.back(value[np.isfinite(value)])[0]).all():
+                return scale
+        return ResponseScale(fit.formula.response)
 
     @cached_property
     def shown(self) -> tuple[Floats, Floats, Floats, Floats]:

@@ -10,7 +10,6 @@ from reta.inference.means import choices
 from reta.inference.means.choices import plain_name
 from reta.inference.means.family import procedure_of
 from reta.inference.means.marginal import Marginal
-from reta.inference.means.response import ResponseScale, original_scale
 from reta.inference.robust.sandwich import Sandwich
 from reta.messages import ModelError, _, listing
 
@@ -73,9 +72,8 @@ class MeansRequest:
                 " out, as in y ~ a + b. With one for each treatment, replicates are needed."
             )
             raise ModelError(message)
-        scale = ResponseScale(fit.formula.response) if along else original_scale(fit)
         asked = procedure, checked_level(self.level), self.control, along, len(implied)
-        return Marginal(grid, sandwich, compared, within, at, scale, *asked)
+        return Marginal(grid, sandwich, compared, within, at, *asked)
 
 
 class SlopesRequest(MeansRequest):

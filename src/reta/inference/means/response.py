@@ -9,10 +9,12 @@ import numpy as np
 
 from reta.data.columns import Floats
 from reta.estimate import Estimate
+from reta.fit import Fit
 from reta.formula.evaluate import constant
-from reta.formula.syntax import Call, Chain, Expr, Unary, columns_of, unwrapped
+from reta.formula.syntax import Call, Chain, Expr, Name, Unary, columns_of, unwrapped
 from reta.formula.values import as_number
 from reta.inference.interpretation.transformations import logarithm
+from reta.solve.rows import Rows
 
 Undoing = Callable[[Floats], tuple[Floats, Floats]]  # the inverse at each value, and its derivative
 
@@ -84,6 +86,16 @@ def original_scale(fit: Estimate) -> ResponseScale:
     return ResponseScale(unwrapped(expr), tuple(steps), base)
 
 
+def _is_never_negative(fit: Estimate, expr: Expr) -> bool:
+    if not (isinstance(fit, Fit) and isinstance(expr, Name)):
+        return False
+    return fit.reduce(partial(_least, expr.name), min, [expr.name]) >= 0
+
+
+def _least(name: str, rows: Rows) -> float:
+    return float(as_number(rows.block.columns[name]).min(initial=math.inf))
+
+
 def _outermost(fit: Estimate, expr: Expr) -> tuple[Expr, list[Undoing], bool] | None:
     """What the last operation was applied to, how to undo it, and whether it is not linear."""
 
@@ -104,6 +116,8 @@ def _outermost(fit: Estimate, expr: Expr) -> tuple[Expr, list[Undoing], bool] | 
         case Unary("-", inner):
             return inner, [partial(_linear, 0, -1)], False
         case Chain((inner, power), ("^",)) if not columns_of(power) and fixed(power):
+            if fixed(power) % 2 == 0 and not _is_never_negative(fit, unwrapped(inner)):
+                return None  # an even power loses the sign
             return inner, [partial(_power, fixed(power))], fixed(power) != 1
         case Chain(operands, signs) if sum(bool(columns_of(each)) for each in operands) == 1:
             signed = list(zip((None, *signs), operands, strict=True))

@@ -88,7 +88,14 @@ def _family(names: MeansNames, cells: Ints, family: Family) -> list[str]:
         said.append(_equality(names, test))
     if family.control is not None:
         return [*said, *_against_control(names, cells, family, family.control)]
-    return [*said, *_extremes(names, cells, family)] if len(family.letters) > 1 else said
+    if family.letters:
+        said += _extremes(names, cells, family)
+        is_divided = len({*family.letters.values()}) > 1
+        if test is not None and (
+            test.p >= names.found.alpha if is_divided else test.p < names.found.alpha
+        ):
+            said.append(_("The two tests ask different questions, and need not agree."))
+    return said
 
 
 def _equality(names: MeansNames, test: WaldTest) -> str:
@@ -105,7 +112,7 @@ def _equality(names: MeansNames, test: WaldTest) -> str:
             "The mean of {y} does not differ significantly among the levels of {of} ({f}; {p})."
         )
     name = _("F({model}, {residual})").format(model=test.df, residual=degrees(test.df_residual))
-    y, of = names.label(found.scale.subject), names.factors(found.naming)
+    y, of = names.label(found.grid.fit.formula.response), names.factors(found.naming)
     return message.format(y=y, of=of, f=f"{name} = {number(test.f)}", p=p_text(test.p))
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reta.formula.syntax import Name, columns_of
 from reta.inference.grid import Predictor
 from reta.inference.means.choices import plain_name
 from reta.inference.means.interactions import HiddenInteraction, predictors_in
@@ -32,7 +33,7 @@ def cautions(names: MeansNames) -> list[str]:
         low, high = found.grid.fit.observed.ranges.get(each.expr, (-np.inf, np.inf))
         if not each.levels and not low <= values.min() <= values.max() <= high:
             message = _("The data have {name} only from {low} to {high}, so this is extrapolation.")
-            ends = {"low": names.value(each, low), "high": names.value(each, high)}
+            ends = {"low": names.value(each, low, 7), "high": names.value(each, high, 7)}
             said.append(message.format(name=names.label(each.expr), **ends))
     if found.procedure == "dunnett" and found.control is None:
         message = _("No control was named, so the first level, {name}, was taken as the control.")
@@ -68,24 +69,51 @@ def _interaction(names: MeansNames, hidden: HiddenInteraction) -> str:
 
 
 def methods(names: MeansNames) -> list[str]:
-    found, said = names.found, []
-    held = {each: values for each, values in found.held.items() if _matters(names, each)}
-    averaged = [e for e in held if e.levels and e not in found.at]
-    if averaged:
-        message = _("The levels of {names} are averaged with equal weights.")
-        said.append(message.format(names=listing(names.label(each.expr) for each in averaged)))
-    settings = [
-        names.setting(each, listing(names.value(each, value) for value in values))
-        for each, values in held.items()
-        if each not in averaged
+    parts = _held, _nesting, _no_interaction, _scale, _unequal_errors
+    return [sentence for part in parts for sentence in part(names)]
+
+
+def _held(names: MeansNames) -> list[str]:
+    """What was done with the other predictors."""
+    found = names.found
+    averaged, at_mean, chosen = [], [], []
+    for each, values in found.held.items():
+        if not _matters(names, each):
+            continue
+        column = columns_of(each.expr)[0]
+        if each in found.at:
+            chosen.append(names.setting(each, listing(names.value(each, v) for v in values)))
+        elif each.levels or len(values) > 1 or found.grid.has_two_values(column):
+            averaged.append(names.label(each.expr))
+        else:
+            mean = Predictor(Name(column)), found.grid.fit.mean(column)
+            at_mean.append(names.setting(mean[0], names.value(*mean, digits=5)))
+    said = [
+        (_("The levels of {names} are averaged with equal weights."), listing(averaged)),
+        (_("Numbers are held at their means: {names}."), "; ".join(at_mean)),
+        (_("The estimates are for {names}."), "; ".join(chosen)),
     ]
-    if settings:
-        said.append(_("The estimates are for {settings}.").format(settings="; ".join(settings)))
+    return [message.format(names=listed) for message, listed in said if listed]
+
+
+def _nesting(names: MeansNames) -> list[str]:
+    found, said = names.found, []
+    compared = {each.predictor.expr for each in found.naming}
     for each, nest in found.grid.nests.items():
-        outer = listing(map(names.label, nest.parents))
-        message = _("{inner} is nested in {outer}.")
-        said.append(message.format(inner=names.label(each.expr), outer=outer))
-    return [*said, *_no_interaction(names), *_scale(names), *_unequal_errors(names)]
+        if each in found.held and compared.intersection(nest.parents) and found.sandwich is None:
+            message = _(
+                "{inner} is nested in {outer}, and the tests take its levels as fixed. If they are"
+                " the plots or subjects that received the treatments, write Error({term}) in its"
+                " place."
+            )
+        else:
+            message = _("{inner} is nested in {outer}.")
+        outer, term = (
+            listing(map(names.label, nest.parents)),
+            ":".join(map(str, [*nest.parents, each.expr])),
+        )
+        said.append(message.format(inner=names.label(each.expr), outer=outer, term=term))
+    return said
 
 
 def _terms(names: MeansNames) -> list[list[Predictor]]:

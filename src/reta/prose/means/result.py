@@ -15,6 +15,7 @@ from reta.tables.means import least_difference, means_table, pairs_table, slices
 from reta.tables.means_frames import means_frame, pairs_frame, slices_frame
 from reta.tables.means_names import MeansNames
 from reta.tables.result import Result
+from reta.tables.variation import cv_text
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -122,7 +123,7 @@ class Means(Result):
         found = self._found
         if found.along or found.grid.fit.design.request.weights is not None:
             return ""
-        return ""
+        return cv_text(found.grid.fit, found.sandwich)
 
     def document(self) -> Document:
         with language(self._lang):
