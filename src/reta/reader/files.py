@@ -14,6 +14,7 @@ from reta.reader.opening import stored, workbook
 from reta.reader.opening.origin import Origin, Where, name_of, origins
 from reta.reader.opening.stored import StoredFiles
 from reta.reader.options import ReadOptions
+from reta.reader.questions import UnsettledFile
 from reta.reader.reading import FileTable, Reading
 
 __all__ = [
@@ -61,7 +62,7 @@ class FileStream:
             yield frame, done
         self.reading = self.files.reading(self.files.names)
         for problem in code_problems(found, self.reading).values():
-            raise ReadError(str(problem))
+            raise UnsettledFile.of(problem)
         self._searched |= set(found)
 
 

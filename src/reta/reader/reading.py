@@ -1,6 +1,6 @@
 """The record of how a file was read."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from reta.messages import ReadError, _, listing, pgettext
 from reta.reader.options import ReadOptions
+from reta.reader.questions import Question, answers
 from reta.reader.remarks import Remark
 
 _FORMATS = {"parquet": "Parquet", "arrow": "Arrow", "spss": "SPSS", "stata": "Stata"}
@@ -147,6 +148,24 @@ class Reading:
     def problem(self, name: str) -> str | None:
         """Why a model must not use this column, if it must not."""
         return str(self.problems[name]) if name in self.problems else None
+
+    def questions(self) -> list[Question]:
+        """Every problem and note, with the options that would settle it."""
+        found: list[tuple[str | None, Remark]] = [*self.problems.items()]
+        found += [(None, remark) for remark in self.remarks]
+        found += [(name, one) for name, own in self.column_remarks.items() for one in own]
+        return [
+            Question(r.without_options(), answers(r), name, self._row(r), at < len(self.problems))
+            for at, (name, r) in enumerate(found)
+        ]
+
+    def _row(self, remark: Remark) -> int | None:
+        """The row of data that a remark points at."""
+        rows, line = range(self.rows or 0), remark.facts.get("line")
+        if line is None or len(self.paths) > 1:
+            return None
+        row = bisect_left(rows, line, key=self.line)
+        return row if row in rows and self.line(row) == line else None
 
     def line(self, row: int) -> int:
         """The line, from 1, of the row of data counted from 0."""

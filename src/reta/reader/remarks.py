@@ -1,9 +1,12 @@
 """What the reader has to say, kept as facts and put into words only when asked."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from reta.messages import _, listing
+
+_NAMES_OPTION = r"\w=|\b(?:option|opção|subset|dash)\b"
 
 
 class Cell(NamedTuple):
@@ -26,12 +29,21 @@ class Remark:
         return replace(self, advice=advice)
 
     def __str__(self) -> str:
+        said = self._filled(_sentences()[self.key])
+        return f"{said} {self.advice}" if self.advice else said
+
+    def without_options(self) -> str:
+        """For someone who writes no code: only the sentences that name no option."""
+        sentences = re.split(r"(?<=\.) (?=[A-ZÀ-Ú])", _sentences()[self.key])
+        plain = (each for each in sentences if not re.search(_NAMES_OPTION, each))
+        return self._filled(" ".join(plain))
+
+    def _filled(self, template: str) -> str:
         facts = {
             name: listing(f'"{item}"' for item in fact) if isinstance(fact, list) else fact
             for name, fact in self.facts.items()
         }
-        said = _sentences()[self.key].format(**facts)
-        return f"{said} {self.advice}" if self.advice else said
+        return template.format(**facts)
 
 
 def remark(key: str, cell: Cell | None = None, **facts: Any) -> Remark:

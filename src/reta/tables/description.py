@@ -11,6 +11,7 @@ from reta.data.profile import MOST_LEVELS, Kind, Profile, first_levels, profiles
 from reta.data.source import Source
 from reta.document import Block, Bullets, Document, Paragraph, Table
 from reta.messages import _, current_language, language, ngettext, number, pgettext
+from reta.reader.questions import Question
 from reta.reader.reading import LeftOut, Reading
 from reta.reader.remarks import shortened
 from reta.tables.result import Result
@@ -35,6 +36,20 @@ class Description(Result):
         schema |= {"min": float, "mean": float, "max": float, "levels": int}
         return pl.DataFrame(rows, schema, orient="row")
 
+    @property
+    def questions(self) -> list[Question]:
+        """What the reader noticed or could not settle, with the options that would answer it."""
+        with language(self._lang):
+            return self._reading.questions() if self._reading else []
+
+    def how_read(self) -> Document:
+        """What was decided about the file, and the lines left out of it."""
+        if (reading := self._reading) is None:
+            return Document([])
+        with language(self._lang):
+            header = [_("How it was read"), PurePath(reading.name).name]
+            return Document([Table(header, reading.decisions(), "ll"), *_left_out(reading)])
+
     def document(self) -> Document:
         with language(self._lang):
             kinds = _kind_names()
@@ -46,10 +61,7 @@ class Description(Result):
             header = [_("Column"), _("Type"), _("Missing"), _("Values")]
             blocks: list[Block] = [Paragraph(size), Table(header, rows, "llrl")]
             if (reading := self._reading) is not None:
-                if decisions := reading.decisions():
-                    header = [_("How it was read"), PurePath(reading.name).name]
-                    blocks.append(Table(header, decisions, "ll"))
-                blocks += _left_out(reading)
+                blocks += self.how_read().blocks
                 notes = list(reading.notes())
                 for name in self._columns:
                     notes += filter(None, [reading.problem(name), *reading.column_notes(name)])

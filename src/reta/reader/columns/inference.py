@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reta.messages import ReadError, quoted
+from reta.messages import quoted
 from reta.reader.columns.codes import Legend, legend
 from reta.reader.columns.counts import FormCounts, count_forms
 from reta.reader.columns.rules import (
@@ -32,6 +32,7 @@ from reta.reader.locating.grid import ColumnHints, Grid, Piece
 from reta.reader.locating.totals import Totals, TotalSearch
 from reta.reader.opening.missing import without_missing
 from reta.reader.options import ReadOptions
+from reta.reader.questions import UnsettledFile
 from reta.reader.reading import LeftOut, Places
 from reta.reader.remarks import Cell, Remark, remark
 from reta.reader.spelling import DASHES, Form
@@ -40,7 +41,7 @@ from reta.threads import ordered_map
 _Job = tuple[int, Callable[[ColumnHints], Piece], dict[str, Rule]]
 
 
-class LateTotal(ReadError):
+class LateTotal(UnsettledFile):
     """A row proved to be a total after it had been given. Another pass would leave it out."""
 
 
@@ -192,7 +193,7 @@ class TypeInference:
             first = min(self.totals(part.file).left_out, default=None)
             if first and first.first < raw.lines[0]:
                 cell = Cell(first.file, first.first, first.text)
-                raise LateTotal(str(remark("late total", cell)))
+                raise LateTotal.of(remark("late total", cell))
 
     def _at_once(self, rules: dict[str, Rule]) -> Piece | None:
         is_clean = not any(rule.problem for rule in rules.values())
@@ -214,7 +215,7 @@ def _on_short_lines(grid: Grid, lines: Sequence[int]) -> tuple[Remark, ...]:
     key = "short lines" if len(lines) > 1 else "one short line"
     said = remark(key, file=grid.origin.name, line=lines[0], expected=grid.layout.width)
     if len(lines) == 1:
-        raise ReadError(str(said.then(grid.layout.advice(lines[0]))))
+        raise UnsettledFile.of(said.then(grid.layout.advice(lines[0])))
     return (said,)
 
 

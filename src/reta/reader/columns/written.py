@@ -16,6 +16,7 @@ from reta.reader.locating.grid import Grid
 from reta.reader.locating.layout import Layout
 from reta.reader.locating.totals import Totals
 from reta.reader.options import ReadOptions, as_number
+from reta.reader.questions import UnsettledFile
 from reta.reader.reading import FileTable, Reading, check_same_columns
 from reta.reader.remarks import Cell, Remark, remark
 from reta.reader.spelling import ALWAYS_MISSING, Form
@@ -210,7 +211,7 @@ class WrittenFiles:
         cells, known = inference.counts[name].first, self._inference.counts[name].first
         new = [cell for form, cell in cells.items() if form not in known]
         cell = min(new) if new else cells.get(Form.DASH) or max(cells.values())
-        return ReadError(str(rule.problem or remark("too late", cell, name=quoted(name))))
+        return UnsettledFile.of(rule.problem or remark("too late", cell, name=quoted(name)))
 
 
 def _one_ending(notes: Iterable[Remark]) -> Iterator[Remark]:
@@ -232,7 +233,7 @@ def _finished(
     values, bad = convert(cells, rule, inference.missing)
     if len(bad):
         cell = Cell(file, int(part.piece.lines[bad[0]]), cells[bad[0]])
-        raise ReadError(str(_bad_cell(name, rule, cell)))
+        raise UnsettledFile.of(_bad_cell(name, rule, cell))
     return values
 
 

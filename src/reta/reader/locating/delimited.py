@@ -21,6 +21,7 @@ from reta.reader.locating.rows import Record
 from reta.reader.locating.separator import separator
 from reta.reader.opening.origin import Origin
 from reta.reader.options import ReadOptions
+from reta.reader.questions import UnsettledFile
 from reta.reader.reading import LeftOut
 from reta.reader.remarks import Cell, remark
 
@@ -127,7 +128,7 @@ class TextGrid:
         text = (self.sep or "").join(row.cells)
         cell = Cell(self.origin.name, row.line, text)
         said = remark(key, cell, found=len(row.cells), expected=layout.width)
-        raise ReadError(str(said.then(layout.advice(row.line))))
+        raise UnsettledFile.of(said.then(layout.advice(row.line)))
 
 
 def text_grid(origin: Origin, options: ReadOptions) -> TextGrid:

@@ -11,13 +11,14 @@ from reta.reader.locating import header as headers
 from reta.reader.locating.rows import Kinds, Record
 from reta.reader.locating.titles import first_row, is_drawn, shape
 from reta.reader.options import Area, ReadOptions
+from reta.reader.questions import UnsettledFile
 from reta.reader.reading import LeftOut
 from reta.reader.remarks import Remark, remark
 
 HEAD_ROWS = 200
 
 
-class TableInDoubt(ReadError):
+class TableInDoubt(UnsettledFile):
     """There is a table, but the user must say which lines are its own."""
 
 
@@ -152,7 +153,7 @@ def _on_rows_above(
         headings = [row.line for row in titles if row.line < rows[0].line and len(row.filled) > 1]
         upper = f"{max(headings, default=rows[0].line)}:{rows[-1].line}"
         said = remark("two tables", rows[0].quote(file), header=top, upper=upper, lower=f"{top}:")
-        raise TableInDoubt(str(said))
+        raise TableInDoubt.of(said)
     return [remark("row above", row.quote(file), header=top) for row in rows]
 
 

@@ -7,12 +7,12 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from reta.messages import ReadError
 from reta.reader.locating.agreement import ROUNDING, last_place
 from reta.reader.locating.figures import FigureParser, Figures, Floats, Ints, both_ends, condensed
 from reta.reader.locating.grid import Grid, Piece
 from reta.reader.locating.summaries import DECISIVE, Finding, find_summaries
 from reta.reader.options import ReadOptions
+from reta.reader.questions import UnsettledFile
 from reta.reader.reading import LeftOut
 from reta.reader.remarks import Cell, Remark, remark
 from reta.threads import ordered_map
@@ -140,7 +140,7 @@ class TotalSearch:
                 key = "workings"
             else:
                 key = "total or end" if finding.rows_follow else "maybe total"
-            raise ReadError(str(remark(key, cells[int(figures.lines[row])], range=area)))
+            raise UnsettledFile.of(remark(key, cells[int(figures.lines[row])], range=area))
         if len(totals) > 3:
             notes = [remark("totals", cells[int(totals[0])], count=len(totals))]
         else:
