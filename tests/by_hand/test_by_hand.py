@@ -246,3 +246,9 @@ def test_combinations_and_joint_hypotheses_are_worked():
 def test_a_question_that_cannot_be_answered_says_why(options, said):
     with pytest.raises(reta.RetaError, match=said):
         reta.lm("y ~ x + z", made(0)).by_hand(**options)
+
+
+def test_a_result_on_a_tie_shows_one_more_digit():
+    document = reta.lm([1918, 1919, 1920, 1921], [3, 5, 4, 8]).by_hand(digits=2)
+    assert_redone(document)
+    assert each_result(document, "x\u0304") == [1919.5]

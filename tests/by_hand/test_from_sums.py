@@ -142,6 +142,7 @@ def test_a_question_about_rows_says_that_there_are_none():
         ("fit|n=6, x=29, y=32.2, xx=182.5, xy=122.85", "also need yy"),
         ("explain|n=6; x=29; y=32,2; xx=182,5; xy=122,85|nota final ~ faltas", "nota final falls"),
         ("test|n=6|x=29|y=32.2|xx=182.5|xy=122.85|yy=199.98|x=0|--alternative|less", "x < 0"),
+        ("cor|n=30|mean_x=170|mean_y=68|sd_x=9|sd_y=11|r=0.6", "t = 3.9686, df = 28"),
         ("predict|mean_x=170|mean_y=68|sd_x=9|sd_y=11|r=0.6|--at|x=185", "79"),
         ("by-hand|example:notas|notas ~ faltas|--test|b1 > -1|--at|faltas=4|--digits|3", "= 5.31"),
     ],

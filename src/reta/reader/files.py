@@ -9,7 +9,9 @@ from reta.messages import ReadError, _
 from reta.reader.columns.codes import Extremes, code_problems, extremes
 from reta.reader.columns.written import WrittenFiles
 from reta.reader.locating.delimited import text_grid
+from reta.reader.locating.grid import Grid
 from reta.reader.locating.sheets import sheet_grid
+from reta.reader.locating.sideways import sideways_grid
 from reta.reader.opening import stored, workbook
 from reta.reader.opening.origin import Origin, Where, name_of, origins
 from reta.reader.opening.stored import StoredFiles
@@ -112,8 +114,10 @@ def _opened(name: str, found: list[Origin], options: ReadOptions) -> WrittenFile
     if typed:
         message = _("{name} mixes formats. Name the files of one, as in *.csv or *.parquet.")
         raise ReadError(message.format(name=name))
-    grids = [
-        (sheet_grid if origin.format in workbook.FORMATS else text_grid)(origin, options)
+    grids: list[Grid] = [
+        sheet_grid(origin, options)
+        if origin.format in workbook.FORMATS
+        else sideways_grid(origin, options) or text_grid(origin, options)
         for origin in found
     ]
     return WrittenFiles(name, grids, options)

@@ -142,6 +142,10 @@ def _sentences() -> dict[str, str]:
         "footer": _(
             'The table in {file} ends before line {line} ("{value}"). The rest was left out.'
         ),
+        "sideways": _(
+            "{file} has a variable on each line, so it was turned upright. To keep its lines as"
+            " the observations, use header=True or header=False."
+        ),
         "no header": _(
             "{file} has no header, so its columns are named V1, V2 and so on. If line {line} does"
             " name them, use header=True."

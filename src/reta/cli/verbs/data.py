@@ -33,5 +33,8 @@ def describe(inputs: Inputs) -> None:
 
 
 def cor(inputs: Inputs, formula: str | None, method: str, level: float) -> None:
+    if inputs.sums:
+        print(reta.cor(inputs.model(formula), method=method, level=level))
+        return
     given = inputs.fitting | inputs.reading
     print(reta.cor(formula, inputs.data, method=method, level=level, **given))

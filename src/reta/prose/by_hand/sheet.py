@@ -154,10 +154,15 @@ class Step:
             half = Decimal("0.499").scaleb(place) if target else 0
             return abs(redone - target) <= half
 
+    def _targets(self, digits: int) -> list[Decimal]:
+        """The result, and the same with one more digit, for a result that falls on a tie."""
+        first = self.result.to(digits)
+        return [first, self.result.to(min(len(first.as_tuple().digits) + 1, MOST_DIGITS))]
+
     def equation(self) -> Equation:
         """The step written out. It asks its inputs for the digits it took from them."""
         value, wanted = self.result.value, self.result.digits
-        targets = [self.result.to(count) for count in (wanted, min(wanted + 1, MOST_DIGITS))]
+        targets = self._targets(wanted)
         targets += [Decimal(f"{value:.{count}e}") for count in range(wanted - 2, 2, -1)]
         for target in targets:
             if (digits := self.digits_for(target)) is not None:
@@ -175,9 +180,8 @@ class Step:
     @property
     def can_be_redone(self) -> bool:
         """Whether any printed digits give the result. They do not where nearly all cancel."""
-        counts = (least_digits(), min(least_digits() + 1, MOST_DIGITS))
         value = self.result.value  # rounded inputs can only come near a zero, which ≈ says
-        return not value or any(self.digits_for(self.result.to(count)) for count in counts)
+        return not value or any(map(self.digits_for, self._targets(least_digits())))
 
 
 Item: TypeAlias = Block | Step | Callable[[], Block]

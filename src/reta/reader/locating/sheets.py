@@ -13,6 +13,7 @@ from reta.reader.locating.footer import split_footer
 from reta.reader.locating.grid import ColumnHints, Piece
 from reta.reader.locating.layout import HEAD_ROWS, Layout, TableInDoubt, find_layout
 from reta.reader.locating.rows import Record
+from reta.reader.locating.sideways import MOST_LINES, upright
 from reta.reader.opening.cells import Worksheet, column_letters, column_number
 from reta.reader.opening.origin import Origin
 from reta.reader.opening.workbook import Workbook
@@ -104,6 +105,12 @@ def _grid(whole: Worksheet, origin: Origin, options: ReadOptions) -> SheetGrid:
     def records(start: int, end: int) -> list[Record]:
         return list(map(Record, lines[start:end].tolist(), cells[start:end].rows()))
 
+    if cells.height <= MOST_LINES and (
+        turned := upright(records(0, MOST_LINES), origin.name, options)
+    ):
+        return SheetGrid(
+            origin, replace(turned[0], notes=(*turned[0].notes, *notes)), sheet.name, turned[1]
+        )
     letters = [column_letters(int(at)) for at in sheet.columns]
     layout = find_layout(records(0, HEAD_ROWS), origin.name, options, None, letters)
     tail = max(int(np.searchsorted(lines, layout.start)), cells.height - HEAD_ROWS)
