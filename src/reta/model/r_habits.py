@@ -1,7 +1,7 @@
 """What someone used to R types by habit: it works, or the error gives reta's word for it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
@@ -10,6 +10,7 @@ from reta.data.columns import Floats
 from reta.messages import _
 from reta.model.numbers import ModelNumbers
 
+Method = TypeVar("Method", bound=Callable[[Any], Floats])
 _IN_RETA = {
     **dict.fromkeys(["coefficients", "coefs", "params"], "coef"),
     **dict.fromkeys(["resid", "residual"], "residuals()"),
@@ -74,11 +75,16 @@ class RowValues(NDArrayOperatorsMixin):
         return repr(self())
 
 
-class called_or_not:
-    """A decorator that makes `model.residuals`, as R's `model$residuals`, work like the call."""
+class _RowMethod:
+    """A descriptor that binds a method to a model as `RowValues`."""
 
     def __init__(self, method: Callable[[Any], Floats]) -> None:
         self._method = method
 
     def __get__(self, model: Any, _owner: type) -> Any:
         return self._method if model is None else RowValues(self._method.__get__(model))
+
+
+def called_or_not(method: Method) -> Method:
+    """Make `model.residuals`, as R's `model$residuals`, work like the call."""
+    return cast(Method, _RowMethod(method))
