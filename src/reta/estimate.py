@@ -11,6 +11,7 @@ from reta.design.observed import Observed, Range
 from reta.formula.syntax import Expr, Name, columns_of
 from reta.formula.terms import Formula
 from reta.messages import ModelError, _
+from reta.solve.absorbed_rows import AbsorbedEvaluator
 from reta.solve.rows import Evaluator
 from reta.solve.solution import Solution
 
@@ -56,7 +57,7 @@ class Estimate:
 
     @property
     def df_residual(self) -> int:
-        return self.nobs - self.solution.rank
+        return self.solution.df_residual
 
     @property
     def sigma(self) -> float:
@@ -65,6 +66,8 @@ class Estimate:
 
     @cached_property
     def evaluator(self) -> Evaluator:
+        if (absorption := self.solution.absorption) is not None:
+            return AbsorbedEvaluator(self.solution, absorption)
         return Evaluator(self.solution)
 
     @cached_property

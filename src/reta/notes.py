@@ -112,6 +112,12 @@ def fit_notes(fit: Estimate) -> list[str]:
 
 def _aliasing(fit: Estimate) -> list[str]:
     solution, names = fit.solution, np.array(fit.design.names, object)
+    if fit.formula.absorbed:
+        message = _(
+            "A column that is constant within the absorbed factors, or a combination of them and of"
+            " earlier columns, adds nothing, so its coefficient is NA: {names}."
+        )
+        return [message.format(names=listing(names[~solution.kept]))]
     empty = solution.raw_norms == 0
     constant = empty.copy()
     if fit.formula.intercept:

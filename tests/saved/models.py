@@ -57,6 +57,8 @@ MODELS = {
     "ill-conditioned": lambda: reta.lm("y ~ poly(year, 5, raw = TRUE) + ordered(h)", DATA),
     "rescaled": lambda: reta.lm("y ~ huge", DATA),
     "empty": lambda: reta.lm("y ~ 0", DATA),
+    "absorbed": lambda: reta.lm("y ~ x + z | dose + g", DATA, weights="w"),
+    "absorbed beside many": lambda: reta.lm("y ~ year + I(year^2) + many | digits", DATA),
     "straight": lambda: reta.curve("y ~ x", DATA),
     "polynomial": lambda: reta.curve("y ~ x", DATA, "polynomial", degree=3),
     "power": lambda: reta.curve("y ~ x", DATA, "power"),

@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from reta.data.columns import Batch, Column, Factor, Floats, Ints, logical
+from reta.data.columns import Batch, Column, Factor, Floats, Ints, as_level, logical
 from reta.design.block import Block
 from reta.design.frame import frame_of, numeric
+from reta.design.groups import Groups
 from reta.design.parts import Categorical, Numeric, Part
 from reta.design.request import Request
 from reta.formula.evaluate import Knowledge
@@ -32,6 +33,7 @@ class Design:
     names: tuple[str, ...]  # of the columns of the model matrix
     spans: tuple[range, ...]  # the columns of each term
     roles: Mapping[str, str]  # the columns of the data that are not numbers, as `Factor.role`
+    absorbed: tuple[Groups, ...] = ()  # the largest first. Their codes are a block's last
     predicting: bool = False  # then the response is taken as 0, and every row has weight 1
 
     @property
@@ -75,9 +77,9 @@ class Design:
     def for_prediction(self) -> "Design":
         """The same columns, from data that has only the predictors."""
         needed = [*(self.inputs[i] for i, _column in self.bases), *self.factors]
-        inputs = tuple(dict.fromkeys([*needed, *self.formula.offsets]))
+        inputs = tuple(dict.fromkeys([*needed, *self.formula.offsets, *self.formula.absorbed]))
         bases = tuple((inputs.index(self.inputs[i]), column) for i, column in self.bases)
-        layout = self.parts, self.names, self.spans, self.roles
+        layout = self.parts, self.names, self.spans, self.roles, self.absorbed
         return Design(self.request, self.learned, self.variables, inputs, bases, *layout, True)
 
     def block(self, batch: Batch, also: Sequence[str] = ()) -> Block:
@@ -105,6 +107,10 @@ class Design:
             [
                 _codes(variable, as_factor(used(values[inputs.index(variable)][0])), factor, rows)
                 for variable, factor in self.factors.items()
+            ]
+            + [
+                _group_codes(g, used(values[inputs.index(g.variable)][0]), rows)
+                for g in self.absorbed
             ],
             np.zeros(len(rows)) if self.predicting else numbers(request.formula.response),
             np.sum(offsets, axis=0) if offsets else None,
@@ -125,12 +131,29 @@ def _codes(variable: Expr, found: Factor, factor: Categorical, rows: range | Int
     codes = found.positions(factor.levels).astype(np.intp, copy=False)
     if len(codes) and codes.min() < 0:
         first = int(np.argmin(codes))
-        message = _(
-            'Row {row} has the level "{level}" of {name}, which the model was not fitted with. Its'
-            " levels are {levels}."
-        )
-        level, levels = found.levels[found.codes[first]], listing(factor.levels)
-        raise DataError(
-            message.format(row=rows[first] + 1, level=level, name=variable, levels=levels)
-        )
+        raise _new_level(variable, found.levels[found.codes[first]], rows[first], factor.levels)
     return codes
+
+
+def _group_codes(groups: Groups, column: Column, rows: range | Ints) -> Ints:
+    codes = groups.codes(column)
+    if len(codes) and codes.min() < 0:
+        first, known = np.argmin(codes, keepdims=True), groups.levels
+        found = as_factor(column[first])
+        names = (
+            known
+            if isinstance(known, tuple)
+            else [as_level(x.real, x.imag) for x in known.tolist()]
+        )
+        raise _new_level(groups.variable, found.levels[found.codes[0]], rows[first[0]], names)
+    return codes
+
+
+def _new_level(variable: Expr, level: str, row: int, levels: Sequence[str]) -> DataError:
+    message = _(
+        'Row {row} has the level "{level}" of {name}, which the model was not fitted with. Its'
+        " levels are {levels}."
+    )
+    return DataError(
+        message.format(row=row + 1, level=level, name=variable, levels=listing(levels))
+    )

@@ -6,9 +6,16 @@ from functools import lru_cache, partial
 from reta.data.columns import Batch, Factor
 from reta.data.source import Source
 from reta.design.design import Design
-from reta.design.frame import frame_of
+from reta.design.frame import columns_in, frame_of
+from reta.design.groups import Groups
 from reta.design.parts import Categorical, Numeric, factors_of, lay_out
-from reta.design.refusals import check_levels, check_reading, check_variables, no_rows
+from reta.design.refusals import (
+    check_absorbed,
+    check_levels,
+    check_reading,
+    check_variables,
+    no_rows,
+)
 from reta.design.request import Request
 from reta.formula.argument import Levels
 from reta.formula.evaluate import Knowledge, evaluate, learn
@@ -29,7 +36,7 @@ def design_of(request: Request, source: Source, known: Knowledge | None = None) 
     if is_numeric and (design := _numeric_designs.get(request)):
         return design
     design = _learned_design(request, source, head, known)
-    if is_numeric and not design.learned and not design.factors:
+    if is_numeric and not (design.learned or design.factors or design.absorbed):
         if len(_numeric_designs) > 64:
             _numeric_designs.clear()
         _numeric_designs[request] = design
@@ -44,7 +51,7 @@ def _expressions(request: Request) -> list[Expr]:
 
 @lru_cache(64)
 def _columns(request: Request) -> tuple[str, ...]:
-    if DOT.name in (columns := columns_of(*_expressions(request))):
+    if DOT.name in (columns := columns_of(*_expressions(request), *request.formula.absorbed)):
         raise FormulaError(_("The dot stands for all other columns only as a term: y ~ ."))
     return columns
 
@@ -54,7 +61,7 @@ def _learned_design(
 ) -> Design:
     formula, columns = request.formula, _columns(request)
     others = [formula.response, *formula.offsets, *filter(None, [request.weights])]
-    learned = learn(_expressions(request), source, known)
+    learned = learn([*_expressions(request), *formula.absorbed], source, known)
     seen = {expr: evaluate(expr, head, learned) for expr in [*others, *formula.predictors]}
     check_variables(request, seen)
 
@@ -81,7 +88,7 @@ def _learned_design(
             variables[variable] = Numeric((tuple(map(base, factors_of(variable))),))
     # As in R, a variable taken out with a minus sign still drops the rows where it is missing.
     unused = [variable for variable in formula.variables if variable not in variables]
-    for expr in (*others, *unused, *request.required):
+    for expr in (*others, *unused, *request.required, *formula.absorbed):
         inputs.setdefault(expr, len(inputs))
     if factors:
         places = [inputs[factor] for factor in factors]
@@ -96,7 +103,32 @@ def _learned_design(
         _contrasts(request, {})
     layout = lay_out(formula, variables)
     roles = {name: c.role for name, c in head.columns.items() if isinstance(c, Factor)}
-    return Design(request, learned, variables, tuple(inputs), tuple(bases), *layout, roles)
+    absorbed = _absorbed(request, source, learned) if formula.absorbed else ()
+    if absorbed:
+        check_absorbed(absorbed, sum(len(part.columns) for part in layout[0] if part.is_dense))
+    return Design(
+        request, learned, variables, tuple(inputs), tuple(bases), *layout, roles, absorbed
+    )
+
+
+def _absorbed(request: Request, source: Source, learned: Knowledge) -> tuple[Groups, ...]:
+    variables = request.formula.absorbed
+    found = source.reduce(
+        columns_of(*variables), partial(_groups, variables, learned), _merge_groups
+    )
+    if not all(map(len, found)):
+        raise no_rows(request, source, learned)
+    return tuple(sorted(found, key=len, reverse=True))
+
+
+def _groups(variables: tuple[Expr, ...], learned: Knowledge, batch: Batch) -> list[Groups]:
+    return [
+        Groups.of(v, columns_in(v, evaluate(v, batch, learned), batch.size)[0]) for v in variables
+    ]
+
+
+def _merge_groups(first: list[Groups], second: list[Groups]) -> list[Groups]:
+    return [a.merge(b) for a, b in zip(first, second, strict=True)]
 
 
 def _levels(

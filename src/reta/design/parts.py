@@ -150,7 +150,7 @@ def _codings(
     factor gets all its dummies.
     """
     earlier: set[frozenset[Expr]] = {frozenset()}
-    needs_constant = not formula.intercept
+    needs_constant = not (formula.intercept or formula.absorbed)
     for term in formula.terms:
         codings = {}
         for variable in term:

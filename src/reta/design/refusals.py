@@ -10,6 +10,7 @@ import numpy as np
 from reta.data.columns import Batch, Factor, Ints, is_missing
 from reta.data.source import Source
 from reta.design.frame import columns_in
+from reta.design.groups import Groups
 from reta.design.request import Request
 from reta.formula.evaluate import Knowledge, evaluate
 from reta.formula.syntax import Call, Expr, Name, columns_of, walk
@@ -17,6 +18,7 @@ from reta.formula.terms import MAX_COLUMNS
 from reta.formula.values import Matrix, Value
 from reta.messages import DataError, FormulaError, _, listing
 
+_MOST_MEANS = 250_000_000
 _AS_CATEGORIES = ("factor", "as.factor", "ordered", "as.ordered")
 _NUMBER = re.compile(r"\s*(R?\$\s*)?[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*%?\s*")
 
@@ -81,15 +83,37 @@ def check_levels(
     if len(levels) > MAX_COLUMNS:
         message = _(
             "{name} has more than {limit} levels, and a model may have {limit} columns. If it"
-            " identifies rows, take it out of the formula. Otherwise group its levels."
+            " identifies rows, take it out of the formula. To allow for it without listing its"
+            " levels, absorb it, as in y ~ x | {column}."
         )
-        raise DataError(message.format(name=variable, limit=MAX_COLUMNS))
+        column = Name(columns_of(variable)[0])
+        raise DataError(message.format(name=variable, limit=MAX_COLUMNS, column=column))
     if len(levels) == rows >= 5 or (rows >= 50 and len(levels) > 0.9 * rows):
         message = _(
             "{name} has {levels} different values in {rows} rows, so it identifies rows rather than"
             " groups them. Take it out of the formula, as in y ~ . - {name}."
         )
         raise DataError(message.format(name=variable, levels=len(levels), rows=rows))
+
+
+def check_absorbed(absorbed: Sequence[Groups], dense_columns: int) -> None:
+    largest, *others = absorbed
+    if sum(map(len, others)) > MAX_COLUMNS:
+        message = _(
+            "One absorbed factor may have any number of levels, and the others {limit} in all. Here"
+            " {counts}. Take one out, or group its levels."
+        )
+        counts = listing(
+            _("{name} has {count}").format(name=g.variable, count=len(g)) for g in absorbed
+        )
+        raise DataError(message.format(limit=MAX_COLUMNS, counts=counts))
+    if len(largest) * dense_columns > _MOST_MEANS:
+        message = _(
+            "The means of {columns} columns in the {count} levels of {name} would pass the limit of"
+            " {limit} numbers. Use fewer numeric terms."
+        )
+        sizes = {"columns": dense_columns, "count": len(largest), "limit": _MOST_MEANS}
+        raise DataError(message.format(name=largest.variable, **sizes))
 
 
 def _check_not_numbers(variable: Name, levels: tuple[str, ...], counts: tuple[int, ...]) -> None:
@@ -116,7 +140,7 @@ def _check_not_numbers(variable: Name, levels: tuple[str, ...], counts: tuple[in
 def no_rows(request: Request, source: Source, learned: Knowledge) -> DataError:
     """Why no row can be used."""
     formula = request.formula
-    exprs = [formula.response, *formula.variables, *request.required]
+    exprs = [formula.response, *formula.variables, *formula.absorbed, *request.required]
     exprs += filter(None, [request.weights, request.subset])
     task = partial(_count_present, exprs, request.subset, learned)
     rows, chosen, *present = source.reduce(columns_of(*exprs), task, operator.add)

@@ -1,5 +1,6 @@
 """The rows a design uses from a source, visited in blocks that fit the processor's cache."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -55,22 +56,29 @@ class Sample:
     def reduce(
         self, task: Callable[[Block], T], merge: Callable[[T, T], T], also: Sequence[str] = ()
     ) -> T:
-        if self.is_small and not also:
-            return task(self.first())
-        each = partial(_merged_blocks, self.design, also, task, merge)
-        return self.source.reduce(self._columns(also), each, merge, self._batch_rows())
+        return self._reduce(task, merge, also, _block_rows(self.design))
 
-    def first_pass(self, task: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
-        """`reduce`, which also finds what `observed` gives, for large data may not stay at hand."""
-        if self.is_small:
-            return task(self.first())
-        each = partial(_observing, self.design, Observer(self.design), task, merge)
+    def sums(self, task: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
+        """`reduce` for the solver. Its first pass also finds what `observed` gives."""
+        # A block gives a sum for each absorbed level, so it must be as long as it can.
+        rows = sys.maxsize if self.design.absorbed else _block_rows(self.design)
+        if self.is_small or self._observed is not None:
+            return self._reduce(task, merge, (), rows)
+        each = partial(_observing, self.design, Observer(self.design), rows, task, merge)
         both = partial(_merge_both, merge)
         result: T
         result, self._observed = self.source.reduce(
             self.design.columns, each, both, self._batch_rows()
         )
         return result
+
+    def _reduce(
+        self, task: Callable[[Block], T], merge: Callable[[T, T], T], also: Sequence[str], rows: int
+    ) -> T:
+        if self.is_small and not also:
+            return task(self.first())
+        each = partial(_merged_blocks, self.design, also, rows, task, merge)
+        return self.source.reduce(self._columns(also), each, merge, self._batch_rows())
 
     def observed(self) -> Observed:
         if self._observed is None:
@@ -82,18 +90,22 @@ class Sample:
         return tuple(dict.fromkeys([*self.design.columns, *also]))
 
     def _batch_rows(self) -> int:
-        return min(max(_BATCH_VALUES // (len(self.design.bases) + 4), 8192), 2**17)
+        width = len(self.design.bases) + 4
+        levels = sum(map(len, self.design.absorbed))
+        return max(min(max(_BATCH_VALUES // width, 8192), 2**17), min(4 * levels, 2**24 // width))
 
 
 def blocks_of(design: Design, also: Sequence[str], batch: Batch) -> Iterator[Block]:
-    return _pieces(design, design.block(batch, also))
+    return design.block(batch, also).pieces(_block_rows(design))
 
 
-def _pieces(design: Design, block: Block) -> Iterator[Block]:
+def _block_rows(design: Design) -> int:
+    if design.absorbed:  # within the absorbed factors, every column is dense
+        return max(_BLOCK_VALUES // (len(design.names) + 1), 512)
     # Each block gives a table with an entry for every cell of a factor, so it must outweigh that.
     cells = sum(part.cells for part in design.parts if not part.is_dense)
     least = 65_536 if cells and design.dense_width < 32 else 4096
-    return block.pieces(max(_BLOCK_VALUES // (design.dense_width + 1), least))
+    return max(_BLOCK_VALUES // (design.dense_width + 1), least)
 
 
 def _each_block(
@@ -105,16 +117,18 @@ def _each_block(
 def _merged_blocks(
     design: Design,
     also: Sequence[str],
+    rows: int,
     task: Callable[[Block], T],
     merge: Callable[[T, T], T],
     batch: Batch,
 ) -> T:
-    return merge_pairwise(map(task, blocks_of(design, also, batch)), merge)
+    return merge_pairwise(map(task, design.block(batch, also).pieces(rows)), merge)
 
 
 def _observing(
     design: Design,
     observer: Observer,
+    rows: int,
     task: Callable[[Block], T],
     merge: Callable[[T, T], T],
     batch: Batch,
@@ -122,7 +136,7 @@ def _observing(
     block = design.block(batch, observer.columns)
     observed = observer(block)
     block.columns = {}
-    return merge_pairwise(map(task, _pieces(design, block)), merge), observed
+    return merge_pairwise(map(task, block.pieces(rows)), merge), observed
 
 
 def _merge_both(

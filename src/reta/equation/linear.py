@@ -57,7 +57,8 @@ def right_side(fit: Estimate, most: int = MOST_TERMS, se: Floats | None = None) 
         terms.append(value if is_intercept else value * column_maths(fit.design, column))
     if len(kept) > most:
         terms.append(sym("⋯"))
-    return added([*terms, *map(factor_maths, fit.formula.offsets)])
+    heights = [sym("α")[factor_maths(each)] for each in fit.formula.absorbed]
+    return added([*heights, *terms, *map(factor_maths, fit.formula.offsets)])
 
 
 def net_response(fit: Estimate) -> Math:

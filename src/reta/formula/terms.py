@@ -41,6 +41,7 @@ class Formula:
     crossed_alone: tuple[tuple[Expr, Expr], ...] = field(default=(), repr=False)  # each x and x^2
     repeats_response: bool = field(default=False, repr=False)
     dotless: str = field(default="", repr=False)  # the text with the dot's columns written out
+    absorbed: tuple[Expr, ...] = ()  # the factors after a |, which stand in for the intercept
 
     def __str__(self) -> str:
         return self.text
@@ -66,13 +67,15 @@ class Formula:
     def spelled(self, labels: Iterable[str] | None = None) -> str:
         """The formula term by term, as R's `update` writes it; with other terms if given."""
         right = " + ".join([*(self.labels if labels is None else labels), *map(str, self.offsets)])
+        if self.absorbed:
+            return f"{self.response} ~ {right or 1} | {' + '.join(map(str, self.absorbed))}"
         return f"{self.response} ~ {right or 1}{'' if self.intercept else ' - 1'}"
 
 
 def too_wide() -> FormulaError:
     message = _(
         "The model would have more than {limit} columns, which is the limit. Use fewer"
-        " interactions, or factors with fewer levels."
+        " interactions, or absorb a factor of many levels, as in y ~ x | firm."
     )
     return FormulaError(message.format(limit=MAX_COLUMNS))
 
@@ -118,8 +121,9 @@ class _Expansion:
             raise _not_a_term(expr)
         if isinstance(expr, Chain) and expr.operators[0] == "|":
             message = _(
-                "reta has no random or absorbed effects, so | cannot join terms in {term}. Add a"
-                " grouping column with +, or write I({term}) for a logical or."
+                "reta has no random effects, so ({term}) cannot be a term. Add a grouping column"
+                " with +, or absorb it after one | at the end, as in y ~ x | group. For a logical"
+                " or, write I({term})."
             )
             raise FormulaError(message.format(term=expr))
         return {self.single(expr): None}
@@ -193,9 +197,11 @@ def formula_of(text: str, names: tuple[str, ...], hidden: tuple[str, ...] = ()) 
     if left is None or "." in columns_of(left):
         raise FormulaError(_("The formula needs a response before the ~, as in y ~ x."))
     response, right = resolve(left, names), resolve(right, names)
-    taken = {*columns_of(response), *hidden}
+    listed, after = _split(right)
+    absorbed = () if after is None else _absorbed(after, response)
+    taken = {*columns_of(response, *absorbed), *hidden}
     expansion = _Expansion(response, [name for name in names if name not in taken])
-    found = expansion.expand(right)
+    found = expansion.expand(listed)
     variables = list(expansion.numbers)
     offsets = {i for i, v in enumerate(variables) if isinstance(v, Call) and v.function == "offset"}
     kept = [term for term in found if term != {0} and not term & offsets]
@@ -204,13 +210,45 @@ def formula_of(text: str, names: tuple[str, ...], hidden: tuple[str, ...] = ()) 
         f"{response} ~ {right}",
         response,
         terms,
-        expansion.intercept,
+        expansion.intercept and not absorbed,
         tuple(variables[i] for i in sorted(offsets)),
         tuple(variables if any(0 in term for term in kept) else variables[1:]),
         tuple(expansion.crossed_alone),
         frozenset([0]) in found,
-        f"{response} ~ {_without_dot(right, expansion.others)}",
+        f"{response} ~ {_joined(_without_dot(listed, expansion.others), after)}",
+        absorbed,
     )
+
+
+def _split(right: Expr) -> tuple[Expr, Expr | None]:
+    """What stands before and after the |, if there is one."""
+    match right:
+        case Chain((listed, after), ("|",)):
+            return listed, after
+    return right, None
+
+
+def _joined(listed: Expr, after: Expr | None) -> Expr:
+    return listed if after is None else Chain((listed, after), ("|",))
+
+
+def _absorbed(after: Expr, response: Expr) -> tuple[Expr, ...]:
+    """Each is a factor whatever its values, so it needs no factor() around it."""
+    expansion = _Expansion(response, [])
+    terms, variables = expansion.expand(after), list(expansion.numbers)
+    is_misused = DOT.name in columns_of(after) or any(len(t) > 1 or 0 in t for t in terms)
+    if is_misused or expansion.crossed_alone:
+        message = _(
+            "After the |, list the factors to absorb, as in y ~ x | firm + year, not {text}. For"
+            " each combination of two, write interaction(a, b)."
+        )
+        raise FormulaError(message.format(text=after))
+    found = []
+    for (place,) in terms:
+        match variables[place]:
+            case Call("factor" | "as.factor", (inner,), _) | inner:
+                found.append(inner)
+    return tuple(dict.fromkeys(found))
 
 
 def _without_dot(right: Expr, others: Sequence[str]) -> Expr:
@@ -229,7 +267,14 @@ def _without_dot(right: Expr, others: Sequence[str]) -> Expr:
 def updated(old: Formula, change: str, names: tuple[str, ...]) -> str:
     """The formula that `. ~ . + z` makes of `old`."""
     left, right = parse_formula(change)
-    previous = Parens(parse_formula(old.spelled())[1])
+    previous, absorbed = _split(parse_formula(old.spelled())[1])
     response = substitute(left or DOT, lambda node: old.response if node == DOT else node)
-    right = substitute(right, lambda node: previous if node == DOT else node)
+    listed, after = _split(right)
+    if after is not None:
+        absorbed = substitute(
+            after, lambda node: (absorbed or Number(1.0)) if node == DOT else node
+        )
+    elif DOT.name not in columns_of(listed):
+        absorbed = None
+    right = _joined(substitute(listed, lambda n: Parens(previous) if n == DOT else n), absorbed)
     return formula_of(f"{response} ~ {right}", names).spelled()

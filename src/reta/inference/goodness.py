@@ -1,7 +1,7 @@
 """How well the model fits as a whole."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reta.estimate import Estimate
 from reta.inference.distributions import f_p_value
@@ -9,13 +9,18 @@ from reta.inference.distributions import f_p_value
 
 @dataclass(frozen=True)
 class Goodness:
-    """With no intercept, the model is compared with zero rather than with the mean, as in R."""
+    """R² and the F test of the whole model.
+
+    With no intercept, the model is compared with zero rather than with the mean, as in R. With
+    absorbed factors, R² counts them, and F tests the listed terms given them.
+    """
 
     df_model: int
     df_residual: int
     r_squared: float
     adj_r_squared: float
     f_statistic: float
+    r_squared_within: float = math.nan  # of what the absorbed factors leave
 
     @property
     def p_value(self) -> float:
@@ -28,6 +33,18 @@ def explained_norm(fit: Estimate) -> float:
 
 
 def goodness(fit: Estimate) -> Goodness:
+    listed = _of_listed_terms(fit)
+    if (absorption := fit.solution.absorption) is None:
+        return listed
+    total, df = absorption.total_norm, fit.df_residual
+    left = min(fit.solution.residual_norm / total, 1) ** 2 if total else math.nan
+    adjusted = 1 - left * (fit.nobs - 1) / df if df else math.nan
+    return replace(
+        listed, r_squared=1 - left, adj_r_squared=adjusted, r_squared_within=listed.r_squared
+    )
+
+
+def _of_listed_terms(fit: Estimate) -> Goodness:
     df_model, df = fit.solution.rank - fit.formula.intercept, fit.df_residual
     if not df_model:
         return Goodness(0, df, 0.0, 0.0, math.nan)
@@ -52,4 +69,4 @@ def log_likelihood(fit: Estimate) -> float:
 
 def information(fit: Estimate, penalty: float) -> float:
     """AIC with a penalty of 2, BIC with log n. Sigma counts as a parameter."""
-    return penalty * (fit.solution.rank + 1) - 2 * log_likelihood(fit)
+    return penalty * (fit.solution.parameters + 1) - 2 * log_likelihood(fit)

@@ -25,7 +25,7 @@ class Deletion:
 
     @property
     def _df(self) -> int:
-        return self.rows.solution.counts.used - self.rows.solution.rank
+        return self.rows.solution.df_residual
 
     @cached_property
     def slack(self) -> Floats:
@@ -51,7 +51,7 @@ class Deletion:
 
     @property
     def cooks(self) -> Floats:
-        rank = self.rows.solution.rank or np.nan
+        rank = self.rows.solution.parameters or np.nan
         return self.standardized**2 * self.rows.leverage / (self.slack * rank)
 
     @property
@@ -61,7 +61,7 @@ class Deletion:
 
     @property
     def covratio(self) -> Floats:
-        return self._variance_ratio**self.rows.solution.rank / self.slack
+        return self._variance_ratio**self.rows.solution.parameters / self.slack
 
     def dfbetas(self, directions: Floats) -> Floats:
         """A row for each column of `directions`, which `coefficient_directions` gives."""

@@ -86,7 +86,7 @@ class LinearKind:
 
     def information(self, penalty: float) -> float:
         """AIC with a penalty of 2, BIC with log n. Sigma counts as a parameter."""
-        return penalty * (self.estimate.solution.rank + 1) - 2 * self.log_likelihood
+        return penalty * (self.estimate.solution.parameters + 1) - 2 * self.log_likelihood
 
     @property
     def tests(self) -> TermTests:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, NoReturn, Self, cast
 
 from reta import notes
 from reta.data.memory import MemorySource
@@ -15,8 +15,9 @@ from reta.fit import Fit, fit
 from reta.formula.syntax import Expr
 from reta.formula.terms import formula_of
 from reta.inference.strata.error_term import has_error_term, split_formula
+from reta.kinds.absorbed import AbsorbedKind, kind_of
 from reta.kinds.linear import LinearKind
-from reta.messages import ModelError, _, warn
+from reta.messages import FormulaError, ModelError, _, warn
 from reta.model.classroom import ModelSteps
 from reta.model.diagnostics import ModelDiagnostics
 from reta.model.doses import ModelDoses
@@ -60,10 +61,11 @@ def lm(
     `"sexo == 'M'"`, or an array. `contrasts` maps a factor to "treatment", "sum", "helmert" or
     "poly". With a path, the options of `reta.read` apply too. A term such as `Error(block:a)`
     gives a balanced split-plot or repeated-measures design its strata, as in R's `aov`.
+    Factors after a bar, as in `y ~ x | firm + year`, are fitted but not listed, at any size.
     """
     options = weights, subset, contrasts, reading
     if not has_error_term(formula):
-        return Model(LinearKind(fit(*request_of(formula, data, *options))))._announced(data)
+        return _fitted(*request_of(formula, data, *options), None)._announced(data)
     split = split_formula(formula)
     request, source = request_of(split.reading, data, *options)
     request = replace(request, formula=formula_of(split.fixed, source.names, HIDDEN))
@@ -72,7 +74,10 @@ def lm(
 
 def _fitted(request: Request, source: Source, plots: Expr | None) -> Model:
     if plots is None:
-        return Model(LinearKind(fit(request, source)))
+        kind = kind_of(fit(request, source))
+        return AbsorbedModel(kind) if request.formula.absorbed else Model(kind)
+    if request.formula.absorbed:
+        raise FormulaError(_("A formula may have Error() or absorbed factors, but not both."))
     from reta.kinds.strata import StrataKind
 
     return StrataModel(StrataKind.of(request, source, plots))
@@ -242,8 +247,30 @@ class StrataModel(Model):
         return Model(LinearKind(self._kind.subplot_fit())).plot(*panels, **options)
 
 
+class AbsorbedModel(Model):
+    """A Model with absorbed factors. Its coefficients and its F test are the listed terms'."""
+
+    _kind: AbsorbedKind
+
+    @property
+    def r_squared_within(self) -> float:
+        """The share that the listed terms explain of what the absorbed factors leave."""
+        return self._kind.goodness.r_squared_within
+
+    def boxcox(self, *_arguments: Any, **_options: Any) -> NoReturn:
+        self._kind.refuse("boxcox")
+
+    def lack_of_fit(self) -> NoReturn:
+        self._kind.refuse("lack_of_fit")
+
+    def report(self, *_arguments: Any, **_options: Any) -> NoReturn:
+        self._kind.refuse("report")
+
+
 def model_of(kind: LinearKind) -> Model:
-    """The Model of a linear fit, with or without Error()."""
+    """The Model of a linear fit, with or without Error() or absorbed factors."""
     from reta.kinds.strata import StrataKind
 
+    if isinstance(kind, AbsorbedKind):
+        return AbsorbedModel(kind)
     return StrataModel(kind) if isinstance(kind, StrataKind) else Model(kind)

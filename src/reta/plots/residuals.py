@@ -147,10 +147,10 @@ def _draw(
         ax.plot(
             ends, low + (ends - left) * (high - low) / (right - left), color=LINE, linewidth=1.2
         )
-    elif kind == panels.LEVERAGE and _draw_cook_contours(ax, fit.solution.rank):
+    elif kind == panels.LEVERAGE and _draw_cook_contours(ax, fit.solution.parameters):
         layout.notes.append(_("Dashed curves mark Cook's distances of 0.5 and 1."))
     elif kind == panels.COOK_LEVERAGE and cloud.rows:
-        _draw_residual_contours(ax, fit.solution.rank, panel)
+        _draw_residual_contours(ax, fit.solution.parameters, panel)
         layout.notes.append(_("Each dashed straight line marks one size of standardized residual."))
     _label_rows(ax, panel)
 

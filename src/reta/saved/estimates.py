@@ -15,11 +15,12 @@ from reta.design.request import Request
 from reta.estimate import Estimate
 from reta.formula.argument import Levels
 from reta.formula.terms import Formula
+from reta.saved.absorption import decode_groups, encode_groups
 from reta.saved.expressions import decode, encode
 from reta.saved.solutions import decode_solution, encode_solution
 
 Record = dict[str, Any]
-_FORMULA = ("text", "response", "terms", "intercept", "offsets", "variables")
+_FORMULA = ("text", "response", "terms", "intercept", "offsets", "variables", "absorbed")
 _FORMULA_NOTES = ("crossed_alone", "repeats_response", "dotless")
 _REQUEST = ("weights", "subset", "contrasts", "required")
 
@@ -56,6 +57,7 @@ def _encode_design(design: Design) -> Record:
         "bases": design.bases,
         "roles": list(design.roles.items()),
         "names": design.names,
+        "absorbed": [*map(encode_groups, design.absorbed)],
     }
 
 
@@ -68,7 +70,8 @@ def _decode_design(record: Record) -> Design:
     if len(names) != len(record["names"]):
         raise ValueError("the names do not match the terms")
     inputs, bases = decode(record["inputs"]), decode(record["bases"])
-    layout = parts, tuple(record["names"]), spans, dict(record["roles"])
+    absorbed = tuple(map(decode_groups, record["absorbed"]))
+    layout = parts, tuple(record["names"]), spans, dict(record["roles"]), absorbed
     return Design(request, dict(decode(record["learned"])), variables, inputs, bases, *layout)
 
 

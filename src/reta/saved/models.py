@@ -6,6 +6,7 @@ from reta.estimate import Estimate
 from reta.inference.curves.curve import CurveFit
 from reta.inference.curves.growth import TabulatedShape
 from reta.inference.strata.covariance import StrataSandwich, Stratum
+from reta.kinds.absorbed import kind_of
 from reta.kinds.curve import CurveKind
 from reta.kinds.linear import LinearKind
 from reta.kinds.strata import StrataKind
@@ -34,7 +35,7 @@ def encode_model(kind: LinearKind) -> Record:
 def decode_model(record: Record) -> LinearKind:
     estimate = decode_estimate(record["estimate"])
     if record["kind"] == "linear":
-        return LinearKind(estimate)
+        return kind_of(estimate)
     if record["kind"] == "strata":
         return _decode_strata(estimate, record["error"])
     own, shape = record["curve"], None

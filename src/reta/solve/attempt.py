@@ -8,6 +8,7 @@ import numpy as np
 
 from reta.data.columns import Floats, Ints, Mask
 from reta.design.parts import numeric_columns
+from reta.solve.absorption import Absorption, centred
 from reta.solve.basis import Basis, Derived
 from reta.solve.cholesky import cholesky
 from reta.solve.products import Counts
@@ -35,11 +36,28 @@ FEW_VALUES, MANY_VALUES = Tolerance(400, 1e-13, True), Tolerance(10_000, 4e-12, 
 class Attempt:
     """The least-squares solution from one pass's cross-products, with its rounding error."""
 
-    def __init__(self, basis: Basis, gram: Floats, counts: Counts, shares: Floats) -> None:
+    def __init__(
+        self,
+        basis: Basis,
+        gram: Floats,
+        counts: Counts,
+        shares: Floats,
+        absorbed: "tuple[Floats, Absorption] | None" = None,
+    ) -> None:
+        """`absorbed` has the part of `gram` that absorbed factors explain, and their regression."""
         width = basis.width
-        self.basis, self.counts = basis, counts
+        self.basis, self.counts, self.absorption = basis, counts, None
         self.squares = squares = gram.diagonal().copy()
         self.raw_norms = _raw_norms(basis, gram)
+        self.free = counts.used
+        if absorbed is not None:
+            gram, self.absorption = gram - absorbed[0], absorbed[1]
+            self.free -= self.absorption.rank
+            if basis.derived is None:
+                shifts = basis.free_shifts * math.sqrt(counts.weight)
+                self.raw_norms = np.hypot(self.raw_norms, shifts)
+            # The smaller factors' effects may be far larger than the column, and cancel.
+            squares += (self.absorption.weights @ self.absorption.shares) @ self.absorption.coef**2
         self.limits = shares * self.raw_norms[:width]
         floor = np.maximum(_UNRESOLVED * squares[:width], self.limits**2)
         if basis.derived is not None:
@@ -49,12 +67,13 @@ class Attempt:
         self.effects: Floats = projections[:, 1]
         self.step: Floats = factor.inverse @ projections[:, 0]
         self.rank = int(np.count_nonzero(factor.kept))
-        rss = max(float(squares[width] - projections[:, 0].dot(projections[:, 0])), 0.0)
+        self.free -= self.rank  # the residual degrees of freedom
+        rss = max(float(gram[width, width] - projections[:, 0].dot(projections[:, 0])), 0.0)
         # The sum of squares that went into the residuals before cancelling.
         self.bulk = float(squares[width] + (self.step**2).dot(squares[:width]))
         noise = (_PERFECT * self.raw_norms[width]) ** 2
         self.is_perfect = rss + 64 * EPSILON * self.bulk <= noise
-        self.rss = 0.0 if self.is_perfect or self.rank >= counts.used else rss
+        self.rss = 0.0 if self.is_perfect or self.free <= 0 else rss
 
         self.coef: Floats = 0.0 - basis.to_raw(np.append(-self.step, 1)[:, None])[:width, 0]
         variances = np.zeros(width)
@@ -133,7 +152,7 @@ class Attempt:
             if unsettled.any() or leaning[-1]:
                 weak, shortfall = weak | unsettled, math.inf
 
-        free = self.counts.used - self.rank
+        free = self.free
         if free > 0 and not self.is_perfect:
             shortfall = max(shortfall, self.bulk / (self.rss * tolerance.weakness or math.ulp(0)))
         elif not free and tolerance.exact and self.basis.derived is None:
@@ -173,14 +192,16 @@ class Attempt:
         recipes = basis.to_raw(working)
         recipes[:width][~self.factor.kept] = 0
         # A column far smaller than its shift, as where x is zero, starts again unshifted.
-        recipes[:, self.raw_norms[columns] ** 2 < _UNRESOLVED * self.squares[columns]] = 0
+        is_lost = self.raw_norms[columns] ** 2 < _UNRESOLVED * self.squares[columns]
+        recipes[:, is_lost] = working[:, is_lost] = 0
         recipes[columns, np.arange(len(columns))] = 1
         # One slice serves while the raw terms are under 2²⁰ times what is left of their sum.
         left = np.append(self.factor.pivots[weak], self.rss)
         cancels = (self.raw_norms @ np.abs(recipes)) ** 2 > 2.0**40 * left
         unknown = left < _UNRESOLVED * self.squares[columns]
         depth = 3 if exact else 2 if (cancels | unknown).any() else 1
-        derived = Derived(columns, recipes, depth, exact, self.raw_norms, self.aliased)
+        centres = () if self.absorption is None else centred(self.absorption, basis, working)
+        derived = Derived(columns, recipes, depth, exact, self.raw_norms, self.aliased, centres)
         return replace(basis, derived=derived)
 
 
@@ -188,6 +209,7 @@ def _raw_norms(basis: Basis, gram: Floats) -> Floats:
     """The norm of each column of X and of the response, from the shifted cross-products."""
     if (derived := basis.derived) is not None:
         norms, whole = derived.raw_norms.copy(), np.count_nonzero(derived.recipes, axis=0) == 1
+        whole &= not basis.absorbed
         norms[derived.columns[whole]] = np.sqrt(gram.diagonal()[derived.columns[whole]])
         return norms
     squares = gram.diagonal()[:-1].copy()

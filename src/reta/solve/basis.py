@@ -30,10 +30,13 @@ class Derived:
     exact: bool  # whether the cross-products are summed in extra precision too
     raw_norms: Floats  # of every column, which the derived ones no longer show
     aliased: Mask  # the columns of X that earlier passes found to be aliased
+    centres: tuple[Floats, ...] = ()  # for each absorbed factor, what each level takes from them
 
 
 @dataclass(frozen=True)
 class Basis:
+    """The matrix T, as the shifts and the derived columns that it is made of."""
+
     parts: tuple[Part, ...]
     width: int
     shifts: tuple[float, ...]  # taken from each part's monomial, and lastly from the response
@@ -41,6 +44,7 @@ class Basis:
     exponents: Ints | None = None  # powers of two taken out of each base, y and the weights
     short_sums: bool = False  # whether there is time to spare for a slower, better sum
     derived: Derived | None = None
+    absorbed: tuple[int, ...] = ()  # the levels of each absorbed factor
 
     @cached_property
     def dense_columns(self) -> list[int]:
@@ -69,6 +73,18 @@ class Basis:
         ]
         columns, parents, shifts = zip(*found, strict=True) if found else ((), (), ())
         return np.array(columns, np.intp), np.array(parents, np.intp), np.array(shifts)
+
+    @cached_property
+    def free_shifts(self) -> Floats:
+        """By column and lastly the response, the shifts that the absorbed factors take up."""
+        shifts = np.zeros(self.width + 1)
+        own = [*(part.columns for part in self.parts), (self.width,)]
+        for columns, parent, shift in zip(own, self.parents, self.shifts, strict=True):
+            if parent is None:
+                shifts[list(columns)] = shift
+        if self.derived is not None:
+            shifts[self.derived.columns] = 0
+        return shifts
 
     def to_raw(self, working: Floats) -> Floats:
         """T @ `working`: combinations of the working columns, as combinations of the raw ones.
@@ -142,14 +158,16 @@ def parents_of(parts: tuple[Part, ...]) -> tuple[Part | None, ...]:
 def shifted_basis(sample: Sample, exponents: Ints | None = None) -> Basis:
     """Centre each monomial on its mean in the first rows, where an earlier part can absorb that."""
     design, rows = sample.design, sample.source.nrows
-    parents = parents_of(design.parts)
+    parents, absorbed = parents_of(design.parts), tuple(map(len, design.absorbed))
     numbers, y, _weights = inputs_of(sample.first(), exponents)
     share = np.full(len(y), 1 / max(len(y), 1))
     shifts = [
-        0.0 if parent is None else float(monomial_of(part.monomial, numbers).dot(share))
+        float(monomial_of(part.monomial, numbers).dot(share))
+        if parent is not None or (absorbed and part.monomial and not part.codings)
+        else 0.0
         for part, parent in zip(design.parts, parents, strict=False)
     ]
-    shifts.append(0.0 if parents[-1] is None else float(y.dot(share)))
+    shifts.append(float(y.dot(share)) if parents[-1] is not None or absorbed else 0.0)
     width = len(design.names)
     short_sums = rows is not None and width < 32 and rows * width < _UNHURRIED
-    return Basis(design.parts, width, tuple(shifts), parents, exponents, short_sums)
+    return Basis(design.parts, width, tuple(shifts), parents, exponents, short_sums, None, absorbed)

@@ -9,6 +9,7 @@ import numpy as np
 
 from reta.data.columns import Floats, Ints
 from reta.design.block import Block
+from reta.design.coding import Coding
 from reta.design.parts import Part
 from reta.solve import exact
 from reta.solve.basis import Basis
@@ -57,6 +58,9 @@ def reduce_block(basis: Basis, block: Block) -> tuple[Counts, Tables]:
     # An overflow shows in the result, and the solver then rescales.
     with np.errstate(all="ignore"):
         working = working_of(basis, block)
+        for place, levels in enumerate(basis.absorbed, -len(basis.absorbed)):
+            dummies = Part((), (Coding(place, levels, "full"),), ())
+            working.coded.append(Coded(dummies, block.codes[place], None))
         return _counts(block, working.weights), tables_of(
             working, working.weights, basis.short_sums
         )
@@ -171,11 +175,21 @@ def _pair(a: Coded, b: Coded, weights: Floats | None) -> Any:
     shape = a.part.cells, b.part.cells
     if _same_cells(a.part, b.part):
         return np.bincount(a.cell, values, shape[0])
-    if math.prod(shape) <= _DENSE_CELLS:
+    if math.prod(shape) <= max(_DENSE_CELLS, 4 * len(a.cell)):
         return np.bincount(a.cell * shape[1] + b.cell, values, math.prod(shape)).reshape(shape)
     from scipy.sparse import csr_array
 
     return csr_array((np.ones(len(a.cell)) if values is None else values, (a.cell, b.cell)), shape)
+
+
+def dense_rows(basis: Basis) -> tuple[Ints, Ints]:
+    """The dense rows that count, and their places in `assemble`.
+
+    Rows that a derived column replaces are passed over, except for the shifted response.
+    """
+    places = dense_places(basis)
+    rows = np.flatnonzero(places <= basis.width)
+    return np.append(rows, len(basis.dense_columns)), np.append(places[rows], basis.width + 1)
 
 
 def assemble(basis: Basis, tables: Tables) -> Floats:
@@ -183,7 +197,7 @@ def assemble(basis: Basis, tables: Tables) -> Floats:
     if len(tables) == 1 and basis.derived is None and basis.is_in_order:
         twice = [*range(basis.width + 1), basis.width]
         return np.asarray(tables[0].take(twice, 0).take(twice, 1))
-    size, places = basis.width + 2, dense_places(basis)
+    size = basis.width + 2
     parts = [part for part in basis.parts if not part.is_dense]
     gram = np.zeros((size, size))
     pairs = combinations_with_replacement(parts, 2)
@@ -196,10 +210,7 @@ def assemble(basis: Basis, tables: Tables) -> Floats:
         gram[np.ix_(a.columns, b.columns)] = table
         if a is not b:
             gram[np.ix_(b.columns, a.columns)] = table.T
-    # Rows that a derived column replaces are passed over, except for the shifted response.
-    rows = np.flatnonzero(places <= basis.width)
-    rows = np.append(rows, len(basis.dense_columns))
-    places = np.append(places[rows[:-1]], size - 1)
+    rows, places = dense_rows(basis)
     for part, table in zip(parts, tables[1:], strict=False):
         columns = np.array(part.columns)
         own = ~np.isin(columns, places)

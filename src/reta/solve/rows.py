@@ -71,7 +71,7 @@ class Rows:
     def working(self) -> Working:
         return working_of(self.solution.basis, self.block)
 
-    def _times(self, laid_out: list[Floats]) -> Floats:
+    def times(self, laid_out: list[Floats]) -> Floats:
         """A row for each column of the coefficients that were laid out."""
         result = laid_out[0].T @ self.working.dense
         for coded, table in zip(self.working.coded, laid_out[1:], strict=True):
@@ -87,8 +87,11 @@ class Rows:
             residuals[slice(None) if weights is None else weights > 0] = 0
         return residuals
 
+    def _working_residuals(self) -> Floats:
+        return np.asarray(self.times(self.evaluator.residual)[0])
+
     def _unexplained(self) -> Floats:
-        residuals: Floats = self._times(self.evaluator.residual)[0]
+        residuals = self._working_residuals()
         exponent = self.solution.basis.column_exponents[-1]
         return np.ldexp(residuals, exponent) if exponent else residuals
 
@@ -107,9 +110,13 @@ class Rows:
 
     @cached_property
     def _quadratic(self) -> Floats:
+        return self._sums_of_squares()
+
+    def _sums_of_squares(self) -> Floats:
+        """Of each row of W·R⁻¹."""
         dense, coded = self.working.dense, self.working.coded
         if not coded:
-            whitened = self._times(self.evaluator.inverse)
+            whitened = self.times(self.evaluator.inverse)
             return np.asarray(np.einsum("ij,ij->j", whitened, whitened))
         covariance = self.evaluator.covariance
         total: Floats = np.einsum("ij,ij->j", covariance[0, 0] @ dense, dense)
@@ -136,7 +143,7 @@ class Rows:
     def q(self, times: Floats | None = None) -> Floats:
         """(Q @ times)ᵀ for these rows, or Qᵀ. It is dense, so narrow it when X is wide."""
         laid_out = self.evaluator.inverse
-        q = self._times(laid_out if times is None else [table @ times for table in laid_out])
+        q = self.times(laid_out if times is None else [table @ times for table in laid_out])
         weights = self.working.weights
         return q if weights is None else q * np.sqrt(weights)
 
@@ -160,4 +167,4 @@ class Rows:
         direction = self.solution.null_direction
         if direction is None:
             return np.ones(len(self.block), np.bool_)
-        return np.asarray(np.abs(self._times(self.evaluator.lay_out(direction[:, None]))[0]) <= 1)
+        return np.asarray(np.abs(self.times(self.evaluator.lay_out(direction[:, None]))[0]) <= 1)

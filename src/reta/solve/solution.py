@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reta.data.columns import Floats, Ints, Mask
+from reta.solve.absorption import Absorption, rescaled
 from reta.solve.attempt import EPSILON, Attempt
 from reta.solve.basis import Basis
 from reta.solve.products import Counts
@@ -36,6 +37,7 @@ class Solution:
     working_triangle: Floats
     working_inverse: Floats
     null_direction: Floats | None  # over 1 in size at a row that depends on aliased columns
+    absorption: Absorption | None = None  # then X and y are taken within the absorbed factors
 
     @classmethod
     def of(cls, attempt: Attempt) -> "Solution":
@@ -53,19 +55,30 @@ class Solution:
             slack = 100 * limits[~factor.kept] / math.sqrt(attempt.counts.weight)
             mixture = np.random.default_rng(0).uniform(1, 2, len(slack))
             direction = attempt.dependencies @ (mixture / np.where(slack > 0, slack, 1e-9))
+        absorption = attempt.absorption
         if basis.exponents is not None:
             x, y = _exponents(basis)
             coef, spread = np.ldexp(coef, y - x), np.ldexp(spread, -x)
             with np.errstate(over="ignore"):
                 norms, limits, effects = *np.ldexp([norms, limits], x), np.ldexp(effects, y)
             residual_norm = math.ldexp(residual_norm, y)
+            absorption = absorption and rescaled(absorption, y)
         data = coef, spread, effects, residual_norm, norms, limits
         working = basis, attempt.step, factor.triangle, factor.inverse, direction
-        return cls(attempt.counts, factor.kept, *data, *working)
+        return cls(attempt.counts, factor.kept, *data, *working, absorption)
 
     @cached_property
     def rank(self) -> int:
         return int(np.count_nonzero(self.kept))
+
+    @cached_property
+    def parameters(self) -> int:
+        """The rank of the whole model, absorbed factors included."""
+        return self.rank + (0 if self.absorption is None else self.absorption.rank)
+
+    @property
+    def df_residual(self) -> int:
+        return self.counts.used - self.parameters
 
     @cached_property
     def root(self) -> Floats:

@@ -11,6 +11,7 @@ from reta.design.refusals import no_rows
 from reta.design.sample import Sample
 from reta.messages import DataError, _
 from reta.solve import products
+from reta.solve.absorption import Absorption, absorb
 from reta.solve.attempt import FEW_VALUES, MANY_VALUES, Attempt
 from reta.solve.basis import Basis, shifted_basis
 from reta.solve.extents import AS_IN_R, alias_shares, exponents_of, extents_of
@@ -35,7 +36,7 @@ def _solve(sample: Sample) -> Solution:
     design = sample.design
     with np.errstate(all="ignore"):
         basis = shifted_basis(sample)
-    counts, gram = _cross_products(sample, basis, True)
+    counts, gram, absorbed = _cross_products(sample, basis)
     if not counts.rows:
         raise no_rows(design.request, sample.source, design.learned)
     if not counts.used:
@@ -49,17 +50,17 @@ def _solve(sample: Sample) -> Solution:
         if np.abs([*basis.column_exponents, *exponents_of(extents)]).max() < 64:
             basis = shifted_basis(sample)  # only a column of zeros
         else:
-            counts, gram = _cross_products(sample, basis)
+            counts, gram, absorbed = _cross_products(sample, basis)
 
     few = sample.is_small and counts.rows * basis.width <= _FEW
     tolerance = FEW_VALUES if few else MANY_VALUES
-    exact = tolerance.exact and all(part.is_dense for part in design.parts)
+    exact = tolerance.exact and not design.absorbed and all(part.is_dense for part in design.parts)
     shares = alias_shares(design, extents)
-    attempt = Attempt(basis, gram, counts, shares)
+    attempt = Attempt(basis, gram, counts, shares, absorbed)
     if extents is None and attempt.has_suspect(AS_IN_R):
         shares = alias_shares(design, extents_of(sample))
         del attempt  # with thousands of columns, this and `gram` are hundreds of megabytes each
-        attempt = Attempt(basis, gram, counts, shares)
+        attempt = Attempt(basis, gram, counts, shares, absorbed)
 
     last = math.inf, b""
     for _pass in range(_MOST_PASSES):
@@ -72,22 +73,25 @@ def _solve(sample: Sample) -> Solution:
         last = shortfall, state
         basis = attempt.refined(weak, exact)
         del attempt
-        if basis.derives_only_response and not exact:
-            sums = sample.reduce(partial(products.response_sums, basis), operator.add)
+        if basis.derives_only_response and not (exact or absorbed):
+            sums = sample.sums(partial(products.response_sums, basis), operator.add)
             gram[basis.width] = gram[:, basis.width] = sums
         else:
             del gram
-            counts, gram = _cross_products(sample, basis)
-        attempt = Attempt(basis, gram, counts, shares)
+            counts, gram, absorbed = _cross_products(sample, basis)
+        attempt = Attempt(basis, gram, counts, shares, absorbed)
     return Solution.of(attempt)
 
 
 def _cross_products(
-    sample: Sample, basis: Basis, is_first: bool = False
-) -> tuple[products.Counts, Floats]:
-    reduce = sample.first_pass if is_first else sample.reduce
-    counts, tables = reduce(partial(products.reduce_block, basis), products.merge)
-    return counts, products.assemble(basis, tables)
+    sample: Sample, basis: Basis
+) -> tuple[products.Counts, Floats, tuple[Floats, Absorption] | None]:
+    counts, tables = sample.sums(partial(products.reduce_block, basis), products.merge)
+    if not basis.absorbed:
+        return counts, products.assemble(basis, tables), None
+    with np.errstate(all="ignore"):  # an overflow shows in the result, and the solver then rescales
+        gram, explained, absorption = absorb(basis, tables)
+    return counts, gram, (explained, absorption)
 
 
 def _check_range(names: tuple[str, ...], basis: Basis) -> None:

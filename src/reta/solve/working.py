@@ -64,7 +64,7 @@ def working_of(basis: Basis, block: Block) -> Working:
     if derived is None:
         return Working(dense, coded, weights)
     terms = _derived_terms(basis, derived, numbers, block.codes, y)
-    if derived.exact or coded:
+    if derived.exact or coded or basis.absorbed:
         dense[plain:], low = exact.total(terms)
         return Working(dense, coded, weights, low if derived.exact else None)
     # The leading terms cancel exactly, so plain sums in this order lose nothing.
@@ -119,6 +119,8 @@ def _derived_terms(
             lows.append((part.columns, low))
     recipes = derived.recipes[[*basis.dense_columns, basis.width]].T
     terms = exact.product_terms(recipes, raw, exact.power_above(raw, 1), derived.depth)
+    levels = codes[len(codes) - len(derived.centres) :]
+    further += [-table[own].T for table, own in zip(derived.centres, levels, strict=True)]
     if lows:
         columns = [column for some, _low in lows for column in some]
         terms[-1] += derived.recipes[columns].T @ np.vstack([low for _some, low in lows])

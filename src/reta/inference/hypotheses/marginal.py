@@ -73,6 +73,9 @@ def deletions(model: Estimate) -> Deletions:
     labels, df = [model.formula.labels[term] for term in terms], [c.df for c in changes]
     tests = term_tests(model, labels, df, [norm(c.vector) if c.df else 0.0 for c in changes])
     left = [whole.residual_norm(), *(whole.residual_norm(c.vector) for c in changes)]
-    aic = [criterion(model.nobs, r, whole.rank - d, 2) for r, d in zip(left, [0, *df], strict=True)]
+    aic = [
+        criterion(model.nobs, r, model.solution.parameters - d, 2)
+        for r, d in zip(left, [0, *df], strict=True)
+    ]
     with np.errstate(over="ignore"):
         return Deletions(tests, np.square(left), np.array(aic))

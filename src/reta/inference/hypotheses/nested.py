@@ -39,7 +39,7 @@ def pairing(first: Estimate, second: Estimate) -> Pairing:
     other_response = first.formula.response != second.formula.response
     if first.nobs != second.nobs:
         return Pairing("response" if other_response else "rows")
-    small, large = sorted([first, second], key=lambda fit: fit.solution.rank)
+    small, large = sorted([first, second], key=lambda fit: fit.solution.parameters)
     has_rows = isinstance(small, Fit) and isinstance(large, Fit)
     is_cheaper = large.nobs >= _MANY_ROWS + 10 * len(large.design.names) ** 2
     if (is_cheaper or not has_rows) and (distance := _distance_within(small, large)) is not None:
@@ -73,10 +73,7 @@ def _distance_within(small: Estimate, large: Estimate) -> float | None:
     names, a, b = large.design.names, small.solution, large.solution
     if not set(small.design.names) <= set(names):
         return None
-    if (small.formula.response, small.formula.offsets) != (
-        large.formula.response,
-        large.formula.offsets,
-    ):
+    if len({(f.response, f.offsets, f.absorbed) for f in (small.formula, large.formula)}) > 1:
         return None
     columns = [names.index(name) for name in small.design.names]
     part = Submodel.whole(large).only(np.isin(np.arange(len(names)), columns))

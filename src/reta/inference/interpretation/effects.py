@@ -122,7 +122,8 @@ class TermEffects:
     def has_constant(self) -> bool:
         """Whether there is an intercept, or one for each level of a factor."""
         formula = self.fit.formula
-        return formula.intercept or not all(map(self.compared, range(len(formula.terms))))
+        has_own = formula.intercept or bool(formula.absorbed)
+        return has_own or not all(map(self.compared, range(len(formula.terms))))
 
     @cached_property
     def _terms_of(self) -> dict[Expr, list[int]]:
@@ -186,7 +187,11 @@ class TermEffects:
         compared = [] if term is None else self.compared(term)
         if not all(map(self.is_simple, compared)):
             return None
-        if term is not None and not compared and self.fit.formula.intercept:
+        if (
+            term is not None
+            and not compared
+            and (self.fit.formula.intercept or self.fit.formula.absorbed)
+        ):
             return None
         needed: dict[Expr, None] = {}
         for place in self._terms_of[compared[0]] if compared else range(len(terms)):
@@ -211,7 +216,13 @@ class TermEffects:
     def inflation(self, column: int) -> float:
         """The variance inflation factor of a column, in a model with an intercept."""
         solution = self.fit.solution
-        return float(solution.spread[column] * norm(solution.triangle[1:, column])) ** 2
+        return (
+            float(
+                solution.spread[column]
+                * norm(solution.triangle[int(self.fit.formula.intercept) :, column])
+            )
+            ** 2
+        )
 
     def joint(self, terms: list[int]) -> WaldTest | None:
         """The F test of these terms together. None if another term contains one of them."""

@@ -119,7 +119,7 @@ class Sandwich:
 def scaled_residuals(rows: Rows) -> Floats:
     """The weighted residuals over σ, or zeros where there is no σ."""
     solution = rows.solution
-    scale = math.sqrt(solution.counts.used - solution.rank) / (solution.residual_norm or math.inf)
+    scale = math.sqrt(solution.df_residual) / (solution.residual_norm or math.inf)
     return rows.weighted_residuals * scale
 
 

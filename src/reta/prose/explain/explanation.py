@@ -115,9 +115,9 @@ def cautions(options: ExplainOptions) -> list[str]:
 
 
 def advice(fit: Estimate) -> list[str]:
-    """None for a model made from sums, which never had rows to check."""
+    """None for a model made from sums, which never had rows to check, or with absorbed factors."""
     is_from_sums = any(math.isinf(low) for low, _high in fit.ranges.values())
-    return [] if is_from_sums else [_("Examine them with check().")]
+    return [] if is_from_sums or fit.formula.absorbed else [_("Examine them with check().")]
 
 
 def _notation(fit: Estimate) -> list[str]:

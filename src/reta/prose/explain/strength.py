@@ -24,7 +24,9 @@ def significance(words: Wording) -> list[str]:
         )
         return [message]
     is_significant = words.is_significant(test.p)
-    if not fit.formula.intercept and is_significant:
+    if fit.formula.absorbed:
+        message = relation_message(is_significant)
+    elif not fit.formula.intercept and is_significant:
         message = _(
             "At the {alpha} level, the model fits {y} better than a constant zero ({test})."
         )
@@ -96,7 +98,7 @@ def directions(words: Wording) -> list[str]:
             " for {z}."
         )
         return [message.format(x=listing(names[True]), z=listing(names[False])), *by_group]
-    if len(fit.formula.terms) == 1:
+    if len(fit.formula.terms) == 1 and not fit.formula.absorbed:
         positive, negative = direction_message(True), direction_message(False)
     else:
         positive = _("With the other predictors held fixed, the relation is positive for {x}.")
@@ -125,6 +127,13 @@ def description(words: Wording) -> list[str]:
     fit, good = words.fit, goodness(words.fit)
     if not good.df_model or math.isnan(good.r_squared) or not fit.df_residual:
         return []
+    if fit.formula.absorbed:
+        message = _(
+            "With the absorbed factors, R² is {r2}. Of the variation in {y} that they leave, the"
+            " listed terms account for {share}, which is the within R²."
+        )
+        within = share(good.r_squared_within, 100) + "%"
+        return [message.format(y=words.modelled, share=within, r2=share(good.r_squared))]
     if not fit.formula.intercept:
         message = _(
             "R² is {r2}, but with no intercept it is measured from zero and not from the mean, so"

@@ -38,6 +38,13 @@ def sections(words: Wording) -> list[Block]:
 
 def _intercept(words: Wording) -> list[Block]:
     effects, fit = words.effects, words.fit
+    if fit.formula.absorbed:
+        message = _(
+            "Each level of {factors} has its own intercept, which is fitted but not listed. So the"
+            " coefficients come from the variation within those levels, and say nothing of the"
+            " differences between them."
+        )
+        return paragraph([message.format(factors=listing(map(words.label, fit.formula.absorbed)))])
     if not fit.formula.intercept:
         if effects.has_constant:
             return paragraph([_("The model has no common intercept: each level gets its own.")])
