@@ -199,6 +199,13 @@ def test_a_number_that_is_also_a_factor_keeps_its_levels():
     assert found["mean"].to_list() == pytest.approx(CELLS["y"].to_list())
 
 
+def test_a_date_that_is_also_a_factor_keeps_its_days():
+    data = DATA.with_columns(day=(pl.col("dose") + 19000).cast(pl.Date))
+    found = quietly(reta.lm, "y ~ day * variety + factor(day)", data).means("variety", "day")
+    assert found["mean"].to_list() == pytest.approx(CELLS["y"].to_list())
+    assert found["day"][0] == "2022-01-08"
+
+
 def test_a_nested_factor_brings_its_parent():
     data = DATA.with_columns(plot=pl.col("variety") + pl.col("block")).filter(
         pl.col("plot") != "AI"

@@ -20,7 +20,7 @@ from reta.design.parts import Categorical, Numeric, Part
 from reta.estimate import Estimate
 from reta.formula.evaluate import evaluate
 from reta.formula.syntax import Call, Expr, Name, columns_of
-from reta.formula.values import as_factor
+from reta.formula.values import as_factor, days
 from reta.inference.combination import Combination
 from reta.inference.nesting import Nest, column_along_effects, nests
 from reta.inference.robust.sandwich import Sandwich
@@ -148,7 +148,8 @@ class ReferenceGrid:
                 case Call("factor" | "as.factor" | "ordered", (inner,)) if (
                     inner == predictor.expr and not predictor.levels
                 ):
-                    return np.array(kind.levels, np.float64)
+                    is_day = columns_of(inner)[0] in self.fit.times and "-" in kind.levels[0][1:]
+                    return np.array([*map(days if is_day else float, kind.levels)])
         return None
 
     def usual(self, predictor: Predictor) -> Floats:

@@ -117,7 +117,13 @@ def grouping_of(grid: ReferenceGrid, predictor: Predictor, given: Floats | None)
             " choose its values with at, or ask for its slope with slopes."
         )
         raise ModelError(message.format(name=plain_name(predictor), term=predictor.expr))
-    return Grouping(predictor, values, tuple(map(as_character, values.tolist())))
+    is_day = grid.fit.times.get(plain_name(predictor)) == "date" and np.abs(values).max() < 7e5
+    levels = (
+        values.astype(int).astype("datetime64[D]").astype(str)
+        if is_day
+        else map(as_character, values.tolist())
+    )
+    return Grouping(predictor, values, tuple(map(str, levels)))
 
 
 def find_level(levels: Sequence[str], given: object, name: str) -> int:

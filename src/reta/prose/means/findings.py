@@ -175,7 +175,9 @@ def _against_control(names: MeansNames, cells: Ints, family: Family, control: in
     words = {"control": names.treatment(cells[control]), "test": procedure_name(found)}
     words |= names.percentages
     if not differs.any():
-        message = _("None differs from the control, {control}, by {test} at the {alpha} level.")
+        message = _(
+            "No treatment differs from the control, {control}, by {test} at the {alpha} level."
+        )
         return [message.format(**words)]
     kinds = [
         (_("Above the control: {names}."), differs & (gap > 0)),
