@@ -128,6 +128,26 @@ def test_a_column_may_have_the_name_of_a_result():
     assert model.trend("fit", "p").optimum()["fit_"].to_list() == pytest.approx([80, 100])
 
 
+@pytest.mark.parametrize(
+    ("levels", "doses"),
+    [
+        (["0", "12,5 kg/ha", "100 kg/ha", "50 kg/ha"], [0, 12.5, 50, 100]),
+        (["0.0cwt", "0.2cwt", "0.4cwt", "0.6cwt"], [0, 0.2, 0.4, 0.6]),
+        (["0 g", "500 g", "1 kg", "2 kg"], None),
+        (["0 kg", "500 kg", "1.000 kg", "2.000 kg"], None),
+        (["T1", "T2", "T3", "T4"], None),
+        (["0-10", "10-20", "20-40", "40-60"], None),
+    ],
+)
+def test_levels_may_carry_one_unit(levels, doses):
+    model = reta.lm("y ~ dose", {"dose": levels * 2, "y": [1, 4, 2, 8, 2, 3, 5, 7]})
+    if doses:
+        assert model.trend("dose").means["dose"].to_list() == doses
+    else:
+        with pytest.raises(reta.ModelError, match="plain numbers"):
+            model.trend("dose")
+
+
 def test_no_rows_are_needed(tmp_path):
     for formula, question in ((FACTOR, "trend"), (NUMBER, "optimum")):
         model = reta.lm(formula, HILL)

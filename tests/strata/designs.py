@@ -51,7 +51,7 @@ def random_case(rng, right, crossed):
         return rng.normal(size=len(rows))[np.unique(keys, return_inverse=True)[1]]
 
     y = 50 + 2 * by("block") + 2 * by("block", "a") + by("block", "b") + 3 * by("b") + by("a", "b")
-    data["y"] = (y + rng.normal(size=len(rows))).round(2).tolist()
+    data["y"] = (y + rng.normal(size=len(rows))).round(4).tolist()  # fewer digits make ties
     if "subject" in right:
         data["subject"] = [f"{k}-{a}" for k, a in zip(data["block"], data["a"], strict=True)]
         data["age"] = (30 + 5 * by("block", "a")).round(1).tolist()

@@ -159,7 +159,18 @@ def test_only_lm_takes_error(call):
 
 ANSWERED = {
     *("formula", "equation", "notes", "nobs", "data", "coef", "se", "vcov", "selection"),
-    *("summary", "anova", "confint", "means", "slopes", "trend", "optimum", "plot", "update"),
+    *(
+        "summary",
+        "anova",
+        "confint",
+        "means",
+        "slopes",
+        "trend",
+        "optimum",
+        "plot",
+        "check",
+        "update",
+    ),
     *(
         "fitted",
         "residuals",
@@ -214,11 +225,28 @@ def test_values_are_those_of_the_fixed_terms(model):
     assert model.fitted() + model.residuals() == pytest.approx(DATA["y"].to_numpy())
 
 
-def test_check_names_the_model_of_the_smallest_plots():
+def test_the_smallest_plots_have_a_model_of_their_own():
     model = reta.lm("y ~ a * factor(dose) + Error(plot/dose)", DATA)
     formula = "y ~ a + factor(dose) + a:factor(dose) + factor(plot)"
     assert model._kind.subplot_formula() == formula
     assert model._kind.subplot_fit().sigma ** 2 == pytest.approx(model.anova()["mean_sq"][-1])
+
+
+def test_check_judges_the_residuals_of_the_smallest_plots(model):
+    found, subplots = model.check(), reta.lm("y ~ block * a + a * factor(dose)", DATA).check()
+    assert [each.title for each in found.verdicts] == ["Equal variance", "Normality", "Outliers"]
+    assert found["p"][0] == pytest.approx(subplots["p"][0])
+    assert not found.suggestions and "Durbin" not in str(found)
+    spoiled = DATA.with_columns(pl.col("y") + 30 * ~NOT_SIXTH)
+    assert "row 6" in str(model.update(data=spoiled).check())
+
+
+def test_names_may_have_spaces(model):
+    data = DATA.rename({"a": "tipo de solo", "y": "Error (mm)"})
+    spaced = reta.lm("Error (mm) ~ block + tipo de solo * factor(dose) + Error(plot)", data)
+    same_tests(spaced, model)
+    same_tests(spaced.update(". ~ . + Error(block:tipo de solo)"), model)
+    assert reta.lm("Error (mm) ~ tipo de solo", data).df_residual == 33
 
 
 def test_update_keeps_changes_and_drops_the_term(model):

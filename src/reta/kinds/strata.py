@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -30,6 +30,9 @@ from reta.kinds.linear import LinearKind
 from reta.messages import ModelError, _, listing
 from reta.tables.strata import StrataAnova
 from reta.tables.summary import Errors
+
+if TYPE_CHECKING:
+    from reta.prose.check.result import Check
 
 
 @dataclass(frozen=True)
@@ -181,9 +184,7 @@ class StrataKind(LinearKind):
         formula = formula_of(self.subplot_formula(), rows.source.names, HIDDEN)
         return fit(replace(rows.design.request, formula=formula), rows.source)
 
-    def check(self) -> NoReturn:
-        message = _(
-            "A model with Error() has a residual for each stratum. To check those of the smallest"
-            " plots, run check on the model {formula}, and keep this one for the tests."
-        )
-        raise ModelError(message.format(formula=self.subplot_formula()))
+    def check(self) -> Check:
+        from reta.prose.strata_check import StrataCheck
+
+        return StrataCheck(self.subplot_fit(), self.label)

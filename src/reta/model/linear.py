@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, cast
 from reta import notes
 from reta.data.memory import MemorySource
 from reta.data.source import Source
-from reta.design.request import HIDDEN, Request, changed_request, request_of
+from reta.design.request import Request, changed_request, outside_dot, request_of, source_for
 from reta.document import Document
 from reta.fit import Fit, fit
+from reta.formula.spaced import with_backticks
 from reta.formula.syntax import Expr
 from reta.formula.terms import formula_of
 from reta.inference.strata.error_term import has_error_term, split_formula
@@ -46,7 +47,7 @@ _MOST_PICKLED_VALUES = 200_000
 
 
 def lm(
-    formula: str,
+    formula: Any,
     data: Any,
     *,
     weights: Any = None,
@@ -62,13 +63,16 @@ def lm(
     "poly". With a path, the options of `reta.read` apply too. A term such as `Error(block:a)`
     gives a balanced split-plot or repeated-measures design its strata, as in R's `aov`.
     Factors after a bar, as in `y ~ x | firm + year`, are fitted but not listed, at any size.
+    Two lists may stand for the formula and the data: `lm(x, y)`. `data` may be a table pasted as
+    text. A name with spaces is typed as it is.
     """
-    options = weights, subset, contrasts, reading
+    options = weights, subset, contrasts
     if not has_error_term(formula):
-        return _fitted(*request_of(formula, data, *options), None)._announced(data)
-    split = split_formula(formula)
-    request, source = request_of(split.reading, data, *options)
-    request = replace(request, formula=formula_of(split.fixed, source.names, HIDDEN))
+        return _fitted(*request_of(formula, data, *options, reading), None)._announced(data)
+    source = source_for(formula, data, weights, subset, reading)
+    split = split_formula(with_backticks(formula, source.names))
+    request, source = request_of(split.reading, source, *options)
+    request = replace(request, formula=formula_of(split.fixed, source.names, outside_dot(source)))
     return _fitted(request, source, split.plots)._announced(data)
 
 
@@ -126,7 +130,7 @@ class Model(
         """Fit again with a changed formula, as in `". ~ . + z"`, or other arguments of `lm`."""
         old, plots = self._typed, self._plots
         if self._kind.curve is None and (plots is not None or has_error_term(formula)):
-            split = split_formula(formula)
+            split = split_formula(with_backticks(formula, old.column_names))
             formula, plots = split.fixed, plots if split.keeps_old else split.plots
         rows = old.with_rows().source if data is None else None
         request, source = changed_request(old.design.request, rows, formula, data, changes)

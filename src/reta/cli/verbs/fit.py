@@ -44,7 +44,7 @@ def fit(
         summary = model.anova(type=int(type))
     if as_json:
         print(json.dumps(_as_json(model, summary), indent=2, allow_nan=False))
-    elif is_curve or _has_strata(summary):
+    elif is_curve or "se" not in summary.table.columns:  # strata, or too few sums for more
         print(summary)
     else:
         print(summary, model.anova(type=int(type)), sep="\n\n")
@@ -70,9 +70,11 @@ def _as_json(model: Any, summary: Any) -> dict[str, Any]:
             **{key: {k: _finite(v) for k, v in values.items()} for key, values in named.items()},
             "anova": [{k: _finite(v) for k, v in row.items()} for row in table.to_dicts()],
         }
+    sigma = model.sigma  # first, for a model from too few sums says here what it lacks
     result = {"formula": model.formula, "nobs": model.nobs, "df_residual": model.df_residual}
     for key, column in {"coef": "estimate", "se": "se", "t": "t", "p": "p"}.items():
         result[key] = dict(zip(table["term"], map(_finite, table[column]), strict=True))
-    for name in ("sigma", "r_squared", "adj_r_squared", "f_statistic", "p_value", "aic", "bic"):
+    result["sigma"] = _finite(sigma)
+    for name in ("r_squared", "adj_r_squared", "f_statistic", "p_value", "aic", "bic"):
         result[name] = _finite(getattr(summary, name, getattr(model, name)))
     return result

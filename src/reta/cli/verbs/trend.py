@@ -8,9 +8,9 @@ import click
 
 import reta
 from reta.cli import options
-from reta.cli.figures import present, table_or_figure
 from reta.cli.inputs import Inputs, verb
 from reta.cli.options import option
+from reta.cli.results import answered, any_output, deliver
 from reta.messages import _
 
 
@@ -29,7 +29,7 @@ def verbs() -> list[click.Command]:
             options.level(),
             *options.errors(),
             *options.wording(),
-            table_or_figure(),
+            any_output(),
         )
     ]
 
@@ -56,13 +56,11 @@ def trend(
         raise click.UsageError(_("--optimum is that of a quadratic, so it takes no --degree."))
     model = replace(inputs, curve={}).model(formula)
     asked = {"by": by or None, "level": level, "units": unit, "labels": label, **errors}
-    if optimum:
-        present(partial(_optimum, model, dose, asked), output)
-    else:
-        present(partial(model.trend, dose, degree=degree, **asked), output)
+    call = partial(_optimum, model) if optimum else partial(model.trend, degree=degree)
+    deliver(answered(partial(call, dose, **asked), prints_notes=not output), output)
 
 
-def _optimum(model: "reta.Model", dose: str, asked: dict[str, Any]) -> Any:
+def _optimum(model: "reta.Model", dose: str, **asked: Any) -> Any:
     """The dose may be a number or a factor. If neither serves, the first reason is given."""
     try:
         return model.optimum(dose, **asked)

@@ -1,5 +1,6 @@
 """What a trend and an optimum share: the dose, the groups, and the model's values at them."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -8,6 +9,7 @@ import numpy as np
 
 from reta.data.columns import Floats
 from reta.estimate import Estimate
+from reta.formula.syntax import Name
 from reta.inference.combination import Combination
 from reta.inference.distributions import checked_level
 from reta.inference.grid import Predictor, ReferenceGrid
@@ -21,9 +23,11 @@ from reta.inference.means.choices import (
 from reta.inference.means.interactions import HiddenInteraction, hidden_interactions
 from reta.inference.robust.sandwich import Sandwich
 from reta.inference.strata.decomposition import no_residual
-from reta.messages import ModelError, _
+from reta.messages import ModelError, _, listing
 
 MOST_GROUPS = 1000
+_AMOUNT = re.compile(r"(-?\d+(?:[.,]\d+)?(?:e[-+]\d\d)?) ?([^\d\s+.,:-]\D*(?:\^?-\d)?|)")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # or a decimal mark: text cannot tell
 Group = tuple[int, ...]  # the place of a level in each factor of `by`
 
 
@@ -74,12 +78,28 @@ class DoseStudy:
         return 1 - self.level
 
     @cached_property
+    def amounts(self) -> Floats:
+        """A factor's levels as numbers. They may all end in one unit, as in "50 kg"."""
+        levels = self.dose.levels
+        found = [match for level in levels if (match := _AMOUNT.fullmatch(level))]
+        amounts = np.array([match[1].replace(",", ".") for match in found], np.float64)
+        is_typed = isinstance(self.dose.expr, Name) or any(match[2] for match in found)
+        is_unclear = is_typed and any(_THOUSANDS.fullmatch(match[1]) for match in found)
+        units = {match[2] for match, amount in zip(found, amounts, strict=True) if amount}
+        if is_unclear or len(units) > 1 or len(np.unique(amounts)) < len(levels):
+            message = _(
+                "A trend needs levels that are numbers, and those of {name} are {levels}. Write the"
+                " doses as plain numbers in the data, or compare the levels with means."
+            )
+            raise ModelError(message.format(name=self.name, levels=listing(levels)))
+        return amounts
+
+    @cached_property
     def ends(self) -> tuple[float, float]:
-        """The least and greatest dose. A factor's levels must be numbers."""
+        """The least and greatest dose."""
         if not self.dose.levels:
             return self.fit.observed.ranges[self.dose.expr]
-        doses = [float(level) for level in self.dose.levels]
-        return min(doses), max(doses)
+        return float(self.amounts.min()), float(self.amounts.max())
 
     @cached_property
     def groups(self) -> list[Group]:

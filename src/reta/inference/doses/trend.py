@@ -17,7 +17,7 @@ from reta.inference.combination import Combination, WaldTest
 from reta.inference.doses.curve import DoseCurve, powers
 from reta.inference.doses.study import DoseStudy, Group
 from reta.inference.submodel import norm
-from reta.messages import ModelError, _, listing
+from reta.messages import ModelError, _
 
 PARTS = ("linear", "quadratic", "cubic", "quartic", "quintic")
 DEVIATIONS = "deviations"
@@ -113,25 +113,14 @@ def trends(study: DoseStudy, degree: object) -> list[GroupTrend]:
 
 
 def _doses(study: DoseStudy) -> Floats:
-    levels = study.dose.levels
-    if not levels:
+    if not study.dose.levels:
         message = _(
             "{name} is a number in this model, and a trend splits a factor. Write factor({term}) in"
             " place of every term in {name}. For the maximum or minimum of a quadratic, use optimum"
             " (--optimum in the command)."
         )
         raise ModelError(message.format(name=study.name, term=study.dose.expr))
-    try:
-        doses = np.array(levels, np.float64)
-    except ValueError:
-        doses = np.array([np.nan])
-    if not np.isfinite(doses).all() or len(np.unique(doses)) < len(doses):
-        message = _(
-            "A trend needs levels that are numbers, and those of {name} are {levels}. Write the"
-            " doses as plain numbers in the data, or compare the levels with means."
-        )
-        raise ModelError(message.format(name=study.name, levels=listing(levels)))
-    return doses
+    return study.amounts
 
 
 def _checked_degree(degree: object, name: str, count: int) -> int | None:

@@ -1,5 +1,6 @@
 """The Error() term of a formula. Only `lm` takes it out, so every other reader refuses it."""
 
+import re
 from dataclasses import dataclass
 
 from reta.formula.parser import parse_formula
@@ -27,9 +28,8 @@ def _is_error(node: Expr) -> bool:
 
 
 def has_error_term(text: object) -> bool:
-    if not (isinstance(text, str) and "Error" in text):
-        return False
-    return any(map(_is_error, walk(parse_formula(text)[1])))
+    """Whether it may have one. It cannot be parsed before the columns' names are known."""
+    return isinstance(text, str) and re.search(r"\bError\s*\(", text) is not None
 
 
 def split_formula(text: str) -> SplitFormula:
