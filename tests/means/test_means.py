@@ -69,13 +69,15 @@ def test_slices_split_the_factor_and_its_interaction():
     assert slices["sum_sq"].sum() == pytest.approx(MODEL.anova()["sum_sq"].gather([1, 3]).sum())
 
 
-def test_slices_of_a_split_plot_use_the_right_errors():
+def test_slices_of_a_split_plot_use_the_right_errors(tmp_path):
     model = reta.lm(f"{FORMULA} + Error(block:variety)", DATA)
     whole, within = model.anova().table.filter(pl.col("term") == "Residuals")["mean_sq"]
     combined = model.means("variety", by="dose").slices
     assert combined["f"].to_list() == pytest.approx(combined["mean_sq"] / ((whole + within) / 2))
     df = (whole + within) ** 2 / (whole**2 / 6 + within**2 / 9)
     assert combined["df_residual"].to_list() == pytest.approx([df, df])
+    saved = reta.load(model.save(tmp_path / "m.reta"))
+    assert str(saved.means("variety", "dose")) == str(model.means("variety", "dose"))
     inner = model.means("dose", by="variety").slices
     assert inner["f"].to_list() == pytest.approx(inner["mean_sq"] / within)
     assert inner["df_residual"].to_list() == pytest.approx([9, 9, 9])
@@ -114,6 +116,7 @@ def test_what_cannot_be_estimated_has_no_number():
         found = model.means("variety", by="dose")
     assert found.table.row(4) == ("B", "50", *[None] * 6)
     assert found.slices["df"].to_list() == [2, 1]
+    assert words(found).count("This leaves out the levels that cannot be compared.") == 1
     assert found.pairs["p"].is_null().to_list() == [False] * 3 + [True, False, True]
     blocks = quietly(model.means, "block")
     assert blocks["mean"].null_count() == 4

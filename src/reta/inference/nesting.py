@@ -85,8 +85,8 @@ def _occurring(fit: Estimate, factors: Sequence[Expr]) -> Mask:
     by_column = np.zeros(len(fit.design.names))
     by_column[columns] = mixture[1:]
     codes = [np.zeros(1, np.intp)] * (max(places) + 1)
-    for place, own in zip(places, np.indices(total.shape, np.intp, sparse=True), strict=True):
-        codes[place] = own
+    for axis, own in enumerate(np.ix_(*map(np.arange, total.shape))):
+        codes[places[axis]] = own
     for part in parts:
         total += part.to_cells(by_column[list(part.columns)])[part.cell_of(codes), 0]
     return np.asarray(np.abs(total + mixture[0]) < _ZERO)

@@ -36,7 +36,7 @@ def hidden_interactions(
     alpha: float,
 ) -> list[HiddenInteraction]:
     """Those of the `compared` predictors with any not `fixed`. Nesting is no interaction."""
-    found = []
+    found: list[HiddenInteraction] = []
     for place, term in enumerate(grid.fit.formula.terms):
         inside = predictors_in(grid, term)
         outer = {p for each in inside if each in grid.nests for p in grid.nests[each].parents}

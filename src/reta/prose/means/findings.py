@@ -4,19 +4,14 @@ import numpy as np
 
 from reta.data.columns import Ints
 from reta.document import Block, Bullets, Paragraph
-from reta.document.maths.text import linear
-from reta.equation.linear import p_maths
 from reta.inference.combination import WaldTest
 from reta.inference.means.family import Family
 from reta.messages import _, listing, number
+from reta.prose.explain.wording import p_text
 from reta.tables.means import procedure_name
 from reta.tables.means_names import MeansNames, degrees
 
 _MOST_FAMILIES = 12  # past this, the table says it better
-
-
-def p_text(p: float) -> str:
-    return linear(p_maths(p))
 
 
 def findings(names: MeansNames) -> list[Block]:
@@ -90,6 +85,8 @@ def _family(names: MeansNames, cells: Ints, family: Family) -> list[str]:
         return [*said, *_against_control(names, cells, family, family.control)]
     if family.letters:
         said += _extremes(names, cells, family)
+        if len(family.letters) < len(family):
+            said.append(_("This leaves out the levels that cannot be compared."))
         is_divided = len({*family.letters.values()}) > 1
         if test is not None and (
             test.p >= names.found.alpha if is_divided else test.p < names.found.alpha

@@ -7,7 +7,7 @@ from reta.inference.grid import Predictor
 from reta.inference.means.choices import plain_name
 from reta.inference.means.interactions import HiddenInteraction, predictors_in
 from reta.messages import _, listing
-from reta.prose.means.findings import p_text
+from reta.prose.explain.wording import p_text
 from reta.tables.means_names import MeansNames, is_constant
 
 
