@@ -7,13 +7,17 @@ from catalogue import ROOT, portuguese
 
 from reta.messages import RetaError, current_language, language, listing, number
 
+KINDS = [("**.py", "python"), ("app/templates/**.html", "jinja2.ext:babel_extract")]
+
 
 @pytest.fixture(scope="module")
 def spoken():
     """Each message in the source, as (context, English text), with the file that has it."""
     return {
         (context, message if isinstance(message, str) else message[0]): file
-        for file, _line, message, _comments, context in extract_from_dir(ROOT / "src" / "reta")
+        for file, _line, message, _comments, context in extract_from_dir(
+            ROOT / "src" / "reta", KINDS
+        )
     }
 
 

@@ -254,3 +254,20 @@ def test_close_columns_of_a_few_values_repeated_over_many_rows():
     model = reta.lm("y ~ x + z", {"x": x, "z": z, "y": y})
     error = np.abs(np.asarray(model.coef) - coef) / np.maximum(np.abs(coef), np.asarray(model.se))
     assert error.max() <= 1e-11
+
+
+@pytest.mark.filterwarnings("ignore::reta.RetaWarning")
+@pytest.mark.parametrize("terms", ["x + fixed + g + z", "0 + g + x", "g", "h + x:g", "z + g + h"])
+def test_a_factor_of_many_levels_is_eliminated_as_any_columns_are(terms, monkeypatch):
+    rng = np.random.default_rng(2)
+    g = rng.integers(500, size=4000)
+    x, z, y = rng.normal(size=(3, 4000)) + np.array([[2000], [0], [9]])
+    data = {"x": x, "z": z, "y": y, "fixed": np.sin(g), "g": [f"g{i}" for i in g]}
+    data["h"] = [f"h{i % 11}" for i in g]
+    quick = reta.lm(f"y ~ {terms}", data, weights="1 + z^2")
+    assert len(quick._estimate.solution.basis.dummies) > 384
+    monkeypatch.setattr("reta.solve.basis.Basis.dummies", range(0))
+    plain = reta.lm(f"y ~ {terms}", data, weights="1 + z^2")
+    np.testing.assert_allclose(quick.summary()["t"], plain.summary()["t"], 1e-9, 1e-10)
+    np.testing.assert_allclose(quick.anova(type=2)["sum_sq"], plain.anova(type=2)["sum_sq"], 1e-10)
+    np.testing.assert_allclose(quick.influence()["hat"], plain.influence()["hat"], 1e-10)

@@ -53,6 +53,11 @@ class Part:
         return len(self.columns) <= _DENSE_WIDTH
 
     @property
+    def has_indicators(self) -> bool:
+        """Whether each column is one cell's, so that no two have a row in common."""
+        return all(coding.is_indicator for coding in self.codings)
+
+    @property
     def cells(self) -> int:
         """How many combinations of levels there are."""
         return math.prod(coding.levels for coding in self.codings)

@@ -62,7 +62,7 @@ class Attempt:
         floor = np.maximum(_UNRESOLVED * squares[:width], self.limits**2)
         if basis.derived is not None:
             floor[basis.derived.aliased] = np.inf
-        self.factor = factor = cholesky(gram[:width, :width], floor)
+        self.factor = factor = cholesky(gram[:width, :width], floor, basis.dummies)
         projections = factor.inverse.T @ gram[:width, width:]
         self.effects: Floats = projections[:, 1]
         self.step: Floats = factor.inverse @ projections[:, 0]
@@ -76,11 +76,7 @@ class Attempt:
         self.rss = 0.0 if self.is_perfect or self.free <= 0 else rss
 
         self.coef: Floats = 0.0 - basis.to_raw(np.append(-self.step, 1)[:, None])[:width, 0]
-        variances = np.zeros(width)
-        for start in range(0, width, _MANY):  # in strips, for the whole would double the memory
-            root = basis.to_raw(factor.inverse[:, start : start + _MANY])
-            variances += np.einsum("ij,ij->i", root, root)
-        self.spread: Floats = np.sqrt(variances)
+        self.spread: Floats = np.sqrt(basis.raw_variances(factor.inverse))
         inverse = factor.inverse
         self.weakness: Floats = np.einsum("i,ij,ij->j", self._rounded_squares(), inverse, inverse)
 

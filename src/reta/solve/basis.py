@@ -14,6 +14,7 @@ from reta.design.block import Block
 from reta.design.parts import Monomial, Part
 from reta.design.sample import Sample
 
+_STRIP = 256
 _UNHURRIED = 200_000  # values in the model matrix
 
 
@@ -74,6 +75,16 @@ class Basis:
         columns, parents, shifts = zip(*found, strict=True) if found else ((), (), ())
         return np.array(columns, np.intp), np.array(parents, np.intp), np.array(shifts)
 
+    @property
+    def dummies(self) -> range:
+        """The longest run of working columns that have no row in common: a factor's levels."""
+        runs = [p.columns for p in self.parts if not p.is_dense and p.has_indicators]
+        columns = max(runs, key=len, default=())
+        if not columns or self.absorbed or columns[-1] - columns[0] >= len(columns):
+            return range(0)
+        derived = () if self.derived is None else self.derived.columns.tolist()
+        return range(columns[0], min([columns[-1] + 1, *(c for c in derived if c >= columns[0])]))
+
     @cached_property
     def free_shifts(self) -> Floats:
         """By column and lastly the response, the shifts that the absorbed factors take up."""
@@ -101,6 +112,19 @@ class Basis:
         moved = shifts[:count, None] * working[columns[:count]]
         np.subtract.at(raw, parents[:count], moved)
         return raw
+
+    def raw_variances(self, root: Floats) -> Floats:
+        """The sum of squares of each row of `to_raw(root)`, without a copy of a wide `root`."""
+        if self.derived is not None and not self.derives_only_response:
+            strips = (self.to_raw(root[:, at : at + _STRIP]) for at in range(0, len(root), _STRIP))
+            return np.asarray(sum(np.einsum("ij,ij->i", strip, strip) for strip in strips))
+        variances: Floats = np.einsum("ij,ij->i", root, root)
+        columns, parents, shifts = self.links
+        for parent in set(parents.tolist()):  # T changes no other row
+            own = (parents == parent) & (columns < self.width)
+            row = root[parent] - shifts[own] @ root[columns[own]]
+            variances[parent] = row @ row
+        return variances
 
     def of_raw(self, by_working: Floats) -> Floats:
         """`by_working` @ T⁻¹: linear images of the working columns of X, as those of the raw."""

@@ -202,6 +202,9 @@ def assemble(basis: Basis, tables: Tables) -> Floats:
     gram = np.zeros((size, size))
     pairs = combinations_with_replacement(parts, 2)
     for (a, b), table in zip(pairs, tables[1 + len(parts) :], strict=True):
+        if a is b and a.has_indicators:
+            gram[a.columns, a.columns] = a.to_columns(table.astype(np.float64))[:, 0]
+            continue
         if _same_cells(a, b):
             table = np.diag(table.astype(np.float64))
         elif not isinstance(table, np.ndarray):

@@ -19,14 +19,17 @@ from reta.solve.solution import Solution
 from reta.threads import single_threaded_blas
 
 _MOST_PASSES = 40
-_WIDE = 600  # columns, from which the factorisation is worth BLAS's threads
+_WIDE = 600  # columns beside the largest factor, from which factorising is worth BLAS's threads
 _FEW = 20_000  # values in the model matrix
 _SAFE = 1e120  # sums of squares stay within this and its inverse, to leave room for products
 
 
 def solve(sample: Sample) -> Solution:
     width = len(sample.design.names)
-    if width > _WIDE or (sample.is_small and width < 32):
+    if sample.is_small and width < 32:
+        return _solve(sample)
+    levels = (len(part.columns) for part in sample.design.parts if part.has_indicators)
+    if width - max(levels, default=0) > _WIDE:
         return _solve(sample)
     with single_threaded_blas():  # its idle threads would spin through the next pass
         return _solve(sample)

@@ -109,7 +109,7 @@ def _derived_terms(
             continue
         if part.codings:
             dummies = part.dummies(codes)
-            if not part.monomial or (low is None and all(c.is_indicator for c in part.codings)):
+            if not part.monomial or (low is None and part.has_indicators):
                 high = dummies * high
             else:
                 high, low = exact.times(high, low, dummies)
