@@ -10,8 +10,10 @@ from reta.kinds.absorbed import kind_of
 from reta.kinds.curve import CurveKind
 from reta.kinds.linear import LinearKind
 from reta.kinds.strata import StrataKind
+from reta.kinds.sums import SumsKind
 from reta.saved.estimates import decode_estimate, encode_estimate
 from reta.saved.expressions import decode, encode
+from reta.saved.sums import decode_sums, encode_sums
 
 Record = dict[str, Any]
 _CURVE = ("form", "method", "residual_norm", "log_jacobian", "smearing")
@@ -19,6 +21,8 @@ _STRATUM = ("name", "df", "residual_norm", "share")
 
 
 def encode_model(kind: LinearKind) -> Record:
+    if isinstance(kind, SumsKind):
+        return encode_sums(kind)
     if isinstance(kind, StrataKind):
         return _encode_strata(kind)
     record = {"formula": str(kind.typed.formula), "estimate": encode_estimate(kind.estimate)}
@@ -33,6 +37,8 @@ def encode_model(kind: LinearKind) -> Record:
 
 
 def decode_model(record: Record) -> LinearKind:
+    if record["kind"] == "sums":
+        return decode_sums(record)
     estimate = decode_estimate(record["estimate"])
     if record["kind"] == "linear":
         return kind_of(estimate)
