@@ -39,7 +39,7 @@ class RowSums:
 
 
 @dataclass(frozen=True)
-class _BlockSums:
+class _RowsAndSums:
     rows: Floats  # number, weight, residual, y, and then x
     sums: Floats
 
@@ -80,7 +80,7 @@ def _column(block: Block, part: Part, by_cell: Floats) -> Floats:
     return values
 
 
-def _block_sums(chosen: list[tuple[Part, Floats]], rows: Rows) -> _BlockSums:
+def _block_sums(chosen: list[tuple[Part, Floats]], rows: Rows) -> _RowsAndSums:
     block, ones = rows.block, np.ones(len(rows.block))
     w = ones if block.weights is None else block.weights
     y = block.y if block.offset is None else block.y - block.offset
@@ -90,11 +90,11 @@ def _block_sums(chosen: list[tuple[Part, Floats]], rows: Rows) -> _BlockSums:
     sums = np.array([(columns * (w * column)).sum(axis=1) for column in columns])
     ends = _ends(np.flatnonzero(w > 0)[:, None])[:, 0].astype(np.intp)
     shown = [values[ends] for values in (block.index + 1, w, rows.residuals, y, *x)]
-    return _BlockSums(np.column_stack(shown), sums)
+    return _RowsAndSums(np.column_stack(shown), sums)
 
 
-def _merge(first: _BlockSums, second: _BlockSums) -> _BlockSums:
-    return _BlockSums(_ends(np.vstack([first.rows, second.rows])), first.sums + second.sums)
+def _merge(first: _RowsAndSums, second: _RowsAndSums) -> _RowsAndSums:
+    return _RowsAndSums(_ends(np.vstack([first.rows, second.rows])), first.sums + second.sums)
 
 
 def _ends(rows: Floats | Ints) -> Floats:
