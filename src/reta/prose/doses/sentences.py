@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reta.document import fixed
 from reta.equation.labels import ColumnLabels
-from reta.equation.linear import level_text, without_factor
+from reta.equation.linear import date_notation, level_text, without_factor
 from reta.formula.values import date_text
 from reta.inference.combination import WaldTest
 from reta.inference.doses.curve import Vertex
@@ -190,8 +190,10 @@ class DoseWording:
         return message.format(percent=percent, low=low, high=high)
 
     def held(self) -> list[str]:
+        """Where the other numbers are held, and how dates are counted."""
         values = [f"{self._label(each)} = {amount(at)}" for each, at in self.study.held.items()]
-        return [_("The results are for {values}.").format(values=listing(values))] if values else []
+        said = [_("The results are for {values}.").format(values=listing(values))] if values else []
+        return [*said, *date_notation(self.study.fit)]
 
     def cautions(self) -> list[str]:
         """Each significant interaction that the curves average over."""
