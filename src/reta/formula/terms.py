@@ -81,10 +81,7 @@ def too_wide() -> FormulaError:
 
 
 def _not_a_term(expr: Expr) -> FormulaError:
-    message = _(
-        "{term} cannot be a term. Arithmetic goes inside I(), as in I({example}), and a column"
-        " with such a name goes in backticks."
-    )
+    message = _("{term} cannot be a term. Arithmetic goes inside I(), as in I({example}).")
     return FormulaError(message.format(term=expr, example=expr if columns_of(expr) else "2 * x"))
 
 
