@@ -39,7 +39,7 @@ def fit(
     is_curve = hasattr(model, "form")
     if is_curve and (errors or type != "1"):
         raise RetaError(_("Robust errors and --type apply to a linear model, not with --form."))
-    summary = model.summary(**errors)
+    summary: Any = model.summary(**errors)
     if _has_strata(summary):
         summary = model.anova(type=int(type))
     if as_json:
