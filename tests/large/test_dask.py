@@ -1,15 +1,21 @@
+import operator
 import os
 import pickle
+import threading
+import time
 from pathlib import Path
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import polars as pl
 import pytest
 from distributed import Client, LocalCluster
 from large.awkward import FORMULAS, assert_same_fit, awkward
+from large.watching import seen_while_waiting
 
 import reta
+from reta.data.workers.dask_frame import DaskSource
 
 pytestmark = pytest.mark.filterwarnings("ignore::reta.RetaWarning")
 
@@ -88,3 +94,19 @@ def test_the_command_fits_files_on_a_running_cluster(address, tmp_path, command)
     arguments = ["fit", tmp_path / "*.csv", "y ~ poly(x, 2) + city"]
     remote = command(*arguments, "--scheduler", address)
     assert (remote.code, remote.out) == (0, command(*arguments).out)
+
+
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_a_reduction_shows_the_share_of_partitions_done(is_remote, address, monkeypatch, tmp_path):
+    released = tmp_path / "released"
+
+    def partition(number):
+        while number and not released.exists():
+            time.sleep(0.01)
+        return awkward(50).select("x").to_pandas()
+
+    frame = dd.from_map(partition, [0, 1], meta=partition(0).iloc[:0])
+    scheduler = Client(address) if is_remote else dask.config.set(num_workers=2)
+    with scheduler, seen_while_waiting(monkeypatch, "Working  50%") as wait:
+        threading.Thread(target=lambda: wait() or released.touch()).start()
+        assert DaskSource(frame).reduce(["x"], lambda batch: batch.size, operator.add) == 100

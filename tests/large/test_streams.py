@@ -1,4 +1,5 @@
 import pickle
+from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -142,3 +143,31 @@ def test_the_few_columns_used_of_a_large_text_file_are_parsed_once(tmp_path, mon
     for reads_again in (copy.residuals, model.augment):
         with pytest.raises(reta.ReadError, match="changed"):
             reads_again()
+
+
+@pytest.mark.parametrize("formula", ["y ~ x", "year ~ state"])
+def test_quartiles_take_one_pass_even_over_sorted_rows(monkeypatch, formula):
+    monkeypatch.setattr("reta.inference.residuals._FEW", 0)
+    monkeypatch.setattr("reta.data.random_rows.MOST_VALUES", 4000)
+    monkeypatch.setattr(quantiles, "HELD", 50_000)
+    pieces = Pieces(awkward(90_000).sort("y"), 7000)
+    model = reta.lm(formula, StreamSource(pieces))
+    before = pieces.passes
+    found = model.summary().residual_quartiles
+    assert pieces.passes == before + 1
+    expected = np.quantile(model.residuals(), [0, 0.25, 0.5, 0.75, 1])
+    np.testing.assert_allclose(found, expected, rtol=1e-15)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_quantiles_are_exact_whatever_the_sample(seed):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=rng.integers(1, 3000)).round(seed % 4)
+    sample = rng.choice(values, rng.integers(1, 2000)) + (seed % 3 == 0) * rng.normal()
+    shares = [0, 0.25, 0.5, 0.75, 1]
+
+    def scan(task, merge):
+        return reduce(merge, map(task, np.array_split(values, 7)))
+
+    found = quantiles.quantiles(scan, shares, len(values), sample)
+    np.testing.assert_allclose(found, np.quantile(values, shares), atol=1e-15)

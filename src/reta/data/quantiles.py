@@ -2,16 +2,20 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reta.data.columns import Floats
+from reta.data.columns import Floats, Ints
 
 T = TypeVar("T")
 HELD = 10_000_000  # values that may be gathered at once
 _DIGIT = 16  # bits resolved by each pass
+_REACH = 4.5  # standard errors of a sample's quantile, which the true one passes once in 150,000
+# How many values there are, how many are below and up to each edge, and those inside, by batch.
+_Windows = tuple[int, Ints, Ints, list[list[Floats]]]
 
 
 class Reduction(Protocol):
@@ -20,24 +24,78 @@ class Reduction(Protocol):
     def __call__(self, task: Callable[[Floats], T], merge: Callable[[T, T], T], /) -> T: ...
 
 
-def quantiles(scan: Reduction, probabilities: Sequence[float], size: int | None = None) -> Floats:
-    """`size` is an upper bound on the number of values, where one is known."""
+def quantiles(
+    scan: Reduction,
+    probabilities: Sequence[float],
+    size: int | None = None,
+    sample: Floats | None = None,
+) -> Floats:
+    """`size` is an upper bound on the number of values, where one is known.
+
+    With that and a random `sample` of the values, one pass nearly always does.
+    """
+    if size is not None and sample is not None and len(sample):
+        found = _near_sample(scan, np.asarray(probabilities), size, np.sort(sample))
+        if found is not None:
+            return found
     if size is not None and size <= HELD:
         values = np.concatenate(scan(lambda batch: [batch], operator.add))
-        count = len(values)
-    else:
-        values, counts = None, scan(lambda batch: _histogram(_keys(batch), 0), operator.add)
-        count = int(counts.sum())
-    place = (count - 1) * np.asarray(probabilities)
-    ranks = np.stack([np.floor(place), np.ceil(place)]).astype(np.intp)
-    if values is None:
-        found = _select(scan, counts, set(ranks.ravel().tolist()))
-        low, high = np.vectorize(found.__getitem__)(ranks)
-    else:
         values.sort()  # vectorised, and so quicker than partitioning at several ranks
-        low, high = values[ranks]
-    share = place - ranks[0]
+        ranks, share = _ranks(len(values), probabilities)
+        return _between(values[ranks], share)
+    counts = scan(lambda batch: _histogram(_keys(batch), 0), operator.add)
+    ranks, share = _ranks(int(counts.sum()), probabilities)
+    selected = _select(scan, counts, set(ranks.ravel().tolist()))
+    return _between(np.vectorize(selected.__getitem__)(ranks), share)
+
+
+def _ranks(count: int, probabilities: Sequence[float] | Floats) -> tuple[Ints, Floats]:
+    """The ranks on either side of each quantile, and how far it is from the lower."""
+    place = (count - 1) * np.asarray(probabilities)
+    ranks = np.array([np.floor(place), np.ceil(place)], np.intp)
+    return ranks, place - ranks[0]
+
+
+def _between(ends: Floats, share: Floats) -> Floats:
+    low, high = ends
     return np.asarray(np.where(low == high, low, (1 - share) * low + share * high))
+
+
+def _near_sample(
+    scan: Reduction, probabilities: Floats, size: int, ordered: Floats
+) -> Floats | None:
+    """Keep only the values in a window about each of the sample's quantiles, and count the rest.
+
+    This is the selection of Floyd and Rivest (1975). None if the windows would hold too much, or
+    if one misses its quantile.
+    """
+    reach = _REACH * np.sqrt(probabilities * (1 - probabilities) / len(ordered)) + 2 / len(ordered)
+    if 2 * reach.sum() * size > HELD:
+        return None
+    places = (np.array([probabilities - reach, probabilities + reach]) * len(ordered)).round()
+    edges = np.r_[-np.inf, ordered, np.inf][places.clip(0, len(ordered) + 1).astype(np.intp)]
+    count, below, upto, kept = scan(partial(_in_windows, edges), _merge_windows)
+    ranks, share = _ranks(count, probabilities)
+    if (ranks < below[0]).any() or (ranks >= upto[1]).any():
+        return None
+    ends = np.empty(ranks.shape)
+    for i, parts in enumerate(zip(*kept, strict=True)):
+        # Values equal to an edge were only counted, for there may be any number of them.
+        window = np.concatenate([edges[:, i], *parts])
+        window.sort()
+        ends[:, i] = window.take(ranks[:, i] - upto[0, i] + 1, mode="clip")
+    return _between(ends, share)
+
+
+def _in_windows(edges: Floats, batch: Floats) -> _Windows:
+    ordered = np.sort(batch)
+    below, upto = ordered.searchsorted(edges), ordered.searchsorted(edges, "right")
+    inside = [ordered[start:stop].copy() for start, stop in zip(upto[0], below[1], strict=True)]
+    return len(batch), below, upto, [inside]
+
+
+def _merge_windows(a: _Windows, b: _Windows) -> _Windows:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]
 
 
 def _keys(values: Floats) -> NDArray[np.uint64]:

@@ -1,6 +1,5 @@
 """Data too large to hold, read again frame by frame for each pass."""
 
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -10,8 +9,10 @@ from xxhash import xxh3_64
 
 from reta.data.columns import Batch
 from reta.data.memory import MemorySource
+from reta.data.random_rows import RandomRows
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
 from reta.messages import DataError, _
+from reta.messages.progress import Progress
 from reta.threads import ordered_map, require_polars_threads
 
 if TYPE_CHECKING:
@@ -39,9 +40,10 @@ class StreamSource(Source):
         self._stream, self._room = stream, room
         self._heads: dict[str, pl.Series] = {}
         self._kept: list[pl.DataFrame] = []
+        self._drawn: RandomRows | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_kept": []}
+        return self.__dict__ | {"_kept": [], "_drawn": None}
 
     def map(
         self, columns: Sequence[str], task: Callable[[Batch], T], rows: int = BATCH_ROWS
@@ -75,48 +77,49 @@ class StreamSource(Source):
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         columns = columns or self.names
         known = set(self._kept[0].columns) if self._kept else set()
+        progress = Progress()
         if known.issuperset(columns):
-            return (pl.DataFrame([frame[name] for name in columns]) for frame in self._kept)
-        return self._read(columns, self._room if known.issubset(columns) else 0)
+            kept = (pl.DataFrame([frame[name] for name in columns]) for frame in self._kept)
+            return progress.over(kept, len(self._kept))
+        room = self._room if known.issubset(columns) else 0
+        return progress.over(self._read(columns, room, progress))
 
-    def _read(self, columns: Sequence[str], room: int) -> Iterator[pl.DataFrame]:
+    def _read(
+        self, columns: Sequence[str], room: int, progress: Progress
+    ) -> Iterator[pl.DataFrame]:
         require_polars_threads()
         rows, size, kept = 0, 0.0, list[pl.DataFrame]()
-        with progress() as bar:
-            for frame, share in self._stream.frames(columns):
-                rows += frame.height
-                # polars does not count the 16 bytes that point to each text.
-                size += frame.estimated_size() + 16 * frame.height * frame.dtypes.count(pl.String())
-                if size < room * (share or 1):
-                    kept.append(frame)
-                else:
-                    room, kept = 0, []
-                yield frame
-                if share is None and self.nrows:
-                    share = rows / self.nrows
-                bar.set_description_str(_("{count} rows read").format(count=rows), refresh=False)
-                bar.update(min(share or 0, 1) - bar.n)
+        drawn = None if self._drawn and self._drawn.has(columns) else RandomRows(columns)
+        for frame, share in self._stream.frames(columns):
+            rows += frame.height
+            # polars does not count the 16 bytes that point to each text.
+            size += frame.estimated_size() + 16 * frame.height * frame.dtypes.count(pl.String())
+            if size < room * (share or 1):
+                kept.append(frame)
+            else:
+                room, kept = 0, []
+            if drawn:
+                drawn.add(frame)
+            progress.rows, progress.share = rows, rows / self.nrows if self.nrows else share
+            yield frame
         if not rows:
             yield self._empty(columns)
         self.nrows, self.reading, self._kept = rows, self._stream.reading, kept or self._kept
+        self._drawn = drawn or self._drawn
+
+    def random_rows(self, columns: Sequence[str]) -> Batch | None:
+        """Rows drawn from the whole stream, if a pass has been through these columns."""
+        return self._drawn.batch(columns) if self._drawn and self._drawn.has(columns) else None
 
     def dtype(self, name: str) -> pl.DataType:
         return self._stream.schema[name]
 
 
-def progress() -> Any:
-    """A bar from 0 to 1, on a terminal or in a notebook, once the work has taken a second."""
-    from tqdm import tqdm
-
-    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    hidden = False if "ipykernel" in sys.modules else None  # None hides it off a terminal
-    return tqdm(total=1.0, delay=1, leave=False, disable=hidden, bar_format=layout)
-
-
 def collected(frame: pl.LazyFrame) -> pl.DataFrame:
     require_polars_threads()
     try:
-        return frame.collect(engine="streaming")
+        with Progress():
+            return frame.collect(engine="streaming")
     except (pl.exceptions.PolarsError, OSError) as error:
         raise _failed(error) from error
 

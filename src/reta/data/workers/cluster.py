@@ -8,13 +8,15 @@ from typing import Any, TypeVar
 
 import polars as pl
 from dask import compute, delayed
+from dask.base import get_scheduler
 from xxhash import xxh3_64
 
 from reta.data.columns import Batch
 from reta.data.memory import MemorySource
 from reta.data.source import changed
-from reta.data.stream import fingerprints, progress
+from reta.data.stream import fingerprints
 from reta.messages import DataError, current_language, language
+from reta.messages.progress import Progress
 from reta.threads import merge_pairwise, single_threaded_blas
 
 T = TypeVar("T")
@@ -59,6 +61,32 @@ def _join(merge: Callable[[T, T], T], a: tuple[T, Any], b: tuple[T, Any]) -> tup
     return merge(a[0], b[0]), a[1] + b[1]
 
 
+def _computed(whole: Any, jobs: list[Any]) -> Any:
+    """The value of `whole`, showing what share of the `jobs` behind it is done."""
+    with Progress() as progress:
+
+        def count() -> None:
+            progress.share = (progress.share or 0) + 1 / len(jobs)
+
+        client = getattr(get_scheduler(), "__self__", None)
+        if client is None:
+            keys = {job.key for job in jobs}
+            after = None, None, None, lambda key, *_state: key in keys and count(), None
+            return whole.compute(callbacks=[after])
+        from distributed import as_completed
+
+        # A job's own future would keep its result on the cluster, so a trivial task stands for it.
+        result, *marks = client.compute([whole, *map(delayed(len), jobs)])
+        finished = as_completed([result, *marks])
+        del marks
+        try:
+            while next(finished) is not result:
+                count()
+            return result.result()
+        finally:
+            client.cancel([result, *finished.futures])
+
+
 class Cluster:
     """Passes over the `partitions` that hold some columns, which a worker opens with `read`."""
 
@@ -88,7 +116,7 @@ class Cluster:
     def _merged(self, columns: Sequence[str], work: Work[T], merge: Callable[[T, T], T]) -> T:
         jobs = self._jobs(columns, work, partial(merge_pairwise, merge=merge))
         result: T
-        result, stamps = merge_pairwise(jobs, delayed(partial(_join, merge))).compute()
+        result, stamps = _computed(merge_pairwise(jobs, delayed(partial(_join, merge))), jobs)
         self._check(columns, stamps)
         return result
 
@@ -109,10 +137,12 @@ class Cluster:
     def map(self, columns: Sequence[str], work: Work[T]) -> Iterator[T]:
         self._count_rows(columns)
         jobs = self._jobs(columns, work, list)
-        with progress() as bar:
+
+        def results(progress: Progress) -> Iterator[T]:
             for first in range(0, len(jobs), _AT_ONCE):
-                done = compute(*jobs[first : first + _AT_ONCE])
-                for i, (results, stamps) in enumerate(done, first):
+                for i, (found, stamps) in enumerate(compute(*jobs[first:][:_AT_ONCE]), first):
                     self._check(columns, stamps, i)
-                    bar.update((i + 1) / len(jobs) - bar.n)
-                    yield from results
+                    progress.share = (i + 1) / len(jobs)
+                    yield from found
+
+        yield from (progress := Progress()).over(results(progress))
