@@ -8,7 +8,7 @@ import numpy as np
 from reta.data.columns import Floats
 
 _WRITTEN_DIGITS = 11  # numbers with more were computed, and never rounded
-_DIGITS_OF_RANGE = 4  # what such numbers are then rounded to
+_DIGITS_OF_SPREAD = 4  # such numbers are rounded to so many digits of their quartiles' distance
 _USUAL_SHARE = 0.9  # a few values with more decimals, such as a mean put in a gap, do not count
 
 
@@ -41,5 +41,6 @@ def _rounding(values: Floats) -> tuple[int, int]:
         is_written = np.abs(scaled - whole) <= 1e-14 * np.abs(scaled)
         if is_written[values != 0].mean() >= _USUAL_SHARE and np.ptp(whole[is_written]):
             return places, int(np.gcd.reduce(whole[is_written].astype(np.int64)))
-    places = _DIGITS_OF_RANGE - 1 - math.floor(math.log10(np.ptp(values)))
+    spread = np.ptp(np.quantile(values, [0.25, 0.75])) or np.ptp(values)
+    places = _DIGITS_OF_SPREAD - 1 - math.floor(math.log10(spread))
     return max(places, 0), 10 ** max(-places, 0)

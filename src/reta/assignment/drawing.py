@@ -49,7 +49,7 @@ def row_count(original: OriginalData, rows: int | None) -> int:
     """By default few enough for a calculator, and the same number in every group."""
     width, cells = len(original.fit.design.names), len(original.cells)
     if rows is None:
-        rows = max(10, 3 * width + 3)
+        rows = max(10, 2 * width + 4)
         return math.ceil(rows / cells) * cells if cells <= 2 * rows else rows
     if type(rows) is not int or not width + _LEAST_DF <= rows <= MOST_ROWS:
         message = _("For this model, rows must be from {least} to {most}, not {value!r}.")

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -17,6 +18,7 @@ from reta.assignment.key import key_frame, key_row, key_workbook
 from reta.assignment.original import OriginalData
 from reta.assignment.questions import Exercise, question_names
 from reta.assignment.roster import Student, students_of
+from reta.data.names import find_column
 from reta.document import Bullets, Code, Document, Paragraph, Shown, fill, write_csv
 from reta.document.output import PathLike, expanded, writing
 from reta.equation.labels import ColumnLabels
@@ -25,6 +27,7 @@ from reta.inference.new_rows import given_rows
 from reta.messages import (
     ModelError,
     RetaError,
+    RetaWarning,
     _,
     current_language,
     language,
@@ -124,7 +127,14 @@ def homework(
             check_same(target.root, earlier, settings)
         drawn = {s: student_data(original, count, settings["seed"], s.identity) for s in roster}
         _warn_of_copies(drawn)
-        return _written(target, drawn, exercise, original, settings, ending)
+        _warn_of_extrapolation(drawn, details.at or {})
+        with warnings.catch_warnings():  # each student's prediction would say that again
+            warnings.simplefilter("ignore", RetaWarning)
+            is_one_page = pages.fits_one_page(drawn[roster[0]], exercise, original)
+            made = _written(target, drawn, exercise, original, settings, ending)
+        if not is_one_page:
+            warn(_("With so many rows and questions, a sheet may not fit on one page."))
+        return made
 
 
 def _points(fit: Fit, at: Any) -> dict[str, list[Any]] | None:
@@ -133,7 +143,12 @@ def _points(fit: Fit, at: Any) -> dict[str, list[Any]] | None:
     new_points(fit, list(range(len(fit.design.names))), at)
     if not (isinstance(at, Mapping) or hasattr(at, "columns")):
         at = {fit.design.for_prediction().columns[0]: at}
-    return given_rows(fit, at, None, {})[0].collect().to_dict(as_series=False)
+    given, columns = given_rows(fit, at, None, {})[0].collect(), fit.design.for_prediction().columns
+    found = {name: given[find_column(name, given.columns)] for name in columns}
+    return {
+        name: (values.cast(pl.Float64) if name in fit.ranges else values).to_list()
+        for name, values in found.items()
+    }
 
 
 def _seed(given: str | int | None, earlier: Mapping[str, Any] | None) -> str:
@@ -179,6 +194,23 @@ def _warn_of_copies(drawn: Mapping[Student, StudentData]) -> None:
             " rows would tell them apart."
         )
         warn(message.format(names=listing(copies)))
+
+
+def _warn_of_extrapolation(
+    drawn: Mapping[Student, StudentData], at: Mapping[str, Sequence[Any]]
+) -> None:
+    outside = [
+        student.label
+        for student, data in drawn.items()
+        if any(
+            not low <= value <= high
+            for name, (low, high) in data.fit.ranges.items()
+            for value in at.get(name, ())
+        )
+    ]
+    if outside:
+        message = _("The prediction is an extrapolation in the data of these students: {names}.")
+        warn(message.format(names=listing(outside)))
 
 
 def _written(

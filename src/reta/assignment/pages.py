@@ -26,11 +26,12 @@ from reta.document import (
     fill,
     fixed,
 )
-from reta.document.maths import name, sym
+from reta.document.formats.text import plain
+from reta.document.maths import sym
 from reta.document.pictures import Picture
 from reta.equation.linear import added, column_maths, net_response, notation
 from reta.formula.syntax import Name
-from reta.messages import _, localized
+from reta.messages import _, localized, pgettext
 from reta.prose.by_hand.steps import ANSWERS, answers
 from reta.prose.explain.explanation import conclusion, explain
 from reta.prose.explain.options import ExplainOptions
@@ -38,9 +39,11 @@ from reta.prose.explain.options import ExplainOptions
 if TYPE_CHECKING:
     import matplotlib.figure
 
-_LINE = 80  # the characters of a table that fit across a page
-_GAP = 3
-_SHORT_TABLE = 5  # rows, below which there is no call to set more of them side by side
+# Measured on A4 pages, in PDF, in Word and as a browser prints them.
+_LINE = 86  # the characters of a table that fit across
+_GAP = 2.4  # between two columns
+_LINE_OF_TEXT = 85
+_PAGE_ROWS = 31  # of a table, on a sheet with no questions
 
 
 class _SmallFigure(Figure):
@@ -121,30 +124,49 @@ def _statement(data: StudentData, exercise: Exercise, original: OriginalData) ->
     said = notation(fit)
     return [
         Paragraph(opening.format(count=fit.nobs)),
-        _table(data.frame, exercise, original),
+        _table(data, exercise, original),
         Paragraph(fill(model, error=sym("e"))),
         Equation([net_response(fit), added([*terms, sym("e")])]),
         *([Paragraph(" ".join(said))] if said else []),
     ]
 
 
-def _table(frame: pl.DataFrame, exercise: Exercise, original: OriginalData) -> Table:
-    """The rows in runs side by side, as many as the page has room for."""
-    header = ["i", *(_heading(column, exercise) for column in frame.columns)]
+def fits_one_page(data: StudentData, exercise: Exercise, original: OriginalData) -> bool:
+    return len(_table(data, exercise, original).rows) <= _room_for_rows(data, exercise)
+
+
+def _room_for_rows(data: StudentData, exercise: Exercise) -> int:
+    """How many rows of a table the words of a sheet leave room for."""
+    texts = [plain(wording(question, exercise, data)) for question in exercise.names]
+    texts += filter(None, [" ".join(notation(data.fit))])
+    lines = sum(math.ceil(len(text) / _LINE_OF_TEXT) + 0.45 for text in texts)
+    lines += len(" + β · ".join(data.fit.design.names)) // 45 * 1.5
+    lines += max(len(_heading(column, exercise).split()) for column in data.frame.columns) - 1
+    return int(_PAGE_ROWS - 0.85 * lines - 2 * (len(exercise.title) // 40))
+
+
+def _table(data: StudentData, exercise: Exercise, original: OriginalData) -> Table:
+    """The rows in as few runs side by side as keep the sheet to a page."""
+    frame = data.frame
+    header = [
+        pgettext("of the data", "Row"),
+        *(_heading(column, exercise) for column in frame.columns),
+    ]
     columns = [[str(place) for place in range(1, frame.height + 1)]]
     columns += [list(map(_writer(column, original), column.to_list())) for column in frame]
-    widths = [
-        max(map(len, [*title.split(), *own])) for title, own in zip(header, columns, strict=True)
-    ]
-    room = _LINE // (sum(widths) + _GAP * len(widths) + _GAP)
-    height = math.ceil(frame.height / max(1, min(room, frame.height // _SHORT_TABLE)))
+    pairs = zip(header, columns, strict=True)
+    width = sum(max(map(len, [*title.split(), *own])) + _GAP for title, own in pairs) + _GAP
+    room = max(_room_for_rows(data, exercise), 1)
+    runs = max(1, min(math.ceil(frame.height / room), int((_LINE + _GAP) / width)))
+    height = math.ceil(frame.height / runs)
     runs = math.ceil(frame.height / height)
     rows: list[list[Text]] = [[] for _row in range(height)]
     for place in range(height * runs):
         index, *cells = (own[place] if place < frame.height else "" for own in columns)
-        rows[place % height] += [name(index) if index else "", *cells]
-    align = "c" + "".join("r" if dtype.is_numeric() else "l" for dtype in frame.dtypes)
-    return Table([sym("i"), *header[1:]] * runs, rows, align * runs)
+        rows[place % height] += ["", Strong(index), *cells]
+    align = "lc" + "".join("r" if dtype.is_numeric() else "l" for dtype in frame.dtypes)
+    # An empty column parts each run from the one before it.
+    return Table((["", *header] * runs)[1:], [row[1:] for row in rows], (align * runs)[1:])
 
 
 def _heading(column: str, exercise: Exercise) -> str:
