@@ -158,7 +158,7 @@ plain(
     "y ~ x + g",
 )
 on_text("an unnamed column", ",x 1,y\n" + lines(lambda at, x, y: f"{at},{x},{y}"), "y ~ `x 1`")
-on_text("total", "n,x,y\n" + lines(lambda at, x, y: f"a,{x},{y}") + "Total,60,300\n")
+on_text("total", "n,x,y\n" + lines(lambda at, x, y: f"a,{x},{y}") + "Total,60,300\n", totals="drop")
 on_text("thousands", "x;y\n" + lines(lambda at, x, y: f"{at + 1}.250;{comma(y)}"))
 on_text("backslashes", "n,x,y\n" + lines(lambda at, x, y: f'"a\\",{x},{y}'))
 on_text(

@@ -22,7 +22,8 @@ for (script in commandArgs(TRUE)) {
   found <- tryCatch({
     shown <- capture.output(suppressWarnings(source(script, own, print.eval = TRUE)))
     writeLines(shown, "printed.txt")
-    sapply(mget(sort(ls(own, pattern = "^model")), own), function(m) paste(sprintf(
+    fits <- Filter(function(m) !inherits(m, "aovlist"), mget(sort(ls(own, pattern = "^model")), own))
+    sapply(fits, function(m) paste(sprintf(
       "%.17g", suppressWarnings(c(coef(m), sqrt(diag(vcov(m))), sigma(m), nobs(m)))
     ), collapse = " "))
   }, error = function(e) paste("ERROR", conditionMessage(e)))

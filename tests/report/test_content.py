@@ -44,7 +44,7 @@ WORDS = "conclusion,data,equation,coefficients,anova,next,steps,code"  # the sec
 
 @pytest.fixture
 def written(tmp_path):
-    def write(subject, chosen=None, **options):
+    def write(subject, chosen="all", **options):
         return subject.report(tmp_path / "report.html", sections=chosen, **options)
 
     return write
@@ -52,7 +52,7 @@ def written(tmp_path):
 
 @pytest.fixture(scope="module")
 def of_grades(grades, tmp_path_factory):
-    return grades.report(tmp_path_factory.mktemp("grades") / "report.html")
+    return grades.report(tmp_path_factory.mktemp("grades") / "report.html", sections="all")
 
 
 def test_the_conclusion_comes_first_and_answers_the_four_questions(of_grades):
@@ -63,7 +63,7 @@ def test_the_conclusion_comes_first_and_answers_the_four_questions(of_grades):
         "The relation is negative",
         "little of the variation in notas: 16.3%",
         "Do the residuals agree with the model?",
-        "Leaving out a single row can change what is significant.",
+        "a conclusion about faltas that one row can reverse",
     ):
         assert answer in found["Conclusion"]
 
@@ -71,7 +71,7 @@ def test_the_conclusion_comes_first_and_answers_the_four_questions(of_grades):
 def test_what_one_section_has_said_another_does_not(of_grades):
     assert text_of(of_grades).count("The relation is negative") == 1
     assert not re.search(
-        r"Rows used|check\(\)", sections(of_grades)["The equation and its meaning"]
+        r"Observations used|check\(\)", sections(of_grades)["The equation and its meaning"]
     )
 
 
@@ -94,13 +94,23 @@ def test_each_figure_is_described_and_each_residual_plot_is_taught(of_grades):
 
 def test_the_command_answers_the_exercise_in_portuguese(command, crabs, tmp_path):
     crabs.write_csv(data := tmp_path / "crabs.csv", separator=";", decimal_comma=True)
-    ran = command("report", data, "BD ~ CL", "-o", path := tmp_path / "a.html", "--lang", "pt")
+    ran = command(
+        "report",
+        data,
+        "BD ~ CL",
+        "-o",
+        path := tmp_path / "a.html",
+        "--lang",
+        "pt",
+        "--sections",
+        "tudo",
+    )
     assert (ran.code, ran.out) == (0, "") and str(path) in ran.err
     found = sections(path)
     assert list(found) == HEADINGS["pt"]
     for answer in ("relação significativa", "é positiva", "R² = 0,967", "BD ~ CL + especie"):
         assert answer in found["Conclusão"]
-    assert "com especie, que ficou fora do modelo" in found["Conclusão"]
+    assert "omissão de especie" in found["Conclusão"]
     assert "separador: ponto e vírgula" in found["Os dados"]
     assert "BD ~ CL + especie" in found["Próximos passos"]
     assert tmp_path.name not in path.read_text(encoding="utf-8")
@@ -109,9 +119,9 @@ def test_the_command_answers_the_exercise_in_portuguese(command, crabs, tmp_path
 @pytest.mark.parametrize(
     ("response", "answer"),
     [
-        (lambda x, e: x + e, "They show no clear departure"),
-        (lambda x, e: x**2 + e, "a pattern that the model's shape does not capture"),
-        (lambda x, e: x + e + 30 * (np.arange(len(x)) == 7), "unusually far from the fit"),
+        (lambda x, e: x + e, "found no clear problem"),
+        (lambda x, e: x**2 + e, "a curve along x"),
+        (lambda x, e: x + e + 30 * (np.arange(len(x)) == 7), "an outlier in row 8"),
         (lambda x, e: e, "not enough to establish a relation"),
         (lambda x, e: 2 * x, "passes through every point"),
     ],
@@ -123,12 +133,12 @@ def test_the_conclusion_follows_the_data(written, response, answer):
     assert answer in text_of(written(model, "conclusion"))
 
 
-def test_many_faults_are_a_plain_no_and_a_list(written):
+def test_many_faults_are_named_in_a_warning(written):
     x = np.linspace(1, 9, 300)
     y = np.exp(x / 2 + np.random.default_rng(1).normal(0, 0.4, 300))
     report = written(reta.lm("y ~ x", {"x": x, "y": y}), "conclusion")
-    assert "No, for several reasons:" in text_of(report)
-    assert "They do not look normal." in [item.text for item in page(report).iter("li")]
+    assert "The checks found problems with y ~ x: a curve along x, " in text_of(report)
+    assert page(report).find_class("reta-warning")
     assert text_of(report).endswith("The most promising alternative is log(y) ~ x.")
 
 
@@ -139,7 +149,7 @@ def test_the_data_section_says_how_the_file_was_read(written, tmp_path):
     for decision in ("survey.csv", "1252", "semicolon", "decimal mark: comma", "skipped above: 2"):
         assert decision in text_of(report)
     assert [row[0] for row in rows(report)] == ["Column", "y", "preço"]
-    assert "The fit uses all 40 rows." in text_of(report)
+    assert "The fit uses all 40 observations." in text_of(report)
 
 
 @pytest.mark.parametrize("source", [lambda t: t, lambda t: streamed(t, 3)], ids=["whole", "pieces"])
@@ -154,7 +164,7 @@ def test_every_row_left_out_is_named_with_its_reason(written, source):
     )
     model = reta.lm("y ~ cut(x, c(0, 5, 20))", source(table), weights="w", subset="keep == 1")
     report = written(model, "data")
-    assert "The fit uses 6 of the 12 rows." in text_of(report)
+    assert "The fit uses 6 of the 12 observations." in text_of(report)
     assert rows(report)[-5:] == [
         ["Does not meet keep == 1", "2", "2 and 11"],
         ["No value in y", "2", "1 and 3"],
@@ -189,8 +199,8 @@ def test_a_model_with_factors_has_a_line_for_each_term_and_no_line_to_find(writt
     terms = [row[0] for row in rows(report)]
     assert terms[1:6] == ["(Intercept)", "CL", "especielaranja", "RW", "CL:especielaranja"]
     assert terms[-5:] == ["CL", "especie", "RW", "CL:especie", "Residuals"]
-    assert "their order matters" in text_of(report)
-    assert "<script" not in report.read_text(encoding="utf-8")
+    assert "Type II tests" in text_of(report)
+    assert "finder" not in report.read_text(encoding="utf-8")
 
 
 def test_a_factor_of_many_levels_is_cut_short_and_says_so(written):
@@ -198,7 +208,7 @@ def test_a_factor_of_many_levels_is_cut_short_and_says_so(written):
     table = {"y": random.normal(size=300), "g": np.resize([f"t{i}" for i in range(100)], 300)}
     report = written(reta.lm("y ~ g", table), "coefficients")
     assert sum(row[0].startswith("gt") for row in rows(report)) == 10
-    assert "the other 89" in text_of(report)
+    assert "89 more" in text_of(report)
 
 
 @pytest.mark.parametrize(
@@ -211,7 +221,7 @@ def test_a_factor_of_many_levels_is_cut_short_and_says_so(written):
 )
 def test_a_curve_is_reported_and_set_beside_the_other_forms(written, options, said):
     curve = reta.curve("y ~ x", TABLE, **options)
-    report = written(curve, None if said == "power" else WORDS)
+    report = written(curve, "all" if said == "power" else WORDS)
     assert said in page(report).find(".//h1").text_content()
     assert "significant relation between y and x" in sections(report)["Conclusion"]
     assert "The four forms side by side" in sections(report)["Next steps"]
@@ -225,12 +235,14 @@ def test_a_curve_is_reported_and_set_beside_the_other_forms(written, options, sa
 
 def test_a_comparison_names_the_preferred_model_and_goes_on_with_it(command, tmp_path):
     formulas = "BD ~ CL", "BD ~ CL + especie"
-    command("report", "example:crabs", *formulas, "-o", path := tmp_path / "a.html")
+    command(
+        "report", "example:crabs", *formulas, "-o", path := tmp_path / "a.html", "--sections", "all"
+    )
     found = sections(path)
     assert list(found) == HEADINGS["en"]
     assert "Model (2) is preferred: its AIC is the lowest" in found["Conclusion"]
     assert all("Model (2): BD ~ CL + especie" in found[key] for key in ("The fit", "Diagnostics"))
-    assert ["", "(1)", "(2)"] in rows(path)
+    assert ["\xa0", "(1)", "(2)"] in rows(path)
     assert "Comparison of nested models" in found["Analysis of variance"]
 
 
@@ -249,5 +261,8 @@ def test_models_of_different_rows_are_not_ranked(written):
     models = reta.lm("y ~ x", TABLE), reta.lm("y ~ x + z", TABLE)
     found = sections(written(reta.compare(*models), WORDS))
     assert "cannot be ranked" in found["Conclusion"]
-    assert "all 40 rows" in found["The data"] and "38 of the 40 rows" in found["The data"]
+    assert (
+        "all 40 observations" in found["The data"]
+        and "38 of the 40 observations" in found["The data"]
+    )
     assert found["Analysis of variance"].count("Residuals") == 2

@@ -50,7 +50,9 @@ def hostile(tmp_path_factory):
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_every_format_has_the_whole_report_and_keeps_names_as_text(hostile, ending, monkeypatch):
     data, model = hostile
-    path = model.report(data.with_name(f"report{ending}"), title=TITLE, author=AUTHOR)
+    path = model.report(
+        data.with_name(f"report{ending}"), title=TITLE, author=AUTHOR, sections="all"
+    )
     text = "".join(text_of(path).split())
     places = [text.find(part) for part in ("Conclusion", "significantrelation", "reta.read(")]
     assert 0 <= places[0] < places[1] and places[2] >= 0
@@ -90,7 +92,9 @@ def test_exported_tables_keep_names_as_text(hostile):
 def test_the_notebook_runs_in_its_own_language_and_shows_each_figure_once(tmp_path):
     (tmp_path / "out").mkdir()
     reta.example("notas").write_csv(tmp_path / "turma.csv", separator=";", decimal_comma=True)
-    path = reta.lm("notas ~ faltas", tmp_path / "turma.csv").report(tmp_path / "out/a.ipynb", "pt")
+    path = reta.lm("notas ~ faltas", tmp_path / "turma.csv").report(
+        tmp_path / "out/a.ipynb", "pt", sections="all"
+    )
     notebook = nbformat.read(path, as_version=4)
     nbformat.validate(notebook)
     NotebookClient(notebook, timeout=120, resources={"metadata": {"path": path.parent}}).execute()
@@ -122,7 +126,7 @@ def test_only_a_file_that_may_have_been_edited_needs_force(command, tmp_path, en
         assert ran.code == 1 and "--force" in ran.err
         assert contents(tmp_path) == {path.name: b"mine"}
         ran = command(*arguments, "--force")
-    assert ran.code == 0 and "all 25 rows" in text_of(path)
+    assert ran.code == 0 and "all 25 observations" in text_of(path)
 
 
 @pytest.mark.parametrize(
@@ -147,19 +151,19 @@ def test_a_report_may_go_in_the_folder_that_holds_its_data(tmp_path):
     for name in "ab":
         TABLE.write_csv(tmp_path / f"{name}.csv")
     path = reta.lm("y ~ x", tmp_path).report(tmp_path / "a.html", sections="data,code")
-    assert "all 80 rows" in text_of(path) and "reta.read(" in text_of(path)
+    assert "all 80 observations" in text_of(path) and "reta.read(" in text_of(path)
 
 
 def test_the_pdf_has_contents_that_give_the_pages(grades, tmp_path):
     path = grades.report(tmp_path / "a.pdf", sections="conclusion,data,steps,code")
     assert re.search(
-        r"Contents Conclusion[ .]+1 The data[ .]+1 .* The code[ .]+[4-7] ", text_of(path)
+        r"Contents Conclusion[ .]+1 The data[ .]+1 .* The code[ .]+[4-9] ", text_of(path)
     )
 
 
 @pytest.mark.parametrize("ending", [".html", ".md"])
 def test_an_interrupted_report_leaves_the_old_one(grades, tmp_path, monkeypatch, ending):
-    def interrupted(*_arguments):
+    def interrupted(*_arguments, **_options):
         raise KeyboardInterrupt
 
     (path := tmp_path / f"a{ending}").write_bytes(b"old")

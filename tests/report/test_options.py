@@ -11,7 +11,7 @@ def test_title_author_sections_and_wording_reach_the_page(command, tmp_path):
     assert command("report", "example:notas", "notas ~ faltas", "-o", path, *options).code == 0
     assert [each.text for each in page(path).find("header")] == ["Lista 3", "Turma B"]
     conclusion, equation = sections(path).values()
-    assert "between the grade and faltas" in conclusion
+    assert "between the grade (points) and faltas" in conclusion
     assert "points" in equation
 
 

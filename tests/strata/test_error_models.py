@@ -158,6 +158,7 @@ def test_only_lm_takes_error(call):
 
 
 ANSWERED = {
+    *("report", "section", "script"),
     *("formula", "equation", "notes", "nobs", "data", "coef", "se", "vcov", "selection"),
     *(
         "summary",

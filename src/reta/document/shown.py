@@ -43,14 +43,16 @@ class Shown(ABC):
     def __repr__(self) -> str:
         return str(self)
 
-    def to_html(self, style: bool = True) -> str:
+    def to_html(self, style: bool = True, narrow: bool | None = None) -> str:
         """An HTML fragment with its own scoped style, for light and dark pages alike.
 
         Without `style` it is the markup of a saved page, for one that loads reta's assets itself.
+        Each figure is then drawn for a phone too, unless `narrow` says which screen it is for.
         """
         from reta.document.formats import html, page
 
-        return html.fragment(self.document()) if style else page.fragment(self.document())
+        document = self.document()
+        return html.fragment(document) if style else page.fragment(document, narrow)
 
     def to_markdown(self) -> str:
         """Markdown with pipe tables and `$` maths; any figure is embedded."""

@@ -44,11 +44,28 @@ class ModelTests(ModelNumbers):
         errors = self._errors(vcov, cluster, lags)
         return Intervals(errors.estimates if errors else self._kind.estimates, level)
 
-    def anova(self, *others: ModelNumbers, type: int | str = 1) -> Result:
-        """The analysis of variance, of `type` 1, 2 or 3; or with `others`, of nested models."""
+    def anova(
+        self,
+        *others: ModelNumbers,
+        type: int | str = 1,
+        joint: bool = False,
+        vcov: str | None = None,
+        cluster: Any = None,
+        lags: int | None = None,
+    ) -> Result:
+        """The analysis of variance, of `type` 1, 2 or 3; or with `others`, of nested models.
+
+        With `type=2`, `joint` tests the terms in the same columns together, such as x and x², and
+        `vcov`, `cluster` and `lags` give Wald tests with the errors of `summary`.
+        """
         is_sequential = str(type).upper() in ("1", "I")
         if others and not is_sequential:
             raise ModelError(_("type is for the terms of one model, not for comparing models."))
+        if joint or any(each is not None for each in (vcov, cluster, lags)):
+            from reta.tables.adjusted import adjusted_anova
+
+            estimate = self._kind.plain("joint" if joint else "vcov")
+            return adjusted_anova(estimate, type, joint, (vcov, cluster, lags))
         if others:
             from reta.tables.nested import nested_anova
 

@@ -1,25 +1,22 @@
 """The sections that set several models side by side."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from reta.document import Block, Bullets, Code, Heading, Live, Paragraph, Text, fill, tables
-from reta.formula.syntax import columns_of
-from reta.formula.terms import expression
 from reta.kinds.linear import LinearKind
-from reta.messages import ModelError, _, localized
-from reta.report import conclusion as of_one
-from reta.report import sections
+from reta.messages import ModelError, RetaError, _, localized
+from reta.report import sections, tabular
+from reta.report.calls import keywords
 from reta.report.data import origin, rows_used
 from reta.report.scripts.datasets import Dataset
 from reta.report.scripts.lines import enclosed
-from reta.report.scripts.python import keywords
 from reta.report.subject import Subject
 from reta.tables.compare import ModelTable
 from reta.tables.nested import NestedAnova, nested_anova
+from reta.tables.table_options import TableOptions
 
 _CLOSE = 2.0  # a smaller gap in AIC is no evidence (Burnham and Anderson 2002, section 2.6)
 Section = Callable[[Subject], list[Block]]
@@ -31,6 +28,19 @@ class Candidates:
 
     comparison: ModelTable[LinearKind]
     subjects: Sequence[Subject]
+
+    @classmethod
+    def of(cls, subjects: Sequence[Subject]) -> "Candidates":
+        """With the table that the options ask for. One model alone has intervals."""
+        options = subjects[0].options
+        usual = {"intervals": True} if options.table is True or not subjects[0].name else {}
+        own = options.table if isinstance(options.table, Mapping) else {}
+        if not (own or options.table in (None, True, {})):
+            raise RetaError(_('table is True or a dict of options, as in {"crude": True}.'))
+        asked = TableOptions.of(**usual | options.wording | options.levelled | dict(own))
+        kinds, names = [s.kind for s in subjects], [s.name or "(1)" for s in subjects]
+        errors = [each.robust for each in subjects]
+        return cls(ModelTable(kinds, names, errors, options.errors, asked), subjects)
 
     @cached_property
     def aic(self) -> dict[Subject, float]:
@@ -57,28 +67,15 @@ class Candidates:
         """A section on the preferred model, or on each if none is."""
         blocks: list[Block] = []
         for each in subjects or ([self.preferred] if self.preferred else self.subjects):
-            blocks += [Heading(_title(each), 2), *sections.demoted(section(each))]
+            if found := section(each):
+                blocks += [Heading(_title(each), 2), *sections.demoted(found)]
         return blocks
-
-    @cached_property
-    def clusters(self) -> tuple[str, ...]:
-        """The columns that the errors are clustered by. There are none if values were given."""
-        given = self.comparison.error_options.get("cluster")
-        texts = [given] if isinstance(given, str) else given
-        if not isinstance(texts, list | tuple) or len(texts) > 2:
-            return ()
-        names = self.subjects[0].fit.source.names
-        return columns_of(*(expression(t if t in names else t.lstrip(" ~"), names) for t in texts))
-
-    @property
-    def error_options(self) -> dict[str, Any]:
-        """Those that code can repeat."""
-        given = self.comparison.error_options
-        return {} if "cluster" in given and not self.clusters else dict(given)
 
     @property
     def is_nested(self) -> bool:
-        return len(self.subjects) > 1 and not isinstance(self.nested, ModelError)
+        """Whether their F test is shown, which takes no robust errors."""
+        is_tested = len(self.subjects) > 1 and not self.comparison.error_options
+        return is_tested and not isinstance(self.nested, ModelError)
 
     @property
     def anova_call(self) -> str:
@@ -87,7 +84,8 @@ class Candidates:
     @property
     def call(self) -> str:
         """The Python that makes the comparison."""
-        names, given = self.comparison.names, self.error_options
+        names = self.comparison.names
+        given = self.subjects[0].written_errors | self.comparison.options.given
         if names != [f"({place})" for place in range(1, len(names) + 1)]:
             given["names"] = names
         return enclosed("reta.compare(", [*(s.variable for s in self.subjects), *keywords(given)])
@@ -98,16 +96,9 @@ def _title(subject: Subject) -> Text:
     return fill(_("Model {number}: {formula}"), number=subject.name, formula=formula)
 
 
-def conclusion(candidates: Candidates) -> list[Block]:
-    models, said = [*map(_title, candidates.subjects)], _verdict(candidates)
-    if candidates.comparison.error_options:
-        said.append(
-            _(
-                "Only the table of coefficients has the robust standard errors. Every other test"
-                " and interval in this report is the classical one."
-            )
-        )
-    return [Bullets(models), Paragraph(" ".join(said)), *candidates.of_each(of_one.conclusion)]
+def ranking(candidates: Candidates) -> list[Block]:
+    models = [*map(_title, candidates.subjects)]
+    return [Bullets(models), Paragraph(" ".join(_verdict(candidates)))]
 
 
 def _verdict(candidates: Candidates) -> list[str]:
@@ -140,7 +131,7 @@ def _verdict(candidates: Candidates) -> list[str]:
     return said
 
 
-def coefficients(candidates: Candidates) -> list[Block]:
+def table(candidates: Candidates) -> list[Block]:
     (table,) = tables(candidates.comparison)
     terms = {
         fit.design.names[column]: label
@@ -152,19 +143,26 @@ def coefficients(candidates: Candidates) -> list[Block]:
     for at, (name, *_cells) in enumerate(table.rows[:-1]):
         if name in terms and not table.rows[at + 1][0]:  # its standard errors are below it
             spans.setdefault(terms[str(name)], []).extend([at, at + 1])
-    return [Live(candidates.call, [sections.shortened(table, spans.values(), height=2)])]
+    return [Live(candidates.call, [tabular.shortened(table, spans.values(), height=2)])]
 
 
 def anova(candidates: Candidates) -> list[Block]:
-    if len(candidates.subjects) < 2 or isinstance(candidates.nested, ModelError):
-        refusal = [Paragraph(str(candidates.nested))] if len(candidates.subjects) > 1 else []
-        return [*refusal, *candidates.of_each(sections.anova)]
+    if len(candidates.subjects) < 2 or candidates.comparison.error_options:
+        return candidates.of_each(tabular.anova)
+    if isinstance(candidates.nested, ModelError):
+        is_whole = candidates.subjects[0].options.is_whole("anova")
+        refusal = [Paragraph(str(candidates.nested))] if is_whole else []
+        return [*refusal, *candidates.of_each(tabular.anova)]
     return [Live(candidates.anova_call, candidates.nested.document().blocks)]
 
 
 def data(candidates: Candidates, datasets: Sequence[Dataset]) -> list[Block]:
     """What the models share is said once."""
     first, of = candidates.subjects[0], dict(zip(candidates.subjects, datasets, strict=True))
+    if not first.options.is_whole("data"):
+        if candidates.comparison.is_comparable:
+            return sections.data(first)
+        return candidates.of_each(sections.data, candidates.subjects)
     if len({*datasets}) > 1:
         return candidates.of_each(
             lambda each: [*origin(each.fit, of[each].columns), *rows_used(each.fit)],

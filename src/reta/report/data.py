@@ -50,7 +50,7 @@ def _columns(source: Source, columns: Sequence[str]) -> Table:
     narrowed = copy(source)
     narrowed.names = tuple(name for name in source.names if name in columns and name not in HIDDEN)
     table = tables(Description(narrowed))[0]
-    return replace(table, caption=_("The columns used, before any row is left out"))
+    return replace(table, caption=_("The columns used, before any observation is left out"))
 
 
 def rows_used(fit: Fit) -> list[Block]:
@@ -59,10 +59,12 @@ def rows_used(fit: Fit) -> list[Block]:
     total = counts.rows + counts.missing + found.outside.count
     said: list[Text] = [_usage(fit.nobs, total)]
     if request.weights == Name("(weights)"):
-        said.append(_("Each row has a weight, given apart from the table."))
+        said.append(_("Each observation has a weight, given apart from the table."))
     elif request.weights is not None:
         said.append(
-            fill(_("Each row has the weight {weights}."), weights=Code(str(request.weights)))
+            fill(
+                _("Each observation has the weight {weights}."), weights=Code(str(request.weights))
+            )
         )
     reasons: list[tuple[Text, Tally]] = [(_outside(fit), found.outside)]
     reasons += [
@@ -76,18 +78,20 @@ def rows_used(fit: Fit) -> list[Block]:
     rows = [[reason, str(tally.count), _numbers(tally)] for reason, tally in reasons if tally.count]
     if not rows:
         return [Paragraph(sentences(*said))]
-    notes = [_("Rows are numbered from 1, not counting the header.")]
+    notes = [_("Observations are numbered from 1, not counting the header.")]
     if sum(tally.count for _reason, tally in reasons) > total - fit.nobs:
-        notes.append(_("A row that lacks several values is counted under each."))
-    header = [_("Why it was left out"), _("Rows"), _("Which")]
+        notes.append(_("An observation that lacks several values is counted under each."))
+    header = [_("Why it was left out"), _("Observations"), _("Which")]
     return [Paragraph(sentences(*said)), Table(header, rows, "lrl", note=" ".join(notes))]
 
 
 def _usage(used: int, total: int) -> str:
     if used == total:
-        message = ngettext("The fit uses the {total} row.", "The fit uses all {total} rows.", total)
+        message = ngettext(
+            "The fit uses the {total} observation.", "The fit uses all {total} observations.", total
+        )
     else:
-        message = _("The fit uses {used} of the {total} rows.")
+        message = _("The fit uses {used} of the {total} observations.")
     return message.format(used=used, total=total)
 
 

@@ -70,7 +70,7 @@ class CurveSummary(Result):
 
     def _measures(self) -> Table:
         curve, rows = self._curve, str(self.nobs)
-        header = [_("Scale"), _("Rows"), _("Residual std. error"), "R²"]
+        header = [_("Scale"), _("Observations"), _("Residual std. deviation"), "R²"]
         cells = [[str(curve.y), rows, number(curve.sigma), number(curve.r_squared)]]
         if curve.method == "log":
             logged = number(curve.linear.sigma), number(curve.r_squared_log)

@@ -58,16 +58,22 @@ def printed(table: pl.DataFrame, names: Sequence[object], headings: Mapping[str,
     return rtext.anova_table(map(str, names), columns)
 
 
+def named(table: pl.DataFrame) -> pl.DataFrame:
+    """With R's own names for rows in the current language."""
+    if "term" not in table.columns:
+        return table
+    words = {
+        "(Intercept)": _("(Intercept)"),
+        "Residuals": _("Residuals"),
+        "Lack of fit": _("Lack of fit"),
+        "Pure error": _("Pure error"),
+        "<none>": _("(none)"),
+    }
+    return table.with_columns(pl.col("term").replace(words))
+
+
 def shown(table: pl.DataFrame, caption: Text, note: Text = "", **header: Text) -> Table:
     """The table in the current language."""
-    if "term" in table.columns:
-        words = {
-            "Residuals": _("Residuals"),
-            "Lack of fit": _("Lack of fit"),
-            "Pure error": _("Pure error"),
-            "<none>": _("(none)"),
-        }
-        table = table.with_columns(pl.col("term").replace(words))
     headings: dict[str, Text] = {
         **anova_header(),
         "model": _("Model"),
@@ -77,4 +83,4 @@ def shown(table: pl.DataFrame, caption: Text, note: Text = "", **header: Text) -
         "aic": "AIC",
         "bic": "BIC",
     }
-    return table_of(table, header=headings | header, caption=caption, note=note)
+    return table_of(named(table), header=headings | header, caption=caption, note=note)

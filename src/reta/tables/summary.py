@@ -16,6 +16,7 @@ from reta.inference.residuals import residual_quartiles
 from reta.messages import _, ngettext, number
 from reta.notes import call_of, fit_notes
 from reta.tables import rtext
+from reta.tables.f_tables import named
 from reta.tables.result import Result
 
 
@@ -97,19 +98,24 @@ class Summary(Result):
         header = {"term": _("Term"), "estimate": _("Estimate"), "se": _("Std. error")}
         caption = Code(str(self._fit.formula))
         note = "" if self._errors is None else self._errors.label
-        blocks: list[Block] = [table_of(self.table, header=header, caption=caption, note=note)]
+        blocks: list[Block] = [
+            table_of(named(self.table), header=header, caption=caption, note=note)
+        ]
         blocks.append(self._measures())
         if missing := self._fit.solution.counts.missing:
             message = ngettext(
-                "{count} row was left out for a missing value.",
-                "{count} rows were left out for missing values.",
+                "{count} observation was left out for a missing value.",
+                "{count} observations were left out for missing values.",
                 missing,
             )
             blocks.append(Paragraph(message.format(count=missing)))
         return Document([*blocks, *map(Paragraph, fit_notes(self._fit))])
 
     def _measures(self) -> Table:
-        cells = {_("Rows"): str(self.nobs), _("Residual std. error"): number(self.sigma)}
+        cells = {
+            _("Observations"): str(self.nobs),
+            _("Residual std. deviation"): number(self.sigma),
+        }
         if self.df_model:
             cells |= {
                 "R²": number(self.r_squared),
@@ -142,4 +148,5 @@ class Intervals(Result):
 
     def document(self) -> Document:
         low, high = (f"{number(tail)}%" for tail in self._tails)
-        return Document([table_of(self.table, header={"term": _("Term"), "lwr": low, "upr": high})])
+        header = {"term": _("Term"), "lwr": low, "upr": high}
+        return Document([table_of(named(self.table), header=header)])

@@ -72,8 +72,11 @@ def _blocks(blocks: Iterable[b.Static], depth: int) -> str:
     return "\n".join(markup(block, depth) for block in blocks)
 
 
-def markup(block: b.Static, depth: int, for_phones: bool = False) -> str:
-    """`block` as HTML, with its headings `depth` levels down. `for_phones` draws a figure twice."""
+def markup(block: b.Static, depth: int, narrow: bool | None = False) -> str:
+    """`block` as HTML, with its headings `depth` levels down.
+
+    A figure is drawn for a `narrow` screen or a wide one, or with None for both.
+    """
     match block:
         case b.Heading(text, level):
             return element(f"h{depth + level}", text)
@@ -98,10 +101,11 @@ def markup(block: b.Static, depth: int, for_phones: bool = False) -> str:
         case b.CodeBlock(text, name):
             return f'<pre><code class="language-{escaped(name)}">{_verbatim(text)}</code></pre>'
         case b.Figure():
-            image = f'<img {_source("src", block.picture)} alt="{attribute(block.alt)}">'
-            if for_phones and block.picture.inches > PHONE_INCHES:
-                narrow = _source("srcset", block.phone_picture)
-                image = f'<picture><source media="{_PHONE}" {narrow}>{image}</picture>'
+            picture = block.phone_picture if narrow else block.picture
+            image = f'<img {_source("src", picture)} alt="{attribute(block.alt)}">'
+            if narrow is None and picture.inches > PHONE_INCHES:
+                source = _source("srcset", block.phone_picture)
+                image = f'<picture><source media="{_PHONE}" {source}>{image}</picture>'
             return f"<figure>{image}{element('figcaption', block.caption)}</figure>"
 
 

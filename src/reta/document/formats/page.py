@@ -50,14 +50,14 @@ def render(document: Document, attach: Callable[[bytes], str]) -> str:
     return "\n".join(filter(None, lines))
 
 
-def fragment(document: Document) -> str:
+def fragment(document: Document, narrow: bool | None) -> str:
     """The blocks with no style, script or id, for a page that loads the files of `assets/`.
 
     It needs blocks.css, copy.css and copy.js, and for a movable line finder.css and finder.js,
     whose `retaFinders(node)` starts those in a node that is inserted later.
     """
     with language(document.lang):
-        body = "\n".join(_interactive(block, depth=2) for block in b.unwrapped(document.blocks))
+        body = "\n".join(_interactive(block, 2, narrow) for block in b.unwrapped(document.blocks))
     opening = html.opening(document, "h2")
     return f'<div class="reta" lang="{document.locale}">{opening}\n{body}\n</div>'
 
@@ -67,10 +67,10 @@ def _allowed(source: str) -> str:
     return f"'sha256-{digest}'"
 
 
-def _interactive(block: b.Static | b.LineFinder, depth: int) -> str:
+def _interactive(block: b.Static | b.LineFinder, depth: int, narrow: bool | None) -> str:
     if isinstance(block, b.LineFinder):
         return finder.markup(block)
-    markup = html.markup(block, depth, for_phones=True)
+    markup = html.markup(block, depth, narrow)
     match block:
         case b.Table():
             label = _("Copy the table")
@@ -81,13 +81,14 @@ def _interactive(block: b.Static | b.LineFinder, depth: int) -> str:
         case _:
             return markup
     # Its words come from the style sheet, so that they are never part of what is copied.
-    words = f'aria-label="{label}" data-copy="{_("Copy")}" data-copied="{_("Copied")}"'
+    before, after = _("Copy"), _("Copied")
+    words = f'aria-label="{label}" data-copy="{before}" data-copied="{after}"'
     button = f'<button type="button" class="reta-copy" {words}></button>'
     return f'<div class="reta-copyable">{markup}{button}</div>'
 
 
 def _placed(block: b.Static | b.LineFinder, index: int) -> str:
-    markup = _interactive(block, depth=1)
+    markup = _interactive(block, 1, None)
     if isinstance(block, b.Table):
         parts = list(paper.sized(block))
         if any(part.scale < 1 for part in parts) or len(parts) > 1:

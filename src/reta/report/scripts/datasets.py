@@ -20,6 +20,7 @@ from reta.document.output import expanded, is_live
 from reta.fit import Fit
 from reta.messages import RetaError, pgettext
 from reta.reader.reading import Reading
+from reta.report.scripts.rows import GIVEN_SUBSET, left_out
 
 _MOST_LISTED = 9000  # characters: two pages of values in each language
 
@@ -41,7 +42,7 @@ class Dataset:
         reading = self.source.reading
         if reading is None or not set(self.columns) <= set(reading.names):
             return None
-        can_be_found = reading.paths or _is_public(reading.name)
+        can_be_found = reading.paths or _is_public(reading.name) or _is_upload(reading.name)
         return reading if can_be_found and self._is_unchanged(reading) else None
 
     def _is_unchanged(self, reading: Reading) -> bool:
@@ -123,6 +124,8 @@ def datasets_of(fits: Sequence[Fit], also: Sequence[str], report: Path) -> list[
     for at, source in enumerate(sources):
         own = [fit for fit, place in zip(fits, places, strict=True) if place == at]
         used = {name for fit in own for name in (*fit.design.columns, *also)}
+        if all(left_out(fit) for fit in own if GIVEN_SUBSET in fit.design.columns):
+            used.discard(GIVEN_SUBSET)
         columns = tuple(name for name in source.names if name in used)
         variable = f"{word}{at + 1}" if len(sources) > 1 else word
         copy = f"{stem}-{variable}.csv"
@@ -146,6 +149,11 @@ def _location(reading: Reading) -> Path:
 def _is_public(name: str) -> bool:
     """Whether this is an address with no room for a password or a token."""
     return bool(re.fullmatch(r"(?i)https?://[^/@?#]+/[^?#]*", name))
+
+
+def _is_upload(name: str) -> bool:
+    """Whether this is the bare name of a file whose contents were given in its place."""
+    return bool(re.fullmatch(r"[^<>/\\:]+\.\w+", name))
 
 
 def _serves(source: Source, fit: Fit) -> bool:

@@ -1,16 +1,17 @@
 """The Python that reads the data and fits the models. Users' text enters only through `repr`."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
 from reta.data.memory import MemorySource
 from reta.formula.syntax import Expr, Name
+from reta.report.calls import keywords
 from reta.report.scripts.datasets import Dataset, given_options
 from reta.report.scripts.lines import enclosed, paragraphs
-from reta.report.scripts.rows import subset_of
+from reta.report.scripts.rows import left_out, subset_of
 from reta.report.subject import Subject
 
 
@@ -25,10 +26,6 @@ def setup(subjects: Sequence[Subject], datasets: Sequence[Dataset], lang: str | 
         reading,
         [_fitting(*pair) for pair in zip(subjects, datasets, strict=True)],
     )
-
-
-def keywords(options: Mapping[str, Any]) -> list[str]:
-    return [f"{key}={value!r}" for key, value in options.items()]
 
 
 def copying(dataset: Dataset) -> str:
@@ -115,9 +112,21 @@ def _fitting(subject: Subject, dataset: Dataset) -> str:
     options |= {key: _typed(value) for key, value in given.items() if value is not None}
     if contrasts := {key and _typed(key): kind for key, kind in request.contrasts}:
         options["contrasts"] = contrasts.get(None, contrasts)
-    arguments = [repr(str(request.formula)), dataset.variable, *keywords(options)]
+    if rows := left_out(subject.typed):
+        del options["subset"]
+    arguments = [dataset.variable, *keywords(options)]
+    if rows:
+        every = f"range(1, {subject.typed.source.nrows} + 1)"
+        arguments.append(
+            enclosed("subset=[row not in {", map(str, rows), f"}} for row in {every}]", 4)
+        )
     arguments += _options(dataset) if _is_streamed(dataset) else []
-    return enclosed(f"{subject.variable} = reta.{'curve' if curve else 'lm'}(", arguments)
+    formulas = {subject.variable: subject.kind.label if subject.plots else request.formula}
+    formulas.setdefault(subject.checked, subject.residual_fit.formula)
+    return "\n".join(
+        enclosed(f"{name} = reta.{'curve' if curve else 'lm'}(", [repr(str(formula)), *arguments])
+        for name, formula in formulas.items()
+    )
 
 
 def _typed(expr: Expr) -> str:

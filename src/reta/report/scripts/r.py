@@ -1,10 +1,8 @@
 """The R that reads the data and fits the same models."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -18,15 +16,14 @@ from reta.formula.argument import Argument
 from reta.formula.evaluate import evaluate
 from reta.formula.learners import SUMMARIES
 from reta.formula.parser import parse_formula
-from reta.formula.syntax import Call, Chain, Expr, Name, columns_of, unwrapped, walk
+from reta.formula.syntax import Call, Chain, Expr, Name, Parens, columns_of, unwrapped, walk
 from reta.formula.terms import resolve
 from reta.inference.curves.curve import CurveFit
-from reta.inference.robust.sandwich import usual_lags
 from reta.report.scripts import r_syntax as r
 from reta.report.scripts.datasets import Dataset
 from reta.report.scripts.lines import WIDTH, enclosed, paragraphs
 from reta.report.scripts.r_reading import from_copy, from_file, from_values
-from reta.report.scripts.rows import subset_of
+from reta.report.scripts.rows import left_out, subset_of
 from reta.report.subject import Subject
 
 _MOST_LEVELS_LISTED = 30
@@ -133,7 +130,7 @@ def _is_sorted_by_r(fit: Fit, table: RTable) -> bool:
     return False
 
 
-def _translator(fit: Fit, dataset: Dataset, table: RTable) -> r.Translator:
+def translator(fit: Fit, dataset: Dataset, table: RTable) -> r.Translator:
     taken = {*columns_of(fit.formula.response), *outside_dot(fit.source)}
     dot = tuple(name for name in dataset.columns if name not in taken)
     return r.Translator(dataset.types, table.factors, table.incomplete, dot)
@@ -141,9 +138,12 @@ def _translator(fit: Fit, dataset: Dataset, table: RTable) -> r.Translator:
 
 def _fitting(subject: Subject, dataset: Dataset, table: RTable) -> str:
     fit, curve = subject.fit, subject.curve
-    spelled = _translator(fit, dataset, table)
+    spelled = translator(fit, dataset, table)
     given = {"weights": fit.design.request.weights, "subset": subset_of(fit)}
     options = [f"data = {dataset.variable}"]
+    if rows := left_out(fit):
+        del given["subset"]
+        options.append(enclosed("subset = -c(", map(str, rows), ")", 4))
     options += [f"{key} = {spelled(value)}" for key, value in given.items() if value is not None]
     if curve is not None and curve.method == "nls":
         return enclosed(f"{subject.variable} <- nls(", _nonlinear(curve, spelled, options))
@@ -153,9 +153,40 @@ def _fitting(subject: Subject, dataset: Dataset, table: RTable) -> str:
             for v, factor in fit.design.factors.items()
         )
         options.append(enclosed("contrasts = list(", kinds, ")", 4))
+    if subject.plots is not None:
+        return _by_strata(subject, subject.plots, dataset, spelled, options)
     if (share := least_share(fit)) < 2 * _R_TOLERANCE:
         options.append(f"tol = 1e{int(np.log10(share)) - 2}")
     return enclosed(f"{subject.variable} <- lm(", [_formula(fit, spelled), *options])
+
+
+def _by_strata(
+    subject: Subject, plots: Expr, dataset: Dataset, spelled: r.Translator, options: list[str]
+) -> str:
+    """aov wants plots that are factors, and emmeans wants contrasts that sum to zero."""
+    numbers = {
+        n for n in columns_of(plots) if not isinstance(dataset.types[n], pl.String | pl.Enum)
+    }
+
+    def factored(expr: Expr) -> Expr:
+        match expr:
+            case Name(name) if name in numbers:
+                return Call("factor", (expr,), (None,))
+            case Chain(operands, signs) if {*signs} == {":"}:  # or aov finds the plots singular
+                return Call("interaction", operands, (None,) * len(operands))
+            case Chain(operands, signs):
+                return Chain(tuple(map(factored, operands)), signs)
+            case Parens(inner):
+                return Parens(factored(inner))
+        return expr
+
+    formula = f"{_formula(subject.fit, spelled)} +\n        Error({spelled(factored(plots))})"
+    lines = [
+        'options(contrasts = c("contr.sum", "contr.poly"))',
+        enclosed(f"{subject.variable} <- aov(", [formula, *options]),
+        enclosed(f"{subject.checked} <- lm(", [_formula(subject.residual_fit, spelled), *options]),
+    ]
+    return "\n".join(lines)
 
 
 def least_share(fit: Fit) -> float:
@@ -178,24 +209,6 @@ def _formula(fit: Fit, spelled: r.Translator) -> str:
         else:
             lines.append(f"        {piece}")
     return "\n".join(lines)
-
-
-def robust_test(
-    subject: Subject, options: Mapping[str, Any], clusters: Sequence[str], df: int
-) -> str:
-    """The coefficient table with the errors that `options` of `summary` ask for."""
-    model, kind = subject.variable, re.search("[0-3]", str(options.get("vcov")))
-    arguments = [f'type = "HC{kind[0] if kind else 1}"']
-    if clusters:
-        function = "vcovCL"
-        arguments.append(f"cluster = ~ {' + '.join(map(r.name, clusters))}")
-    elif kind:
-        function = "vcovHC"
-    else:
-        lags = options.get("lags", usual_lags(subject.fit.nobs))
-        function, arguments = "NeweyWest", [f"lag = {lags}", "prewhite = FALSE"]
-    covariance = enclosed(f"sandwich::{function}(", [model, *arguments], ")", 4)
-    return enclosed("lmtest::coeftest(", [model, covariance, *([f"df = {df}"] if clusters else [])])
 
 
 def _nonlinear(curve: CurveFit, spelled: r.Translator, options: list[str]) -> list[str]:

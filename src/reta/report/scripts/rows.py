@@ -1,7 +1,21 @@
 """The condition that gives a script the rows of a fit."""
 
+import numpy as np
+
 from reta.fit import Fit
 from reta.formula.syntax import Call, Chain, Expr, Name, Parens, Unary, columns_of
+
+GIVEN_SUBSET = "(subset)"  # the column of a subset that was given as values
+_MOST_LISTED = 300
+
+
+def left_out(fit: Fit) -> list[int]:
+    """The rows, from 1, that a subset given as values leaves out, if code can list them instead."""
+    if subset_of(fit) != Name(GIVEN_SUBSET) or fit.source.nrows is None:
+        return []
+    kept = fit.source.collect([GIVEN_SUBSET]).to_series().cast(bool).fill_null(False).to_numpy()
+    rows = np.flatnonzero(~kept) + 1
+    return rows.tolist() if len(rows) <= _MOST_LISTED else []
 
 
 def subset_of(fit: Fit) -> Expr | None:
