@@ -206,11 +206,12 @@ def test_other_uses_of_the_bar_are_explained(formula, said):
     assert said in str(refusal.value)
 
 
-def test_every_other_method_is_refused_with_the_formula_that_would_answer(tmp_path):
+def test_every_other_method_is_refused_with_the_formula_that_would_answer():
     answered = {"anova", "augment", "confint", "drop1", "explain", "fitted", "influence", "plot"}
     answered |= {"predict", "prediction_table", "write_predictions", "residuals", "save", "summary"}
     answered |= {"test", "update", "document", "save_as", "to_html", "to_latex", "to_markdown"}
-    arguments = {"report": [tmp_path / "r.html"], "calibrate": [[1.0]], "means": ["g"]}
+    answered |= {"report", "section", "script"}
+    arguments = {"calibrate": [[1.0]], "means": ["g"]}
     arguments |= {"slopes": ["x"], "trend": ["g"], "optimum": ["x"]}
     model = reta.lm("y ~ x + g | firm", panel(90, 5))
     for name, _function in inspect.getmembers(reta.Model, inspect.isfunction):

@@ -22,7 +22,8 @@ for (script in commandArgs(TRUE)) {
   found <- tryCatch({
     shown <- capture.output(suppressWarnings(source(script, own, print.eval = TRUE)))
     writeLines(shown, "printed.txt")
-    fits <- Filter(function(m) !inherits(m, "aovlist"), mget(sort(ls(own, pattern = "^model")), own))
+    fits <- mget(sort(ls(own, pattern = "^model")), own)
+    fits <- Filter(function(m) !inherits(m, "aovlist"), fits)
     sapply(fits, function(m) paste(sprintf(
       "%.17g", suppressWarnings(c(coef(m), sqrt(diag(vcov(m))), sigma(m), nobs(m)))
     ), collapse = " "))

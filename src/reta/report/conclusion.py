@@ -16,7 +16,7 @@ from reta.report.subject import Subject
 
 def conclusion(subject: Subject, analyses: Sequence[Analysis] = ()) -> list[Block]:
     """Its colour is the check's: a problem, something to look at, or nothing found."""
-    if not subject.has_rows:
+    if "diagnostics" not in subject.sections:
         return [Callout(finding(subject, analyses))]
     return [Callout([*finding(subject, analyses), *verdict(subject)], subject.check.status)]
 

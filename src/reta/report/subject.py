@@ -17,6 +17,7 @@ from reta.inference.combination import WaldTest
 from reta.inference.curves.curve import CurveFit
 from reta.inference.hypotheses.adjusted import TermGroup, term_groups
 from reta.inference.robust.sandwich import Sandwich
+from reta.kinds.absorbed import AbsorbedKind
 from reta.kinds.errors import ErrorModel, error_model
 from reta.kinds.linear import LinearKind
 from reta.kinds.strata import StrataKind
@@ -31,6 +32,8 @@ from reta.tables.summary import Errors
 
 if TYPE_CHECKING:
     from reta.model.numbers import ModelNumbers
+
+_NEED_ROWS = ("data", "plot", "diagnostics", "next", "code")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +51,12 @@ class Subject:
         *("conclusion", "data", "plot", "equation", "coefficients", "anova", "diagnostics"),
         *("next", "steps", "code"),
     )
+    may_be_experiment: ClassVar[bool] = True
+
+    @property
+    def sections(self) -> list[str]:
+        """A saved model, or one made from sums, lacks those that show rows."""
+        return [key for key in self.own_sections if self.has_rows or key not in _NEED_ROWS]
 
     @property
     def estimate(self) -> Estimate:
@@ -98,7 +107,8 @@ class Subject:
 
     def shows(self, section: str) -> bool:
         """Whether the report has this one of the sections that every default has."""
-        return not self.options.sections.isdisjoint([section, "default", "all"])
+        is_asked = not self.options.sections.isdisjoint([section, "default", "all"])
+        return is_asked and section in self.sections
 
     @cached_property
     def labels(self) -> ColumnLabels:
@@ -153,7 +163,7 @@ class Subject:
         """None unless the report is on an experiment."""
         if self.options.treatment is not None:
             return named_treatments(self.estimate, self.options.treatment)
-        if self.name or self.curve or not self.has_rows:
+        if self.name or self.curve or not (self.has_rows and self.may_be_experiment):
             return []
         return treatments(self.fit, has_strata=self.plots is not None)
 
@@ -251,13 +261,21 @@ class StrataSubject(Subject):
         return f"{self.variable}_residual"
 
 
+@dataclass(frozen=True, eq=False)
+class AbsorbedSubject(Subject):
+    """A model with absorbed factors, which has neither checks nor a figure."""
+
+    own_sections = ("conclusion", "data", "equation", "coefficients", "anova")
+    may_be_experiment = False
+
+
+_SUBJECTS: dict[type, type[Subject]] = {StrataKind: StrataSubject, AbsorbedKind: AbsorbedSubject}
+
+
 def subject_of(
     model: ModelNumbers, kind: LinearKind, options: ReportOptions, variable: str, name: str = ""
 ) -> Subject:
     """A label or an option that does not suit the model is refused here, before any work."""
-    if isinstance(kind, StrataKind):
-        subject: Subject = StrataSubject(model, kind, options, variable, name)
-    else:
-        subject = Subject(model, kind, options, variable, name)
+    subject = _SUBJECTS.get(type(kind), Subject)(model, kind, options, variable, name)
     _checked = subject.labels, subject.errors
     return subject

@@ -14,7 +14,7 @@ from reta.document.output import PathLike, expanded, is_live, writing
 from reta.formula.parser import parse_formula
 from reta.formula.syntax import columns_of
 from reta.kinds.linear import LinearKind
-from reta.messages import ModelError, RetaError, _, current_language, pgettext
+from reta.messages import ModelError, RetaError, _, current_language, listing, pgettext
 from reta.report import comparison as of_several
 from reta.report import results, sections, tabular
 from reta.report.analyses import Analysis, analyses
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 
 _REGRESSION = ("conclusion", "data", "plot", "equation", "coefficients", "anova", "diagnostics")
 _EXPERIMENT = ("conclusion", "data", "anova", "diagnostics")
-_NEED_ROWS = ("data", "plot", "diagnostics", "next", "code")
 _OF_THE_FIT: dict[str, Callable[[Subject], list[Block]]] = {
     "data": sections.data,
     "plot": sections.plot,
@@ -96,6 +95,8 @@ class Report:
 
     @cached_property
     def scripts(self) -> Scripts:
+        for subject in self.subjects:
+            _require(subject, "code")
         table = self.candidates if len(self.subjects) > 1 or "table" in self.keys else None
         return Scripts(self.subjects, self.datasets, self.analyses, table)
 
@@ -103,10 +104,10 @@ class Report:
     def keys(self) -> list[str]:
         """The sections, in order: those named, those of the options, and the model's own."""
         first, options = self.subjects[0], self.options
-        own = [key for key in first.own_sections if first.has_rows or key not in _NEED_ROWS]
-        wanted = {*options.sections}
+        own = first.sections
+        wanted, has_code = {*options.sections}, all("code" in s.sections for s in self.subjects)
         if "all" in wanted:
-            wanted.update(own)
+            wanted.update(each for each in own if each != "code" or has_code)
         if "default" in wanted:
             wanted.update({*own} & {*(_EXPERIMENT if first.treatments else _REGRESSION)})
         given = {"prediction": options.at, "table": options.table}
@@ -122,9 +123,8 @@ class Report:
             return conclusion(subject, self.analyses[subject])
         if key not in _OF_THE_FIT:
             return results.section(subject, self.analyses[subject], key)
-        if key not in (*subject.own_sections, "prediction"):
-            message = _("A model with Error() has no section {name}, which needs one residual.")
-            raise ModelError(message.format(name=key))
+        if key != "prediction":
+            _require(subject, key)
         return _OF_THE_FIT[key](subject)
 
     def section(self, key: str) -> list[Block]:
@@ -218,6 +218,13 @@ def comparison_report(comparison: Comparison, path: PathLike, **options: Any) ->
         for place, (model, kind, name) in enumerate(named, 1)
     ]
     return ComparisonReport(subjects, expanded(path)).write()
+
+
+def _require(subject: Subject, key: str) -> None:
+    if key not in subject.own_sections:
+        message = _("The report on {formula} has no section {name}. Its sections are {sections}.")
+        names = listing(subject.own_sections, len(SECTIONS))
+        raise ModelError(message.format(formula=subject.kind.label, name=key, sections=names))
 
 
 def _headings(subject: Subject) -> dict[str, str]:
