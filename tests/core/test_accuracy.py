@@ -1,6 +1,7 @@
 import json
 import math
 from fractions import Fraction
+from unittest import mock
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import reta
+from reta.design.sample import Sample
 from reta.solve import solver
 
 pytestmark = pytest.mark.filterwarnings("ignore::reta.RetaWarning")
@@ -271,3 +273,34 @@ def test_a_factor_of_many_levels_is_eliminated_as_any_columns_are(terms, monkeyp
     np.testing.assert_allclose(quick.summary()["t"], plain.summary()["t"], 1e-9, 1e-10)
     np.testing.assert_allclose(quick.anova(type=2)["sum_sq"], plain.anova(type=2)["sum_sq"], 1e-10)
     np.testing.assert_allclose(quick.influence()["hat"], plain.influence()["hat"], 1e-10)
+
+
+@pytest.mark.parametrize(("noise", "depth"), [(3e-3, 0), (5e-4, 0), (4e-6, 1)])
+@pytest.mark.parametrize("weights", [None, "w"])
+def test_a_close_fit_of_many_rows_takes_one_pass_and_keeps_its_digits(noise, depth, weights):
+    """The rows repeat, so that their rounding errors cannot average out."""
+    rng, copies = np.random.default_rng(4), 2000
+    x, z, w = rng.gamma(2, size=(3, 40)) + np.array([[2000], [3], [0]])
+    y = 7 + 0.3 * x - 1.1 * z + noise * rng.normal(size=40)
+    data = {name: np.tile(v, copies) for name, v in {"x": x, "z": z, "y": y, "w": w}.items()}
+    with mock.patch.object(Sample, "sums", autospec=True, side_effect=Sample.sums) as passes:
+        model = reta.lm("y ~ x + z", data, weights=weights)
+    assert passes.call_count == 1
+    assert passes.call_args.args[1].args[0].derived.depth == depth
+    coef, se = exact_fit([np.ones(40), x, z], y, w if weights else None)
+    np.testing.assert_allclose(model.coef, coef, 1e-11)
+    np.testing.assert_allclose(model.se, np.array(se) * math.sqrt(37 / (40 * copies - 3)), 1e-11)
+
+
+@pytest.mark.filterwarnings("ignore::reta.RetaWarning")
+@pytest.mark.parametrize("later", ["noisy", "huge", "zero coefficient"])
+def test_first_rows_that_mislead_the_pilot_fit_do_no_harm(later, monkeypatch):
+    rng = np.random.default_rng(5)
+    x, z, e = rng.normal(size=(3, 70_000))
+    y = 2 * x + (later != "zero coefficient") * z + 1e-4 * e
+    y[5000:] += {"noisy": 9.0, "huge": 1e160, "zero coefficient": 0.0}[later] * e[5000:]
+    found = reta.lm("y ~ x + z", {"x": x, "z": z, "y": y})
+    monkeypatch.setattr(solver, "_pilot", lambda *_: None)
+    expected = reta.lm("y ~ x + z", {"x": x, "z": z, "y": y})
+    np.testing.assert_allclose(found.summary()["t"], expected.summary()["t"], 1e-11, 1e-11)
+    assert found.r_squared == pytest.approx(expected.r_squared, rel=1e-11)

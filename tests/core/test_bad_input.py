@@ -83,7 +83,7 @@ DATA = {
         ("y ~ lg(x)", {}, "Did you mean log()"),
         ("y ~ __import__(x)", {}, "no function __import__()"),
         ("y ~ poly(x, 6)", {}, "needs more than 6 different values"),
-        ("y ~ x + (1 | group)", {}, "no random or absorbed effects"),
+        ("y ~ x + (1 | group)", {}, "no random effects"),
         ("y ~ group", {"contrasts": {"x": "sum"}}, "the model's factors are group"),
         ("y ~ group", {"contrasts": {"group": "odd"}}, "no 'odd' contrasts"),
         ("y ~ " + "(" * 101 + "x" + ")" * 101, {}, "more than 100 levels deep"),

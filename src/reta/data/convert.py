@@ -20,6 +20,7 @@ from reta.threads import require_polars_threads
 
 Stored: TypeAlias = NDArray[Any] | pl.Series | Factor
 _FORKABLE_ROWS = 500_000
+_VIEWED = (pl.Float64, pl.Int64, pl.Float32, pl.Int32, pl.Int16, pl.Int8, pl.UInt32, pl.UInt8)
 _WIDEST = (pl.Int128, pl.UInt128)
 _TICKS_A_DAY = {"ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 
@@ -124,6 +125,8 @@ def store(name: str, values: Any) -> Stored:
     dtype = getattr(values, "dtype", None)
     if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and not np.ma.isMaskedArray(values):
         return np.asarray(values)
+    if isinstance(dtype, _VIEWED) and values.n_chunks() == 1 and not values.has_nulls():
+        return np.asarray(values.to_numpy())  # slicing a view is quicker than slicing a series
     if (factor := _pandas_factor(values)) is not None:
         return factor
     series = values if isinstance(values, pl.Series) else to_series(name, values)
@@ -189,6 +192,8 @@ def cut(stored: Stored, start: int, stop: int) -> Column:
     """Rows `start` to `stop`, as contiguous float64 with NaN for null, or as a Factor."""
     if isinstance(stored, Factor):
         return stored[start:stop]
+    if type(stored) is np.ndarray and stored.dtype == np.float64:
+        return np.ascontiguousarray(stored[start:stop])
     if isinstance(stored, pl.Series):
         part = stored if stop - start == len(stored) else stored.slice(start, stop - start)
         needs_cast = part.dtype in _WIDEST or (part.has_nulls() and part.dtype != pl.Float64)

@@ -46,6 +46,7 @@ class MemorySource(Source):
         self.nrows = nrows
         self.reading, self.index = reading, index
         self._table = table
+        self._series_of = table.get_column if isinstance(table, pl.DataFrame) else table.__getitem__
         self._shared = not private and nrows > COPIED_ROWS
         self._stored: dict[str, Stored] = {}
         self._digests: dict[str, dict[tuple[int, int], int]] = {}
@@ -60,15 +61,10 @@ class MemorySource(Source):
 
     def _column(self, name: str) -> Stored:
         if (stored := self._stored.get(name)) is None:
-            stored = store(name, self._table[name])
-            if not isinstance(stored, Factor):
-                if self.nrows <= COPIED_ROWS:
-                    floats = cut(stored, 0, self.nrows)
-                    stored = (
-                        deepcopy(stored) if isinstance(floats, LongIntegers) else np.array(floats)
-                    )
-                elif isinstance(stored, pl.Series) and _is_one_array(stored):
-                    stored = stored.to_numpy()  # slicing a view is quicker than slicing a series
+            stored = store(name, self._series_of(name))
+            if self.nrows <= COPIED_ROWS and not isinstance(stored, Factor):
+                floats = cut(stored, 0, self.nrows)
+                stored = deepcopy(stored) if isinstance(floats, LongIntegers) else np.array(floats)
             self._stored[name] = stored
         return stored
 
@@ -114,14 +110,19 @@ class MemorySource(Source):
         with single_threaded_blas():
             return iter([task(batches[0]())])
 
+    @property
+    def is_small(self) -> bool:
+        return self.nrows <= COPIED_ROWS
+
     def head(self, columns: Sequence[str]) -> Batch:
-        size = min(self.nrows, HEAD_ROWS)
+        size = self.nrows if self.is_small else HEAD_ROWS
         if self.nrows > BATCH_ROWS:  # coding text is slow, so its columns share the cores
             new = [name for name in columns if name not in self._stored]
             if len(text := [name for name in new if _may_be_text(self._table[name])]) > 1:
                 list(ordered_map(self._column, text))
         return Batch(0, size, cut_all({name: self._column(name) for name in columns}, 0, size))
 
+    @np.errstate(all="ignore")
     def end_totals(self, columns: Sequence[str]) -> list[int]:
         if self.nrows < 4 or (self.reading and self.reading.format in _SEARCHED_FORMATS):
             return []
@@ -129,7 +130,7 @@ class MemorySource(Source):
         for stored in map(self._column, columns):
             if isinstance(stored, Factor):
                 continue
-            first, last = (float(stored[at] or 0) for at in (0, -1))
+            first, last = float(stored[0] or 0), float(stored[-1] or 0)
             if self.nrows > COPIED_ROWS:  # a total outdoes the other rows, which saves a pass
                 largest = np.fmax.reduce(np.abs(np.asarray(cut(stored, 1, HEAD_ROWS))))
                 if not (abs(first) > largest or abs(last) > largest):
@@ -159,7 +160,6 @@ class MemorySource(Source):
         return values.dtype if isinstance(values, pl.Series) else to_series(name, values).dtype
 
 
-@np.errstate(all="ignore")
 def _sum(stored: NDArray[Any] | pl.Series) -> float:
     """Of the values that are not missing."""
     values = stored.cast(pl.Float64).to_numpy() if isinstance(stored, pl.Series) else stored
@@ -171,12 +171,4 @@ def _may_be_text(values: Any) -> bool:
     dtype = getattr(values, "dtype", None)
     return (
         dtype == pl.String if isinstance(values, pl.Series) else getattr(dtype, "kind", "O") in "OU"
-    )
-
-
-def _is_one_array(series: pl.Series) -> bool:
-    return (
-        series.n_chunks() == 1
-        and not series.has_nulls()
-        and series.dtype not in (pl.Int128, pl.UInt128)
     )

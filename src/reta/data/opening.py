@@ -51,7 +51,8 @@ def source_of(data: Any, options: Mapping[str, Any] | None = None, wanted: Wante
         raise DataError(message.format(option=next(iter(options))))
     else:
         source = _of_table(data)
-    record_analysed(source.reading.paths if source.reading else ())
+    if source.reading is not None:
+        record_analysed(source.reading.paths)
     return source
 
 

@@ -41,6 +41,11 @@ class Source(ABC):
         self.__dict__.update(state)
         record_analysed(self.reading.paths if self.reading else ())
 
+    @property
+    def is_small(self) -> bool:
+        """Whether `head` is known to give every row."""
+        return self.nrows is not None and self.nrows <= HEAD_ROWS
+
     @abstractmethod
     def map(
         self, columns: Sequence[str], task: Callable[[Batch], T], rows: int = BATCH_ROWS
@@ -49,7 +54,7 @@ class Source(ABC):
 
     @abstractmethod
     def head(self, columns: Sequence[str]) -> Batch:
-        """The first HEAD_ROWS rows, or all if fewer: enough to see what a column holds."""
+        """The first HEAD_ROWS rows, or all of a small table: enough to see what a column holds."""
 
     @abstractmethod
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:

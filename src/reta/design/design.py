@@ -1,7 +1,7 @@
 """Everything learned before the fit, frozen: it turns any batch into a Block, new data included."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -82,9 +82,12 @@ class Design:
         layout = self.parts, self.names, self.spans, self.roles, self.absorbed
         return Design(self.request, self.learned, self.variables, inputs, bases, *layout, True)
 
-    def block(self, batch: Batch, also: Sequence[str] = ()) -> Block:
+    def block(self, batch: Batch, also: Sequence[str] = (), finite: Container[Expr] = ()) -> Block:
+        """`finite` are inputs that are known to have no missing or infinite value in the batch."""
         request, inputs = self.request, self.inputs
-        frame = frame_of(inputs, None if self.predicting else request.subset, batch, self.learned)
+        frame = frame_of(
+            inputs, None if self.predicting else request.subset, batch, self.learned, finite
+        )
         kept, values = frame.kept, frame.values
         rows = range(batch.start, batch.start + batch.size) if kept is None else kept + batch.start
 

@@ -1,6 +1,7 @@
 """R's model frame: evaluate a model's variables on a batch, and find the rows that can be used."""
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import reduce
 
@@ -15,7 +16,10 @@ from reta.messages import DataError, _, number
 
 @dataclass(slots=True)
 class Frame:
-    """`values` cover the whole batch. `kept` is None when every row can be used."""
+    """A batch's variables, and which of its rows can be used.
+
+    `values` cover the whole batch. `kept` is None when every row can be used.
+    """
 
     values: list[list[Column]]  # the columns of each variable
     kept: Ints | None
@@ -45,7 +49,11 @@ def numeric(expr: Expr, column: Column) -> Floats:
 
 
 def frame_of(
-    variables: tuple[Expr, ...], subset: Expr | None, batch: Batch, learned: Knowledge
+    variables: tuple[Expr, ...],
+    subset: Expr | None,
+    batch: Batch,
+    learned: Knowledge,
+    finite: Container[Expr] = (),
 ) -> Frame:
     values = [
         [batch.columns[expr.name]]
@@ -54,7 +62,11 @@ def frame_of(
         for expr in variables
     ]
     with np.errstate(all="ignore"):
-        flawed = [i for i, columns in enumerate(values) if not all(map(_looks_whole, columns))]
+        flawed = [
+            i
+            for i, columns in enumerate(values)
+            if variables[i] not in finite and not all(map(_looks_whole, columns))
+        ]
     if not flawed and subset is None:
         return Frame(values, None, 0)
 

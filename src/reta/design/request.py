@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -85,6 +85,7 @@ def _checked(formula: str, source: Source) -> str:
     return text
 
 
+@lru_cache(64)
 def _sides(formula: str) -> tuple[Expr, Expr]:
     left, right = parse_formula(formula)
     check_functions(left or DOT, right)
@@ -154,6 +155,7 @@ def _is_mentioned(
     return in_formula(column) or any(mentions(text, column) for text in texts)
 
 
+@lru_cache(64)
 def _mentions(formula: str) -> Callable[[str], bool]:
     """Text that cannot be parsed may yet be right, once the columns' names are known."""
     try:

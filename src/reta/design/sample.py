@@ -10,15 +10,15 @@ from typing import TypeVar
 import numpy as np
 
 from reta.data.columns import Batch
-from reta.data.source import HEAD_ROWS, Source
+from reta.data.source import Source
 from reta.design.block import Block
 from reta.design.design import Design
 from reta.design.observed import Observed, Observer
 from reta.threads import merge_pairwise
 
 T = TypeVar("T")
-_BLOCK_VALUES = 2**18
-_BATCH_VALUES = 2**21
+_BLOCK_VALUES = 2**19
+_BATCH_VALUES = 2**22
 
 
 class Sample:
@@ -36,7 +36,7 @@ class Sample:
     @property
     def is_small(self) -> bool:
         """Whether the first block is the only one."""
-        return self.source.nrows is not None and self.source.nrows <= HEAD_ROWS
+        return self.source.is_small
 
     def first(self) -> Block:
         """The usable rows among the first few."""
@@ -92,7 +92,7 @@ class Sample:
     def _batch_rows(self) -> int:
         width = len(self.design.bases) + 4
         levels = sum(map(len, self.design.absorbed))
-        return max(min(max(_BATCH_VALUES // width, 8192), 2**17), min(4 * levels, 2**24 // width))
+        return max(min(max(_BATCH_VALUES // width, 8192), 2**18), min(4 * levels, 2**24 // width))
 
 
 def blocks_of(design: Design, also: Sequence[str], batch: Batch) -> Iterator[Block]:
@@ -104,8 +104,10 @@ def _block_rows(design: Design) -> int:
         return max(_BLOCK_VALUES // (len(design.names) + 1), 512)
     # Each block gives a table with an entry for every cell of a factor, so it must outweigh that.
     cells = sum(part.cells for part in design.parts if not part.is_dense)
-    least = 65_536 if cells and design.dense_width < 32 else 4096
-    return max(_BLOCK_VALUES // (design.dense_width + 1), least)
+    width = design.dense_width + 1
+    # Short blocks make many short calls, for which the threads queue at the interpreter's lock.
+    least = 65_536 if cells and width <= 32 else min(max(_BATCH_VALUES // width, 4096), 16_384)
+    return min(max(_BLOCK_VALUES // width, least), 2**17)
 
 
 def _each_block(
@@ -133,8 +135,9 @@ def _observing(
     merge: Callable[[T, T], T],
     batch: Batch,
 ) -> tuple[T, Observed]:
-    block = design.block(batch, observer.columns)
-    observed = observer(block)
+    ranges = observer.whole_columns(batch)  # which shows that they are finite, too
+    block = design.block(batch, observer.columns, ranges)
+    observed = observer(block, ranges if len(block) == batch.size else {})
     block.columns = {}
     return merge_pairwise(map(task, block.pieces(rows)), merge), observed
 

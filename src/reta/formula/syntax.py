@@ -32,6 +32,9 @@ class Name:
 
     name: str
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     def __str__(self) -> str:
         return quoted(self.name)
 

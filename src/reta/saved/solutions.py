@@ -49,7 +49,7 @@ def decode_solution(record: Record, design: Design) -> Solution:
             recipes=array(own["recipes"], width + 1, -1),
             depth=own["depth"],
             exact=own["exact"],
-            raw_norms=array(own["raw_norms"], width + 1),
+            raw_norms=array(own["raw_norms"], -1),
             aliased=array(own["aliased"], width, dtype=np.bool_),
             centres=tuple(
                 array(each, size, -1) for each, size in zip(own["centres"], sizes, strict=True)

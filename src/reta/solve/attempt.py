@@ -16,6 +16,7 @@ from reta.solve.products import Counts
 EPSILON = 2.0**-53
 _UNRESOLVED = 1e-10  # a pivot below this share of its sum of squares says little
 _PERFECT = 2.0**-51  # residuals below this share of the response are its own rounding
+_MOST_CANCELLED = (1e-11 / EPSILON) ** 2  # of a sum of squares, with eleven digits left in its root
 _MANY = 256
 _LONG_SUMS = 5  # repeated values round one way along a long sum, which counts never do
 
@@ -71,8 +72,13 @@ class Attempt:
         rss = max(float(gram[width, width] - projections[:, 0].dot(projections[:, 0])), 0.0)
         # The sum of squares that went into the residuals before cancelling.
         self.bulk = float(squares[width] + (self.step**2).dot(squares[:width]))
+        # The same for a response that was derived in plain arithmetic, and rounded on the way.
+        self.plain_bulk = 0.0
+        if basis.derived is not None and not basis.derived.depth:
+            shifted = np.append(squares[:width], squares[-1])
+            self.plain_bulk = float((basis.derived.recipes[:, -1] ** 2).dot(shifted))
         noise = (_PERFECT * self.raw_norms[width]) ** 2
-        self.is_perfect = rss + 64 * EPSILON * self.bulk <= noise
+        self.is_perfect = rss + 64 * EPSILON * self.bulk <= noise and not self.plain_bulk
         self.rss = 0.0 if self.is_perfect or self.free <= 0 else rss
 
         self.coef: Floats = 0.0 - basis.to_raw(np.append(-self.step, 1)[:, None])[:width, 0]
@@ -151,10 +157,13 @@ class Attempt:
         free = self.free
         if free > 0 and not self.is_perfect:
             shortfall = max(shortfall, self.bulk / (self.rss * tolerance.weakness or math.ulp(0)))
+            shortfall = max(
+                shortfall, self.plain_bulk / (self.rss * _MOST_CANCELLED or math.ulp(0))
+            )
         elif not free and tolerance.exact and self.basis.derived is None:
             shortfall = math.inf  # so that the line through two points has its round numbers
         sigma = math.sqrt(self.rss / free) if free > 0 else 0.0
-        error = EPSILON * math.sqrt(2 * self.bulk) / tolerance.error
+        error = EPSILON * math.sqrt(2 * (self.bulk + self.plain_bulk)) / tolerance.error
         # A coefficient's error and its standard error are both in proportion to its spread.
         if error > sigma and self.rank:
             yardstick = float((np.abs(self.coef[kept]) / self.spread[kept]).min())
@@ -173,6 +182,24 @@ class Attempt:
         if (derived := self.basis.derived) is not None:
             leaning[derived.columns] = derived.recipes[:-1][skipped].any(0)
         return leaning
+
+    def as_pilot(self, tolerance: Tolerance) -> Basis | None:
+        """For an attempt on the first rows: a basis that spares a close fit its second pass.
+
+        The response is taken less this fit, in plain arithmetic unless that would lose digits.
+        """
+        if self.rank < self.basis.width or self.weakness.max(initial=0) > tolerance.weakness / 2:
+            return None
+        if not 0 < self.rss * tolerance.weakness / 2 < self.bulk:
+            return None
+        basis = self.refined(np.empty(0, np.intp), False)
+        assert basis.derived is not None
+        # One slice keeps thirteen digits while the raw terms are under 2³⁰ times their sum.
+        raw = float(self.raw_norms @ np.abs(basis.derived.recipes[:, 0]))
+        depth = 1 if raw * raw < 2.0**60 * self.rss else 2
+        if self.bulk < self.rss * _MOST_CANCELLED / 2:
+            depth = 0
+        return replace(basis, derived=replace(basis.derived, depth=depth, raw_norms=np.empty(0)))
 
     def refined(self, weak: Ints, exact: bool) -> Basis:
         """The next basis: the weak columns and the response, less what earlier columns explain."""
@@ -203,7 +230,10 @@ class Attempt:
 
 def _raw_norms(basis: Basis, gram: Floats) -> Floats:
     """The norm of each column of X and of the response, from the shifted cross-products."""
-    if (derived := basis.derived) is not None:
+    if (derived := basis.derived) is not None and not len(derived.raw_norms):  # after a pilot fit
+        shifted = [*range(basis.width), -1, -1]
+        return _raw_norms(replace(basis, derived=None), gram[np.ix_(shifted, shifted)])
+    if derived is not None:
         norms, whole = derived.raw_norms.copy(), np.count_nonzero(derived.recipes, axis=0) == 1
         whole &= not basis.absorbed
         norms[derived.columns[whole]] = np.sqrt(gram.diagonal()[derived.columns[whole]])

@@ -4,7 +4,8 @@ T is unit upper triangular, so every leading set of columns keeps its span, and 
 sequential sums of squares and R's choice of aliased columns.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -27,9 +28,9 @@ class Derived:
 
     columns: Ints
     recipes: Floats  # their columns of T
-    depth: int  # slices of extra precision that the cancellation calls for
+    depth: int  # slices of extra precision that the cancellation calls for. 0 is plain arithmetic
     exact: bool  # whether the cross-products are summed in extra precision too
-    raw_norms: Floats  # of every column, which the derived ones no longer show
+    raw_norms: Floats  # of every column, which the derived ones no longer show. A pilot has none
     aliased: Mask  # the columns of X that earlier passes found to be aliased
     centres: tuple[Floats, ...] = ()  # for each absorbed factor, what each level takes from them
 
@@ -78,6 +79,8 @@ class Basis:
     @property
     def dummies(self) -> range:
         """The longest run of working columns that have no row in common: a factor's levels."""
+        if len(self.dense_columns) == self.width:
+            return range(0)
         runs = [p.columns for p in self.parts if not p.is_dense and p.has_indicators]
         columns = max(runs, key=len, default=())
         if not columns or self.absorbed or columns[-1] - columns[0] >= len(columns):
@@ -96,6 +99,15 @@ class Basis:
         if self.derived is not None:
             shifts[self.derived.columns] = 0
         return shifts
+
+    @cached_property
+    def shifted_recipe(self) -> Floats:
+        """The derived response from the shifted dense rows, when it alone is derived."""
+        assert self.derived is not None
+        recipe = [*map(Fraction, self.derived.recipes[:, -1].tolist())]
+        for column, parent, shift in zip(*replace(self, derived=None).links, strict=True):
+            recipe[parent] += recipe[column] * Fraction(shift)  # exactly, for these cancel
+        return np.array(recipe, np.float64)[[*self.dense_columns, self.width]]
 
     def to_raw(self, working: Floats) -> Floats:
         """T @ `working`: combinations of the working columns, as combinations of the raw ones.
@@ -117,14 +129,23 @@ class Basis:
         """The sum of squares of each row of `to_raw(root)`, without a copy of a wide `root`."""
         if self.derived is not None and not self.derives_only_response:
             strips = (self.to_raw(root[:, at : at + _STRIP]) for at in range(0, len(root), _STRIP))
-            return np.asarray(sum(np.einsum("ij,ij->i", strip, strip) for strip in strips))
-        variances: Floats = np.einsum("ij,ij->i", root, root)
-        columns, parents, shifts = self.links
-        for parent in set(parents.tolist()):  # T changes no other row
-            own = (parents == parent) & (columns < self.width)
-            row = root[parent] - shifts[own] @ root[columns[own]]
-            variances[parent] = row @ row
+            return np.asarray(sum(np.vecdot(strip, strip) for strip in strips))
+        variances: Floats = np.vecdot(root, root)
+        for parent, (columns, shifts) in self._shifted_by.items():  # T changes no other row
+            row = root[parent] - np.dot(shifts, root.take(columns, 0))
+            variances[parent] = row.dot(row)
         return variances
+
+    @property
+    def _shifted_by(self) -> dict[int, tuple[list[int], list[float]]]:
+        """For each parent, the columns of X whose shifts it absorbs, and those shifts."""
+        found: dict[int, tuple[list[int], list[float]]] = {}
+        for column, parent, shift in zip(*(each.tolist() for each in self.links), strict=True):
+            if column < self.width:
+                columns, shifts = found.setdefault(parent, ([], []))
+                columns.append(column)
+                shifts.append(shift)
+        return found
 
     def of_raw(self, by_working: Floats) -> Floats:
         """`by_working` @ T⁻¹: linear images of the working columns of X, as those of the raw."""

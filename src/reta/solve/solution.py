@@ -1,7 +1,7 @@
 """The least-squares solution in the data's own units, and what it says about any block of rows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -63,6 +63,8 @@ class Solution:
                 norms, limits, effects = *np.ldexp([norms, limits], x), np.ldexp(effects, y)
             residual_norm = math.ldexp(residual_norm, y)
             absorption = absorption and rescaled(absorption, y)
+        if (derived := basis.derived) is not None and not derived.depth:
+            basis = replace(basis, derived=replace(derived, depth=1))  # each residual in full
         data = coef, spread, effects, residual_norm, norms, limits
         working = basis, attempt.step, factor.triangle, factor.inverse, direction
         return cls(attempt.counts, factor.kept, *data, *working, absorption)

@@ -21,6 +21,7 @@ from reta.threads import single_threaded_blas
 _MOST_PASSES = 40
 _WIDE = 600  # columns beside the largest factor, from which factorising is worth BLAS's threads
 _FEW = 20_000  # values in the model matrix
+_PILOT_ROWS = 1024
 _SAFE = 1e120  # sums of squares stay within this and its inverse, to leave room for products
 
 
@@ -39,6 +40,7 @@ def _solve(sample: Sample) -> Solution:
     design = sample.design
     with np.errstate(all="ignore"):
         basis = shifted_basis(sample)
+        basis = _pilot(sample, basis) or basis
     counts, gram, absorbed = _cross_products(sample, basis)
     if not counts.rows:
         raise no_rows(design.request, sample.source, design.learned)
@@ -46,11 +48,11 @@ def _solve(sample: Sample) -> Solution:
         raise DataError(_("Every weight is zero, so there is nothing to fit."))
 
     extents = None
-    if not all(1 / _SAFE < square < _SAFE for square in gram.diagonal().tolist()):
-        extents = extents_of(sample)
+    if not _is_safe(gram):
+        extents, had_pilot = extents_of(sample), basis.derived is not None
         basis = shifted_basis(sample, exponents_of(extents))
         _check_range(design.names, basis)
-        if np.abs([*basis.column_exponents, *exponents_of(extents)]).max() < 64:
+        if np.abs([*basis.column_exponents, *exponents_of(extents)]).max() < 64 and not had_pilot:
             basis = shifted_basis(sample)  # only a column of zeros
         else:
             counts, gram, absorbed = _cross_products(sample, basis)
@@ -84,6 +86,25 @@ def _solve(sample: Sample) -> Solution:
             counts, gram, absorbed = _cross_products(sample, basis)
         attempt = Attempt(basis, gram, counts, shares, absorbed)
     return Solution.of(attempt)
+
+
+def _pilot(sample: Sample, basis: Basis) -> Basis | None:
+    """A fit to the first rows, where it costs next to nothing beside a pass over them all."""
+    if sample.is_small:
+        return None
+    rows, first = sample.source.nrows or math.inf, next(sample.first().pieces(_PILOT_ROWS))
+    is_dense = len(basis.dense_columns) == basis.width and not basis.absorbed
+    if not is_dense or rows < 64 * _PILOT_ROWS or not 0 < basis.width < len(first) / 16:
+        return None
+    counts, tables = products.reduce_block(basis, first)
+    gram = products.assemble(basis, tables)
+    if counts.used < 8 * basis.width or not _is_safe(gram):
+        return None
+    return Attempt(basis, gram, counts, np.full(basis.width, AS_IN_R)).as_pilot(MANY_VALUES)
+
+
+def _is_safe(gram: Floats) -> bool:
+    return all(1 / _SAFE < square < _SAFE for square in gram.diagonal().tolist())
 
 
 def _cross_products(

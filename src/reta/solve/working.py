@@ -63,6 +63,9 @@ def working_of(basis: Basis, block: Block) -> Working:
     np.subtract(y, basis.shifts[-1], out=dense[row])
     if derived is None:
         return Working(dense, coded, weights)
+    if not derived.depth:
+        np.dot(basis.shifted_recipe, dense[:plain], out=dense[plain])
+        return Working(dense, coded, weights)
     terms = _derived_terms(basis, derived, numbers, block.codes, y)
     if derived.exact or coded or basis.absorbed:
         dense[plain:], low = exact.total(terms)
