@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         save_figure,
         summary,
     )
+    from reta.assignment.homework import homework
     from reta.data.examples.bundled import example_path
     from reta.messages import (
         DataError,
@@ -71,6 +72,7 @@ __all__ = [
     "fitted",
     "from_sums",
     "hist",
+    "homework",
     "language",
     "lm",
     "load",
@@ -90,6 +92,7 @@ _HOMES = {
     **dict.fromkeys(["Curve", "compare_forms", "curve"], "model.curve"),
     **dict.fromkeys(["Model", "lm"], "model.linear"),
     "from_sums": "model.sums",
+    "homework": "assignment.homework",
     "load": "model.loading",
     "example_path": "data.examples.bundled",
     "offscreen": "plots.display",

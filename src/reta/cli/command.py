@@ -48,12 +48,14 @@ def command() -> click.Group:
     about = _(
         "Linear regression with R's answers, from the file you have.\n\n"
         "\b\nTry:\n"
-        "  reta describe example:crabs\n"
-        '  reta fit example:crabs "CW ~ CL"\n'
-        '  reta report example:crabs "BD ~ CL" -o crabs.html\n\n'
+        "  reta app\n"
+        "  reta describe example:caranguejos\n"
+        '  reta fit example:caranguejos "CW ~ CL"\n'
+        '  reta report example:caranguejos "BD ~ CL" -o report.html\n\n'
         "FILE is a text table, a spreadsheet, Parquet, SPSS, Stata or SAS; a folder or glob of"
-        " them; a URL; - for standard input; or example:notas or example:crabs. A model saved with"
-        " --save stands in place of FILE and FORMULA."
+        " them; a URL; - for standard input; or example:notas or example:caranguejos. In place of"
+        " FILE and FORMULA may stand a model saved with --save, or an exercise's sums: n=14 x=43"
+        " y=572 xx=157.42 xy=1697.8 yy=23530."
     )
     settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
     verbs = [verb for module in _MODULES for verb in module.verbs()]

@@ -54,6 +54,8 @@ def _function(call: Call) -> Callable[..., Any]:
             'Write factor(g) in place of C(g), and choose its coding with contrasts={{"g": "sum"}}'
             ' or its baseline with relevel(g, ref = "b").'
         )
+    elif name == "Error":
+        message = _("Error() gives a model its strata, so it is for reta.lm, as a term of its own.")
     elif name == "cbind":
         message = _(
             "reta fits one response at a time, so it has no cbind(). Fit a model for each response,"

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from reta.inference.plot_data.cloud import Limits
 from reta.messages import _
-from reta.plots.sheet import Sheet
-from reta.plots.style import LINE, POINT, Scale, dress, signed, window_of
+from reta.plots.layout import FigureLayout
+from reta.plots.style import LINE, POINT, AxisScale, dress, signed, window_of
 
 
 def boxcox_plot(
@@ -23,7 +23,7 @@ def boxcox_plot(
 ) -> Figure:
     window, order = window_of(xlim, ylim), np.argsort(np.asarray(lambdas))
     x, y = np.asarray(lambdas, np.float64)[order], np.asarray(loglik, np.float64)[order]
-    sheet = Sheet.of(ax)
+    sheet = FigureLayout.of(ax)
     ax = sheet.axes[0]
     ax.plot(x, y, color=POINT, linewidth=1.8, marker="o" if len(x) < 15 else "none", markersize=4)
     label = _("Best λ = {value}").format(value=signed(round(best, 3)))
@@ -41,5 +41,5 @@ def boxcox_plot(
     sheet.notes = [
         _("λ = 1 leaves the response as it is, 0.5 is its square root and 0 its logarithm.")
     ]
-    dress(ax, Scale("λ"), Scale(_("Log-likelihood")), *window)
+    dress(ax, AxisScale("λ"), AxisScale(_("Log-likelihood")), *window)
     return sheet.finish()

@@ -14,8 +14,8 @@ from reta.inference.plot_data.cloud import MOST_DOTS, cloud_of
 from reta.inference.sampling import sample_rows
 from reta.messages import _
 from reta.plots.fits import FitOptions, band_key
+from reta.plots.layout import FigureLayout
 from reta.plots.points import draw_cloud
-from reta.plots.sheet import FigureLayout
 from reta.plots.style import GUIDE, LINE, AxisScale, dress, hattable, ink, signed
 
 _MOST_GUIDES = 12

@@ -23,9 +23,9 @@ from reta.plots.fits import (
     r_squared_text,
     set_equation,
 )
+from reta.plots.layout import FigureLayout
 from reta.plots.points import draw_cloud
 from reta.plots.scatter import add_traces, remember, target
-from reta.plots.sheet import FigureLayout
 from reta.plots.style import COLOURS, DASHES, LINE, AxisScale, dress, ink, window_of
 
 

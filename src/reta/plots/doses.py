@@ -14,8 +14,8 @@ from reta.equation.doses import short_equation
 from reta.inference.doses.curve import Vertex
 from reta.inference.doses.optimum import GroupCurve
 from reta.messages import _, number
-from reta.plots.sheet import Sheet
-from reta.plots.style import COLOURS, DASHES, MARKERS, Scale, dress, ink, proportion, signed
+from reta.plots.layout import FigureLayout
+from reta.plots.style import COLOURS, DASHES, MARKERS, AxisScale, dress, ink, proportion, signed
 
 _MOST_TICKS = 10
 
@@ -31,7 +31,7 @@ class DoseSeries:
 
 
 def dose_plot(series: Sequence[DoseSeries], x: str, y: str, level: float, ax: Any) -> Figure:
-    sheet = Sheet.of(ax)
+    sheet = FigureLayout.of(ax)
     axes, shown = sheet.axes[0], series[: len(COLOURS)]
     for place, each in enumerate(shown):
         handle = _draw(axes, each, place)
@@ -50,7 +50,7 @@ def dose_plot(series: Sequence[DoseSeries], x: str, y: str, level: float, ax: An
     if len(shown) < len(series):
         message = _("Only the first {shown} of the {count} groups are drawn.")
         sheet.notes.append(message.format(shown=len(shown), count=len(series)))
-    dress(axes, Scale(x), Scale(y))
+    dress(axes, AxisScale(x), AxisScale(y))
     doses = np.unique(np.concatenate([each.found.doses for each in shown]))
     if 1 < len(doses) <= _MOST_TICKS and np.diff(doses).min() > np.ptp(doses) / 14:
         axes.set_xticks(doses, [signed(dose, 6) for dose in doses])
@@ -76,7 +76,7 @@ def _draw(axes: Axes, series: DoseSeries, place: int) -> Line2D:
     return Line2D([], [], **line, **point)
 
 
-def _draw_errors(sheet: Sheet, series: DoseSeries, level: float) -> None:
+def _draw_errors(sheet: FigureLayout, series: DoseSeries, level: float) -> None:
     """A lone curve has room for its band, and for the interval of its optimum."""
     axes, found, vertex = sheet.axes[0], series.found, series.vertex
     doses, percent = np.linspace(*found.tried, 101), number(100 * level, 6)

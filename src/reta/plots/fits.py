@@ -25,9 +25,9 @@ from reta.inference.plot_data.cloud import MOST_DOTS, Cloud, Limits, slots
 from reta.inference.plot_data.effects import EffectPanel, Trace
 from reta.inference.plot_data.surface import Surface
 from reta.messages import ModelError, _
+from reta.plots.layout import FigureLayout, Key, key_inside
 from reta.plots.points import draw_cloud, group_key
 from reta.plots.scatter import remember
-from reta.plots.sheet import FigureLayout, Key, key_inside
 from reta.plots.style import (
     COLOURS,
     GUIDE,

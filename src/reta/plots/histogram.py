@@ -13,8 +13,8 @@ from reta.data.convert import cut, store
 from reta.data.opening import snapshot
 from reta.inference.plot_data.cloud import Limits
 from reta.messages import DataError, RetaError, _
-from reta.plots.sheet import HEIGHT, Sheet
-from reta.plots.style import LINE, POINT, Scale, dress, window_of
+from reta.plots.layout import HEIGHT, FigureLayout
+from reta.plots.style import LINE, POINT, AxisScale, dress, window_of
 
 MOST_BINS = 1000
 _BLOCK = 32_768
@@ -35,7 +35,7 @@ def histogram(
     edges = bin_edges(low, high, len(numbers), None if bins is None else _count(bins))
     counts, mean, spread = _tally(numbers, edges)
 
-    sheet = Sheet.of(ax, height=height)
+    sheet = FigureLayout.of(ax, height=height)
     ax, width = sheet.axes[0], edges[1] - edges[0]
     if len(counts) <= 60:
         ax.bar(
@@ -60,7 +60,7 @@ def histogram(
         if sheet.is_own:  # inside the user's axes, a key would cover the bars
             sheet.key[_("Normal curve of the same mean and standard deviation")] = curve
     x_label = label if label is not None else name if name and isinstance(name, str) else _("Value")
-    dress(ax, Scale(str(x_label)), Scale(_("Frequency"), is_count=True), *window)
+    dress(ax, AxisScale(str(x_label)), AxisScale(_("Frequency"), is_count=True), *window)
     sheet.finish()
     return ax
 

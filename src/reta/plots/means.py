@@ -10,16 +10,16 @@ from matplotlib.figure import Figure
 from reta.data.columns import Floats, Ints
 from reta.inference.plot_data.cloud import Limits
 from reta.messages import _
-from reta.plots.sheet import Sheet
-from reta.plots.style import COLOURS, GUIDE, MARKERS, SMALL, Scale, dress, room, window_of
+from reta.plots.layout import FigureLayout
+from reta.plots.style import COLOURS, GUIDE, MARKERS, SMALL, AxisScale, dress, room, window_of
 
 
 @dataclass(frozen=True, eq=False)
 class MeansChart:
     """Each mean stands at one of `places` along `x`, in the colour of one of the `series`."""
 
-    x: Scale
-    y: Scale
+    x: AxisScale
+    y: AxisScale
     series: Sequence[str]
     places: Ints
     colours: Ints
@@ -32,7 +32,7 @@ class MeansChart:
 
 
 def means_plot(chart: MeansChart, ax: Axes | None, ylim: Limits) -> Figure:
-    window, sheet = window_of(None, ylim), Sheet.of(ax, height=3.5)
+    window, sheet = window_of(None, ylim), FigureLayout.of(ax, height=3.5)
     ax, count = sheet.axes[0], max(len(chart.series), 1)
     gap = min(0.84 / count, 0.26) if count > 1 else 1.0
     inches = gap * room(ax)[0] / (len(chart.x.levels) + 0.2)  # between neighbouring means

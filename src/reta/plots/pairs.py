@@ -21,13 +21,13 @@ from reta.inference.plot_data.scatter import pair_clouds
 from reta.messages import DataError, _
 from reta.plots.display import new_figure
 from reta.plots.histogram import bin_edges
+from reta.plots.layout import WIDTH, FigureLayout, set_title
 from reta.plots.points import draw_cloud, group_key, group_labels
-from reta.plots.sheet import WIDTH, Sheet, set_title
 from reta.plots.style import (
     COLOURS,
     GUIDE,
     SMALL,
-    Scale,
+    AxisScale,
     fitted_to,
     proportion,
     room,
@@ -45,12 +45,12 @@ def pairs_plot(source: Source, columns: Sequence[str] | None, by: str | None) ->
     factors, clouds = pair_clouds(source, names, by)
     correlations = pearson(Variables(tuple(map(Name, names)), None, {}), source).r
     count, labels = len(names), group_labels(factors, source)
-    scales = [Scale.of(Predictor(Name(name)), source) for name in names]
+    scales = [AxisScale.of(Predictor(Name(name)), source) for name in names]
 
     side = max(WIDTH, count * 1.0)
     figure = new_figure(side, side * 0.92)
     grid = figure.add_gridspec(count, count, left=0.1, bottom=0.1, right=1, top=1, **_GAPS)
-    sheet, cells = Sheet([], is_own=True), {}
+    sheet, cells = FigureLayout([], is_own=True), {}
     for (column, row), cloud in clouds.items():
         ax = cells[column, row] = figure.add_subplot(grid[row, column])
         if row == column:
@@ -82,7 +82,7 @@ def pairs_plot(source: Source, columns: Sequence[str] | None, by: str | None) ->
     return figure
 
 
-def _dress_side(axes: Sequence[Axis], scales: Sequence[Scale]) -> float:
+def _dress_side(axes: Sequence[Axis], scales: Sequence[AxisScale]) -> float:
     """Ticks and names along the left or the bottom. Returns the inches that they take."""
     is_left = axes[0] is axes[0].axes.yaxis
     inches, widest, tallest, stands = room(axes[0].axes)[is_left], 0.0, 0.0, False

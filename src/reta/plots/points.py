@@ -15,13 +15,13 @@ from reta.data.source import Source
 from reta.inference.grid import Predictor
 from reta.inference.plot_data.cloud import Cloud
 from reta.messages import _
-from reta.plots.sheet import Key, Sheet
-from reta.plots.style import COLOURS, MARKERS, Scale, room
+from reta.plots.layout import FigureLayout, Key
+from reta.plots.style import COLOURS, MARKERS, AxisScale, room
 
 _SPARSE = 5  # rows in a square of 25 cells, up to which each is a dot
 
 
-def draw_cloud(sheet: Sheet, ax: Axes, cloud: Cloud) -> None:
+def draw_cloud(sheet: FigureLayout, ax: Axes, cloud: Cloud) -> None:
     scale = min(max(room(ax)[0] / 5, 0.5), 1) ** 0.5
     crowding = np.log10(max(cloud.rows, 1))
     size = float(np.interp(crowding, [1.5, 2.5, 4], [6.2, 4.8, 2.6])) * scale
@@ -79,7 +79,7 @@ def group_labels(
     by: Sequence[Predictor], source: Source, stops: Sequence[Sequence[float]] | None = None
 ) -> list[str]:
     """`sexo = F` and so on for each group. Without `stops`, every level is one."""
-    scales = [Scale.of(predictor, source) for predictor in by]
+    scales = [AxisScale.of(predictor, source) for predictor in by]
     values = stops or [range(len(scale.levels)) for scale in scales]
     named = [
         [f"{scale.label} = {scale.written(value)}" for value in each]

@@ -16,8 +16,8 @@ from reta.inference.plot_data import panels
 from reta.inference.plot_data.cloud import Limits
 from reta.inference.plot_data.panels import Panel, residual_data
 from reta.messages import RetaError, _, listing, ngettext
+from reta.plots.layout import FigureLayout, set_title
 from reta.plots.points import draw_cloud
-from reta.plots.sheet import FigureLayout, set_title
 from reta.plots.style import (
     GUIDE,
     LINE,

@@ -23,9 +23,9 @@ from reta.inference.plot_data.surface import Surface
 from reta.messages import ModelError, RetaError, _, listing, warn
 from reta.notes import announce_file
 from reta.plots.display import current_axes, drawn_on, is_own
+from reta.plots.layout import FigureLayout, Key, key_inside
 from reta.plots.points import draw_cloud, group_key, group_labels
-from reta.plots.sheet import Key, Sheet, key_inside
-from reta.plots.style import COLOURS, DASHES, LINE, Scale, dress, ink, window_of
+from reta.plots.style import COLOURS, DASHES, LINE, AxisScale, dress, ink, window_of
 
 _INVERSES: dict[str, Callable[[Floats], Floats]] = {
     "log": np.exp,
@@ -74,10 +74,10 @@ def scatter(
     request, source = request_of(formula, data, None, subset, None, reading)
     found, y = scatter_data(request, source, window), request.formula.response
     announce_file(source, data)
-    sheet, labels = Sheet.of(ax), group_labels(found.by, source)
+    sheet, labels = FigureLayout.of(ax), group_labels(found.by, source)
     ax = sheet.axes[0]
     draw_cloud(sheet, ax, found.cloud)
-    dress(ax, Scale.of(found.x, source), Scale.of(Predictor(y), source), *window)
+    dress(ax, AxisScale.of(found.x, source), AxisScale.of(Predictor(y), source), *window)
     sheet.key = group_key(labels, found.cloud)
     remember(ax, found.x, y, labels).key = {} if sheet.is_own else dict(sheet.key)
     sheet.finish()
@@ -89,7 +89,7 @@ def scatter(
 def target(ax: Axes | None) -> Axes:
     """The axes that a line is to go on."""
     if ax is not None:
-        return Sheet.of(ax).axes[0]
+        return FigureLayout.of(ax).axes[0]
     current = current_axes()
     if current is not None and (scene_of(current) or not is_own(current)):
         return current

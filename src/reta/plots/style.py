@@ -256,6 +256,3 @@ def _is_dated(end: object) -> bool:
 
 def window_of(xlim: Any, ylim: Any) -> tuple[Limits, Limits]:
     return checked_limits(xlim, "xlim"), checked_limits(ylim, "ylim")
-
-
-Scale = AxisScale

@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 
 from reta.inference.plot_data.cloud import Cloud
 from reta.messages import _
+from reta.plots.layout import FigureLayout
 from reta.plots.points import draw_cloud
-from reta.plots.sheet import FigureLayout
 from reta.plots.style import LINE, AxisScale, dress
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from reta.cli import options
-from reta.cli.figures import present, table_or_figure
 from reta.cli.inputs import Inputs, located, verb
 from reta.cli.options import choice, option
+from reta.cli.results import answered, any_output, deliver
 from reta.cli.values import numbers_option
 from reta.messages import RetaError, _
 
@@ -27,7 +27,7 @@ def verbs() -> list[click.Command]:
             choice("--interval", ["inversion", "wald"], methods, "inversion"),
             options.level(),
             *options.wording(),
-            table_or_figure(),
+            any_output(),
         )
     ]
 
@@ -49,4 +49,6 @@ def calibrate(
     given = located(new) if new else readings
     more = {"weights": reading_weights or None, "labels": label, "units": unit, **interval}
     model = inputs.model(formula)
-    present(lambda: model.calibrate(given, replicates or 1, **more), output)
+    deliver(
+        answered(lambda: model.calibrate(given, replicates or 1, **more), output is None), output
+    )

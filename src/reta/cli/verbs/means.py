@@ -9,7 +9,8 @@ from reta.cli import options
 from reta.cli.inputs import Inputs, verb
 from reta.cli.options import option
 from reta.cli.results import answered, any_output, deliver
-from reta.messages import RetaError, _
+from reta.cli.values import at_option
+from reta.messages import _
 
 
 def verbs() -> list[click.Command]:
@@ -30,7 +31,7 @@ def _parameters(subject: str) -> list[click.Parameter]:
         option("--by", help=_("A factor to split by."), value=_("COLUMN"), multiple=True),
         option("--test", help=tests, value=_("NAME"), default="tukey"),
         option("--control", help=_("The level to compare the others with."), value=_("NAME")),
-        option("--at", help=at, value=_("COLUMN=TEXT"), multiple=True),
+        at_option(at),
         option("--pairs", help=_("Show every difference, with its p-value."), is_flag=True),
         options.level(),
         *options.errors(),
@@ -45,7 +46,7 @@ def compare(
     formula: str | None,
     names: tuple[str, ...],
     by: tuple[str, ...],
-    at: tuple[str, ...],
+    at: dict[str, list[Any]],
     pairs: bool,
     errors: dict[str, Any],
     unit: dict[str, str],
@@ -58,16 +59,7 @@ def compare(
         formula = None
     of = names[0] if len(names) == 1 else names or None
     method = getattr(inputs.model(formula), question)
-    asked |= {"at": _values(at), "units": unit, "labels": label, **errors}
+    held = {name: list(dict.fromkeys(values)) for name, values in at.items()}
+    asked |= {"at": held, "units": unit, "labels": label, **errors}
     result = answered(partial(method, of, by or None, **asked), not (output or pairs))
     deliver(result, output, result.comparisons() if pairs else None)
-
-
-def _values(typed: tuple[str, ...]) -> dict[str, list[str]]:
-    values: dict[str, list[str]] = {}
-    for each in typed:
-        name, sign, value = each.partition("=")
-        if not sign:
-            raise RetaError(_("{value} must look like column=text.").format(value=each))
-        values.setdefault(name.strip(), []).append(value.strip())
-    return values

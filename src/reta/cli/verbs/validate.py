@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from reta.cli import options
-from reta.cli.figures import present, table_or_figure
 from reta.cli.inputs import Inputs, located, verb
 from reta.cli.options import choice, option
+from reta.cli.results import answered, any_output, deliver
 from reta.cli.verbs.step import search_options
 from reta.messages import _
 
@@ -26,7 +26,7 @@ def verbs() -> list[click.Command]:
             option("--step", help=_("Select the terms, again in each fold."), is_flag=True),
             *search_options(),
             *options.wording(),
-            table_or_figure(),
+            any_output(),
         )
     ]
 
@@ -50,4 +50,7 @@ def validate(
     count = int(folds) if folds and folds.isdecimal() else folds
     reading = inputs.reading if inputs.is_saved and new else {}
     more = {"seed": seed, "back": back, "labels": label, "units": unit, **reading}
-    present(lambda: model.validate(count, new=new and located(new), **more), output)
+    deliver(
+        answered(lambda: model.validate(count, new=new and located(new), **more), output is None),
+        output,
+    )

@@ -5,7 +5,7 @@ import numpy as np
 from reta.inference.means.choices import Grouping
 from reta.messages import _
 from reta.plots.means import MeansChart
-from reta.plots.style import COLOURS, Scale
+from reta.plots.style import COLOURS, AxisScale
 from reta.tables.means import key_to_marks, written_marks
 from reta.tables.means_names import MeansNames
 
@@ -32,8 +32,8 @@ def chart_of(names: MeansNames) -> MeansChart:
     value, _se, lwr, upr = (each[order] for each in found.shown)
     marks, bars = written_marks(found), _("Bars are {level} confidence intervals.")
     return MeansChart(
-        Scale(names.headings(along), tuple(levels)),
-        Scale(y),
+        AxisScale(names.headings(along), tuple(levels)),
+        AxisScale(y),
         list(series) if within else [],
         np.array([levels[each] for each in distinct(along)]),
         np.array([series[each] for each in keys]),

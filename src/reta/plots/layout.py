@@ -153,6 +153,3 @@ def key_inside(ax: Axes, key: Key) -> None:
 def set_title(ax: Axes, text: str, size: float) -> None:
     # A fixed y spares matplotlib a search for the title's place at every drawing.
     ax.set_title(text, fontsize=size, y=1)
-
-
-Sheet = FigureLayout
