@@ -1,0 +1,1 @@
+"""`reta app`: the library in a browser. The server only routes; `work/` runs in its workers."""

@@ -1,0 +1,1 @@
+"""What the worker processes do. Only this folder imports the statistics."""
