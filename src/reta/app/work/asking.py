@@ -5,8 +5,6 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-import polars as pl
-
 import reta
 from reta.app.choice import mentioned
 from reta.app.limits import PageError
@@ -68,8 +66,8 @@ def _field(analysis: PageAnalysis, name: str) -> Values:
         return {"name": name, "levels": list(_levels(analysis, name))}
     field: Values = {"name": name, "is_date": analysis.is_date(name)}
     if not analysis.table.sums and not field["is_date"]:
-        ends = analysis.data.frame.select(low=pl.col(name).min(), high=pl.col(name).max())
-        field["range"] = [number(end, 6) for end in ends.row(0)]
+        column: Any = analysis.data.frame[name]
+        field["range"] = [number(end, 6) for end in (column.min(), column.max())]
     return field
 
 
@@ -155,7 +153,9 @@ def for_report(analysis: PageAnalysis) -> dict[str, Any]:
     with suppress(PageError):
         options["at"] = point(analysis)
     if analysis.treatments and "of" in analysis.given.asked:
-        options["means"] = {key: v for key, v in comparison_of_means(analysis).items() if v is not None}
+        options["means"] = {
+            key: v for key, v in comparison_of_means(analysis).items() if v is not None
+        }
     return options
 
 

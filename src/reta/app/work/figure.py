@@ -57,7 +57,8 @@ def _points(analysis: PageAnalysis, ax: "Axes") -> list[tuple[float, float, int,
         return []
     names, out = [y, *analysis.predictors], set(map(int, analysis.choice.out))
     by_height = defaultdict(list)
-    for row, values in enumerate(frame.select(dict.fromkeys(names)).iter_rows(named=True), 1):
+    for row, cells in enumerate(zip(*(frame[name] for name in names), strict=True), 1):
+        values = dict(zip(names, cells, strict=True))
         if row not in out and None not in values.values():
             for height in _drawn_as(values[y]):
                 by_height[height].append((row, values))

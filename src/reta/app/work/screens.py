@@ -114,7 +114,9 @@ def _report(analysis: PageAnalysis, found: Values, _narrow: bool) -> None:
     found["scripts"] = {}
     for language in ("python", "r"):
         with suppress(ModelError):
-            found["scripts"][language] = analysis.model.script(language, **asking.for_report(analysis))
+            found["scripts"][language] = analysis.model.script(
+                language, **asking.for_report(analysis)
+            )
     found["is_corrected"] = bool(analysis.table.corrections) and not analysis.table.is_typed
 
 
