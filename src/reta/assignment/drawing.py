@@ -28,8 +28,8 @@ MOST_ROWS = 200
 _LEAST_DF = 3
 _SIGNIFICANCE = 0.01  # so the relation shows at either of the usual levels
 _LEAST_NOISE = 0.01  # the share of the response's variance that is error, in the population
-_MOST_R_SQUARED = 0.998
-_QUIETER = 0.93  # what is left of that share after each draw that fails
+_LEAST_RESIDUAL = 0.002  # that share in a student's own rows
+_QUIETER = 0.93  # what is left of the noise after each draw that fails
 _DRAWS = 400
 _NORMAL = NormalDist()
 
@@ -146,9 +146,11 @@ def _shows_relation(fit: Fit, original: Fit) -> bool:
     """
     if fit.design.names != original.design.names or not fit.solution.kept.all():
         return False
-    good = goodness(fit)
+    good, variance = goodness(fit), fit.gather(lambda rows: rows.block.y).var()
+    if not (variance and good.p_value < _SIGNIFICANCE):
+        return False
     # Small whole numbers can fall exactly on a limit, where the last bit must not decide.
-    if not (round(good.r_squared, 9) <= _MOST_R_SQUARED and good.p_value < _SIGNIFICANCE):
+    if round(fit.solution.residual_norm**2 / fit.nobs / variance, 9) < _LEAST_RESIDUAL:
         return False
     slopes = slice(int(fit.formula.intercept), None)
     before, after = estimates(original), estimates(fit)

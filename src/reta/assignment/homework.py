@@ -176,6 +176,7 @@ def _settings(original: OriginalData, rows: int, exercise: Exercise, seed: str) 
         "test": details.hypotheses,
         "at": details.at,
         "level": details.level,
+        "digits": details.digits,
         "lang": current_language(),
         "title": exercise.title,
         "labels": exercise.labels.labels,

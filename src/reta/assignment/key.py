@@ -139,20 +139,18 @@ def key_workbook(rows: Sequence[Sequence[KeyEntry]]) -> bytes:
         book.set_properties({"created": datetime(2000, 1, 1)})
         page = book.add_worksheet(_("Answers"))
         bold = book.add_format({"bold": True, "text_wrap": True, "bottom": 1, "align": "center"})
-        for column, entries in enumerate(zip(*rows, strict=True)):
+        filled = [own for own in zip(*rows, strict=True) if any(e.value != "" for e in own)]
+        for column, entries in enumerate(filled):
             first, values = entries[0], [_cell(entry.value) for entry in entries]
             heading = f"{first.question}. {first.heading}" if first.question else first.heading
             page.write_string(0, column, heading, bold)
             width = max((len(value) for value in values if isinstance(value, str)), default=0)
-            is_hidden = not any(value != "" for value in values)
-            page.set_column(
-                column, column, min(max(width + 2, 13), 45), None, {"hidden": is_hidden}
-            )
+            page.set_column(column, column, min(max(width + 2, 13), 45))
             for row, value in enumerate(values, 1):
                 write = page.write_string if isinstance(value, str) else page.write_number
                 write(row, column, value)
         page.set_row(0, 46)
-        page.freeze_panes(1, 2)
+        page.freeze_panes(1, 1)
         page.ignore_errors({"number_stored_as_text": f"A1:B{len(rows) + 1}"})
     return file.getvalue()
 

@@ -82,7 +82,7 @@ def solution(
             blocks += map(_demoted, steps.pop(step, []))
         if question == "interpretation":
             blocks += explain(data.fit, options).terms
-    title = _("Solution: {title}").format(title=exercise.title)
+    title = _("{title} (solution)").format(title=exercise.title)
     return Document(blocks, title, _byline(student), has_contents=False)
 
 

@@ -27,19 +27,19 @@ from reta.reader.opening.origin import origins
 
 MOST_STUDENTS = 2000
 _STEM_LETTERS = 40
-_SHORT = 3  # so few digits are a place in the list, which changes when someone joins the class
+_PLACE = r"0?\d\d?\.?"  # in the list, which changes when someone joins the class
 
-_PERSON = r"(?:alun[oa]s?(?: as?)?|estudantes?|discentes?|participantes?|students?)"
-_OF_PERSON = rf"(?: (?:d[oae](?: a)? )?{_PERSON})?"
+_PERSON = r"(?:alun[oa]s?|estudantes?|discentes?|participantes?|students?)"
+_OF_PERSON = rf"(?: (?:d[oae] )?{_PERSON})?"
 # What a column may be called, without case, accents or punctuation.
 _HEADINGS = {
     "name": rf"nomes?(?: completo| civil)?{_OF_PERSON}|{_PERSON}|primeiro nome"
     r"|nome e sobrenome|(?:students? (?:s )?)?(?:full |first |given )?names?",
     "surname": r"sobrenome|ultimo nome|surname|(?:last|family) name",
     "id": r"(?:(?:n|no|num|numero|cod|codigo) (?:de |da )?)?(?:matricula|matr?|ra|r a|dre|usp|nusp"
-    rf"|grr|registro(?: academico)?|identificacao|cartao|prontuario){_OF_PERSON}"
-    r"|student (?:id|number|no)|id number",
-    "number": rf"(?:id|n|no|num|numero|number|cod|codigo){_OF_PERSON}",
+    rf"|grr|registro(?: academico)?|identificacao|inscricao|cartao|prontuario|id){_OF_PERSON}"
+    r"|student (?:id|number|no)|id number|registration(?: number)?",
+    "number": rf"(?:n|no|num|numero|number|cod|codigo){_OF_PERSON}",
     "email": r"(?:endereco de )?e ?mail(?: address)?",
 }
 _Rows = list[list[str]]
@@ -51,6 +51,7 @@ class Student:
 
     name: str
     number: str = ""
+    place: int = 0  # as the list numbers its lines, which only orders namesakes
 
     @property
     def identity(self) -> str:
@@ -129,32 +130,39 @@ def _tables_in(where: Any) -> Iterable[_Rows]:
 
 
 def _split(text: str) -> _Rows:
-    """A comma parts columns only in a table that has headings or numbers: not in "Silva, Ana"."""
+    """A table, or else one name a line, which may hold a comma, as "Silva, Ana" does."""
     separator = max("\t;,", key=lambda mark: text.count(mark) * (1 if mark == "," else 3))
+    lines = list(io.StringIO(text, newline=None))
     try:
-        lines = io.StringIO(text, newline=None)
-        rows = _filled(csv.reader(lines, delimiter=separator, strict=True))
+        rows = _filled(next(csv.reader([line], delimiter=separator)) for line in lines)
+        if _is_table(rows, separator):
+            return _filled(csv.reader(lines, delimiter=separator, strict=True))
     except csv.Error as error:
         message = _("The list of students cannot be read. Look for a stray quotation mark in it.")
         raise DataError(message) from error
-    start = _header_of(rows)
-    if start is None:
-        is_table = any(_kind(cell) != "name" for row in rows for cell in row if cell)
-    else:
-        is_table = len(rows[start]) > 1
-    if separator == "," and not is_table:
-        return [[", ".join(filter(None, row))] for row in rows]
-    return rows
+    names = (line.strip().strip(separator) for line in lines)
+    return _filled([re.sub(r'^"(.*)"$', r"\1", name).replace('""', '"')] for name in names)
+
+
+def _is_table(rows: _Rows, separator: str) -> bool:
+    if (start := _header_of(rows)) is not None:
+        return len(rows[start]) > 1
+    has_numbers = any(_kind(cell) != "name" for row in rows for cell in row if cell)
+    return 2 * sum(len(row) > 1 for row in rows) > len(rows) and (separator != "," or has_numbers)
 
 
 def _heading(cell: str) -> str | None:
-    words = " ".join(re.findall(r"[a-z0-9]+", folded(cell)))
+    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"\(as?\)|/as?\b", "", folded(cell))))
     return next((kind for kind, names in _HEADINGS.items() if re.fullmatch(names, words)), None)
 
 
 def _header_of(rows: _Rows) -> int | None:
     """The first of the rows that name the most columns. Titles may stand above it."""
-    counts = [len(set(map(_heading, row)) - {None}) for row in rows[:30]]
+    counts = []
+    for row, below in zip(rows[:30], [*rows[1:], []], strict=False):
+        kinds = set(map(_heading, row)) - {None}
+        has_numbers = any(_kind(cell) != "name" for cell in below)
+        counts.append(len(kinds) if "name" in kinds or has_numbers else 0)  # Ra may be a name
     return counts.index(max(counts)) if any(counts) else None
 
 
@@ -167,7 +175,8 @@ def _kind(cell: str) -> str:
 def _columns(rows: _Rows) -> tuple[dict[str, int], _Rows]:
     """Where each kind of column is, and the rows below the header."""
     start = _header_of(rows)
-    body = rows if start is None else [row for row in rows[start:] if row != rows[start]]
+    body = rows if start is None else rows[start + 1 :]
+    body = [row for row in body if start is None or not _is_headings(row, rows[start])]
     width = max(map(len, rows), default=0)
     body = [row + [""] * (width - len(row)) for row in body]
     cells = [[row[at] for row in body if row[at]] for at in range(width)]
@@ -179,9 +188,7 @@ def _columns(rows: _Rows) -> tuple[dict[str, int], _Rows]:
     for at, kind in kinds.items():
         if kind == "name" and usual.get(at) == "number":  # "Aluno" above their numbers
             kind = "number"
-        if kind == "number" and any(
-            len(cell) > _SHORT for cell in cells[at] if _kind(cell) == kind
-        ):
+        if kind == "number" and not any(re.fullmatch(_PLACE, cell) for cell in cells[at]):
             kind = "id"
         if kind and cells[at]:
             found.setdefault(kind, at)
@@ -197,6 +204,11 @@ def _columns(rows: _Rows) -> tuple[dict[str, int], _Rows]:
     return found, body
 
 
+def _is_headings(row: list[str], header: list[str]) -> bool:
+    """Whether the row repeats the header, as on each page of a printed list."""
+    return row == header or all(_heading(cell) == "name" for cell in row if cell)
+
+
 def _listed(rows: _Rows) -> list[Student]:
     columns, body = _columns(rows)
     is_named = "name" in columns or "surname" in columns
@@ -205,9 +217,13 @@ def _listed(rows: _Rows) -> list[Student]:
     students, skipped = [], []
     for row in body:
         name = " ".join(row[columns[kind]] for kind in ("name", "surname") if kind in columns)
-        student = Student(name.strip(), "" if numbers is None else row[numbers])
-        is_remark = not student.name and _kind(student.number) == "name"
-        if is_remark or re.match(r"(?i)total(?:$|[\s:])", student.label):
+        name = re.sub(r"^\d{1,3}(?:[.)]| -) ", "", name.strip())
+        place = re.match(r"\d{1,9}", row[columns["number"]]) if "number" in columns else None
+        student = Student(
+            name, "" if numbers is None else row[numbers], int(place[0]) if place else 0
+        )
+        is_remark = not name and len(student.number.split()) != 1
+        if is_remark or any(re.match(r"(?i)total(?:$|[ :])", c) for c in (name, student.number)):
             skipped.append(" ".join(filter(None, row)))
         else:
             students.append(student)
@@ -222,7 +238,8 @@ def _told_apart(listed: Sequence[Student]) -> list[Student]:
     _check_count(len(listed))
     found: dict[str, Student] = {}
     namesakes, taken = [], {student.identity for student in listed}
-    for student in listed:
+    kept: dict[int, Student] = {}
+    for line, student in sorted(enumerate(listed), key=lambda pair: pair[1].place):
         other = found.get(student.identity)
         if other and student.number:
             if folded(other.name) == folded(student.name):
@@ -235,7 +252,7 @@ def _told_apart(listed: Sequence[Student]) -> list[Student]:
             student = replace(student, name=next(n for n in names_left if n not in taken))
             taken.add(student.name)
             namesakes.append(student.name)
-        found[student.identity] = student
+        found[student.identity] = kept[line] = student
     if namesakes:
         message = _(
             "Students who share a name are told apart by their order in the list: {names}. Keep"
@@ -243,4 +260,4 @@ def _told_apart(listed: Sequence[Student]) -> list[Student]:
             " sheets."
         )
         warn(message.format(names=listing(namesakes)))
-    return list(found.values())
+    return [kept[line] for line in sorted(kept)]

@@ -1,0 +1,27 @@
+"""The whole command for a class of sixty, in each language and format."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+
+def seconds(*options):
+    with tempfile.TemporaryDirectory() as folder:
+        roster = Path(folder, "turma.csv")
+        lines = [f"{20260000 + place};Estudante Número {place}" for place in range(60)]
+        roster.write_text("\n".join(["Matrícula;Nome", *lines]), encoding="utf-8")
+        command = [sys.executable, "-m", "reta", "homework", "example:notas", "notas ~ faltas"]
+        command += ["--students", roster, "-o", Path(folder, "class"), *options]
+        start = time.perf_counter()
+        subprocess.run(command, check=True, capture_output=True)
+        return time.perf_counter() - start
+
+
+def main():
+    print("| Format | English | Portuguese | All the questions, 30 rows |\n|---|---|---|---|")
+    cases = ["--lang=en"], ["--lang=pt"], ["--lang=pt", "--questions=all", "--rows=30"]
+    for ending in ("html", "pdf", "docx"):
+        times = (f"{seconds('--format', ending, *options):.1f} s" for options in cases)
+        print(f"| {ending} | {' | '.join(times)} |", flush=True)
