@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from reta.data.columns import Column, Factor, Ints, remainders_of
 
 Keys: TypeAlias = NDArray[np.uint64]
+_SPARSEST = 8  # possible values for each row, up to which counting is quicker than sorting
 
 
 def keys_of(columns: Sequence[Column], size: int) -> Keys:
@@ -32,11 +33,33 @@ def keys_of(columns: Sequence[Column], size: int) -> Keys:
 
 def grouped(columns: Sequence[Column], size: int) -> tuple[Keys, Ints]:
     """The distinct keys, in no set order, and each row's place among them."""
-    if len(columns) == 1 and isinstance(only := columns[0], Factor) and len(only.levels) <= size:
-        codes = only.codes + np.intp(1)  # counting them is far quicker than sorting keys
-        seen = np.bincount(codes, minlength=len(only.levels) + 1) > 0
-        return np.roll(_level_keys(only.levels), 1)[seen], (seen.cumsum() - 1)[codes]
-    return np.unique(keys_of(columns, size), return_inverse=True)
+    only = columns[0] if len(columns) == 1 else None
+    if isinstance(only, Factor) and len(only.levels) <= _SPARSEST * size:
+        seen, group = _counted(only.codes + np.intp(1))
+        return _level_keys(only.levels)[seen - 1], group
+    return distinct(keys_of(columns, size))
+
+
+def distinct(keys: Keys) -> tuple[Keys, Ints]:
+    """As `np.unique`, but in no set order. Whole numbers in a narrow range need no sorting."""
+    if len(keys) > 500:
+        values = keys.view(np.float64)
+        with np.errstate(all="ignore"):  # the keys of text are any bits
+            low, high = values.min(), values.max()
+        if low > -(2.0**52) and high < 2.0**52 and high - low < _SPARSEST * len(keys):
+            whole = values.astype(np.intp)
+            if (whole.astype(np.float64).view(np.uint64) == keys).all():
+                seen, group = _counted(np.subtract(whole, int(low), out=whole))
+                return (seen + low).view(np.uint64), group
+    return np.unique(keys, return_inverse=True)
+
+
+def _counted(codes: Ints) -> tuple[Ints, Ints]:
+    """The codes that occur, and the place of each row's among them."""
+    places = np.bincount(codes)
+    seen = np.flatnonzero(places)
+    places[seen] = np.arange(len(seen))
+    return seen, places.take(codes, mode="clip")
 
 
 @lru_cache(8)

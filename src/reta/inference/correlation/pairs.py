@@ -1,8 +1,8 @@
 """Correlations between each two variables, over the rows that have both."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import combinations
 
 import numpy as np
 
@@ -18,7 +18,8 @@ from reta.solve.products import gram_of
 from reta.threads import ordered_map
 
 MOST_RANKED = 100_000_000
-_BATCH_VALUES = 2**18
+_BATCH_VALUES = 2**19
+_EARLY = 101  # values whose median is a batch's origin
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,20 @@ class Variables:
     subset: Expr | None
     learned: Knowledge
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         return columns_of(*self.exprs, *filter(None, [self.subset]))
 
     @property
     def batch_rows(self) -> int:
         return max(_BATCH_VALUES // (len(self.exprs) + 2), 4096)
+
+    def whole(self, batch: Batch) -> list[Floats] | None:
+        """Each variable's values, not copied, or None if any row lacks one."""
+        frame = frame_of(self.exprs, self.subset, batch, self.learned)
+        if frame.kept is not None:
+            return None
+        return [numeric(expr, own[0]) for expr, own in zip(self.exprs, frame.values, strict=True)]
 
     def values(self, batch: Batch) -> Floats:
         """A row for each variable, with NaN where it is missing or outside the subset."""
@@ -56,6 +64,7 @@ class _Moments:
     """Mergeable sums for each pair of variables.
 
     Entry (i, j) is about variable i, in its `unit` and from its `origin`, where j is present.
+    While nothing is missing, j does not matter: `n` is 1 × 1, and `mean` and `squares` are columns.
     """
 
     origin: Floats
@@ -69,15 +78,26 @@ class _Moments:
     def of(cls, values: Floats) -> "_Moments":
         """`values` is overwritten."""
         absent = np.isnan(values)
-        is_whole = not absent.any()
-        origin = np.zeros((len(values), 1))
-        for i, row in enumerate(values):
-            early = np.sort((row if is_whole else row[~absent[i]])[:101])
-            origin[i] = early[len(early) // 2] if len(early) else 0
-        centred = np.subtract(values, origin, out=values)
-        if not is_whole:
-            centred[absent] = 0
-        unit, square = np.ones((len(values), 1)), np.ones((len(values), len(values)))
+        if not absent.any():
+            return cls.of_whole(values, values)
+        origin = np.vstack(
+            [_middle(row[~gaps][None]) for row, gaps in zip(values, absent, strict=True)]
+        )
+        values -= origin
+        values[absent] = 0
+        return cls._of_centred(origin, values, (~absent).T.astype(np.float64))
+
+    @classmethod
+    def of_whole(cls, rows: Sequence[Floats] | Floats, room: Floats) -> "_Moments":
+        """Nothing is missing from `rows`. `room` is of their shape, and is overwritten."""
+        origin = _middle(np.array([row[:_EARLY] for row in rows]))
+        for row, (middle,), centred in zip(rows, origin.tolist(), room, strict=True):
+            np.subtract(row, middle, out=centred)
+        return cls._of_centred(origin, room, None)
+
+    @classmethod
+    def _of_centred(cls, origin: Floats, centred: Floats, marks: Floats | None) -> "_Moments":
+        unit = np.ones_like(origin)
         with np.errstate(all="ignore"):
             products = gram_of(centred)
         if not all(1e-60 < each < 1e60 for each in products.diagonal().tolist()):
@@ -85,20 +105,23 @@ class _Moments:
             unit = np.ldexp(1.0, np.frexp(np.maximum(largest, 1e-300))[1] - 1)
             centred /= unit
             products = gram_of(centred)
-        if is_whole:
-            n, sums = square * values.shape[1], square * centred.sum(1, keepdims=True)
-            raw = square * products.diagonal()[:, None]
+        if marks is None:
+            n, sums = np.array([[centred.shape[1]]], np.float64), centred.sum(1, keepdims=True)
+            raw = products.diagonal()[:, None]
         else:
-            marks = (~absent).T.astype(np.float64)
-            n, sums, raw = marks.T @ marks, centred @ marks, centred**2 @ marks
+            n, sums = marks.T @ marks, centred @ marks
+            raw = np.square(centred, out=centred) @ marks
         mean = sums / np.maximum(n, 1)
         squares = raw - sums * mean
         squares[squares <= 1e-14 * raw] = 0
-        return cls(origin, unit, n, mean, squares, products - sums * mean.T)
+        products -= sums * mean.T
+        return cls(origin, unit, n, mean, squares, products)
 
     def _in(self, origin: Floats, unit: Floats) -> tuple[Floats, Floats, Floats]:
         ratio = self.unit / unit
         mean = np.where(self.n > 0, self.mean * ratio + (self.origin - origin) / unit, 0)
+        if (ratio == 1).all():
+            return mean, self.squares, self.products
         return mean, self.squares * ratio**2, self.products * ratio * ratio.T
 
     def merge(self, other: "_Moments") -> "_Moments":
@@ -111,14 +134,26 @@ class _Moments:
         n, gap = self.n + other.n, b[0] - a[0]
         share = other.n / np.maximum(n, 1)
         weighted = self.n * share * gap
-        sums = a[1] + b[1] + weighted * gap, a[2] + b[2] + weighted * gap.T
-        return _Moments(origin, unit, n, a[0] + share * gap, *sums)
+        squares, products = a[1] + b[1] + weighted * gap, a[2] + b[2]
+        products += weighted * gap.T
+        return _Moments(origin, unit, n, a[0] + share * gap, squares, products)
+
+    @property
+    def counts(self) -> Floats:
+        return self.n + np.zeros_like(self.products)
 
     @property
     def r(self) -> Floats:
-        spread = np.sqrt(self.squares * self.squares.T)
-        r = np.clip(self.products / np.where(spread > 0, spread, np.nan), -1, 1)
-        return np.where(np.abs(r) > 1 - 4e-16, np.sign(r), r)
+        r = np.sqrt(self.squares * self.squares.T)
+        r[r == 0] = np.nan
+        np.divide(self.products, r, out=r)
+        return np.sign(r, out=r, where=np.abs(r) > 1 - 4e-16)
+
+
+def _middle(values: Floats) -> Floats:
+    """A column of typical values, one from each row."""
+    early = np.sort(values[:, :_EARLY])
+    return early[:, [early.shape[1] // 2]] if early.size else np.zeros((len(values), 1))
 
 
 @dataclass(frozen=True)
@@ -166,14 +201,16 @@ class Correlations:
 
 
 def _moments(variables: Variables, batch: Batch) -> _Moments:
-    return _Moments.of(variables.values(batch))
+    if (rows := variables.whole(batch)) is None:
+        return _Moments.of(variables.values(batch))
+    return _Moments.of_whole(rows, np.empty((len(rows), batch.size)))
 
 
 def pearson(variables: Variables, source: Source) -> Correlations:
     """One pass, in memory that does not grow with the rows."""
     task = partial(_moments, variables)
     found = source.reduce(variables.columns, task, _Moments.merge, variables.batch_rows)
-    return Correlations(found.r, found.n)
+    return Correlations(found.r, found.counts)
 
 
 def _paired(variables: Variables, batch: Batch) -> Floats:
@@ -206,9 +243,10 @@ def spearman(variables: Variables, source: Source) -> Correlations:
     ties = np.array([*(ordered_map if values.shape[1] > 20_000 else map)(_ranked, values)])
     present = ~np.isnan(values)
     found, tied = _Moments.of(values if present.all() else values.copy()), ties | ties[:, None]
-    r, n = found.r, found.n
-    for i, j in combinations(range(len(values)), 2):
-        if n[i, j] < max(n[i, i], n[j, j]):
+    r, n = found.r, found.counts
+    own = n.diagonal()
+    for i, j in np.argwhere(n < np.maximum(own, own[:, None])).tolist():
+        if i < j:
             (x, x_ties), (y, y_ties) = map(ranks, values[[i, j]][:, present[i] & present[j]])
             r[i, j] = r[j, i] = _Moments.of(np.array([x, y])).r[0, 1]
             tied[i, j] = tied[j, i] = x_ties or y_ties

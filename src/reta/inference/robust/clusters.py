@@ -6,14 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from reta.data.columns import Floats, Ints, is_missing
+from reta.data.columns import Batch, Floats, Ints, is_missing
+from reta.design.block import Block
+from reta.design.design import Design
+from reta.design.sample import blocks_of
 from reta.fit import Fit
-from reta.inference.groups import Keys, grouped
+from reta.inference.groups import Keys, distinct, grouped
 from reta.inference.robust.sandwich import Sandwich, scaled_residuals
 from reta.messages import DataError, ModelError, _
-from reta.solve.rows import Rows
+from reta.solve.rows import Evaluator
+from reta.solve.working import Coded
 
 MOST_SUMS = 100_000_000
+_BATCH_VALUES = 2**21
 _IDLE = 1e-22  # a cell's share of the meat, whose entries are near 1
 
 
@@ -32,7 +37,10 @@ def clustered(fit: Fit, names: tuple[str, ...], adjust: bool) -> tuple[Sandwich,
     Each grouping's part is scaled by G / (G − 1), and with `adjust` all by (n − 1) / (n − p). With
     two columns, the part of their intersections is taken away, having been counted twice.
     """
-    found = fit.reduce(partial(_block_scores, names), _merge, names)
+    columns = tuple(dict.fromkeys([*fit.design.columns, *names]))
+    task = partial(_batch_scores, fit.design, fit.evaluator, names)
+    # A batch gives a sum for each of its clusters, so it must be long.
+    found = fit.source.reduce(columns, task, _merge, max(_BATCH_VALUES // len(columns), 8192))
     counts = [len(scores.keys) for scores in found]
     for name, count in zip(names, counts, strict=False):
         if count < 2:
@@ -84,58 +92,101 @@ def _gram(scores: _Scores) -> Floats:
     return np.block([[dense @ dense.T, across.T], [across, (coded.T @ coded).toarray()]])
 
 
-def _block_scores(names: tuple[str, ...], rows: Rows) -> list[_Scores]:
-    block, working = rows.block, rows.working
-    values = scaled_residuals(rows)
-    used = slice(None) if block.weights is None else np.flatnonzero(block.weights)
-    if working.weights is not None:
-        values = values * np.sqrt(working.weights)
-    columns = [block.columns[name][used] for name in names]
+def _batch_scores(
+    design: Design, evaluator: Evaluator, names: tuple[str, ...], batch: Batch
+) -> list[_Scores]:
+    blocks = list(blocks_of(design, (), batch))
+    groupings = _groupings(names, batch, blocks)
+    tables: list[Floats] = []
+    coded, start = [], 0
+    for block in blocks:
+        rows, own = evaluator(block), slice(start, start := start + len(block))
+        working, values = rows.working, scaled_residuals(rows)
+        if working.weights is not None:
+            values = values * np.sqrt(working.weights)
+        tables = tables or [np.zeros((len(working.dense), len(k) or 1)) for k, _g in groupings]
+        for row in np.flatnonzero(evaluator.places < rows.solution.basis.width).tolist():
+            scores = working.dense[row] * values
+            for table, (_keys, group) in zip(tables, groupings, strict=True):
+                np.add.at(table[row], group[own], scores)
+        if working.coded:
+            coded.append(_coded_scores(working.coded, values))
+    return [
+        _checked(keys, table[:, : len(keys)], _summed(len(keys), group, coded))
+        for table, (keys, group) in zip(tables, groupings, strict=True)
+    ]
+
+
+def _groupings(
+    names: tuple[str, ...], batch: Batch, blocks: list[Block]
+) -> list[tuple[Keys, Ints]]:
+    """The clusters of each column, then of both. A row of weight zero adds nothing to the first."""
+    columns, places, used = [batch.columns[name] for name in names], None, None
+    size = sum(map(len, blocks))
+    if not all(block.weights is None or block.weights.all() for block in blocks):
+        used = np.concatenate([np.asarray(block.weights) > 0 for block in blocks])
+    if size < batch.size or used is not None:
+        places = np.concatenate([block.index for block in blocks]) - batch.start
+        places = places if used is None else places[used]
+        columns = [column[places] for column in columns]
     for name, column in zip(names, columns, strict=True):
         if (gaps := is_missing(column)).any():
             message = _(
                 "{name} is missing in row {row}, so that row has no cluster. Fill it in, or fit the"
                 " model without such rows."
             )
-            raise DataError(message.format(name=name, row=block.index[used][gaps][0] + 1))
-    dense, coded = (working.dense * values)[:, used], None
-    if working.coded:
-        from scipy.sparse import csr_array, hstack
-
-        starts = np.arange(len(block) + 1)
-        parts: list[Any] = [
-            ((one.scaled(values), one.cell, starts), (len(block), one.part.cells))
-            for one in working.coded
-        ]
-        coded = hstack([csr_array(*part) for part in parts], format="csr")[used]
-    groupings = [[column] for column in columns] + [columns] * (len(columns) > 1)
-    return [_summed(*grouped(each, dense.shape[1]), dense, coded) for each in groupings]
+            first = gaps.argmax() if places is None else places[gaps.argmax()]
+            raise DataError(message.format(name=name, row=batch.start + first + 1))
+    ways = [[column] for column in columns]
+    if len(columns) > 1:
+        ways.append(columns)
+    found = [grouped(way, len(columns[0])) for way in ways]
+    if used is not None:
+        for i, (keys, group) in enumerate(found):
+            found[i] = keys, np.zeros(size, np.intp)
+            found[i][1][used] = group
+    return found
 
 
-def _summed(distinct: Keys, group: Ints, dense: Floats, coded: Any) -> _Scores:
-    sums = np.array([np.bincount(group, row) for row in dense], np.float64)
-    if coded is not None:
-        from scipy.sparse import csr_array
+def _coded_scores(coded: list[Coded], values: Floats) -> Any:
+    from scipy.sparse import csr_array, hstack
 
-        places = group, np.arange(len(group))
-        coded = csr_array((np.ones(len(group)), places), (len(distinct), len(group))) @ coded
-    if sums.size + (0 if coded is None else coded.nnz) > MOST_SUMS:
+    starts = np.arange(len(values) + 1)
+    parts: list[Any] = [
+        ((one.scaled(values), one.cell, starts), (len(values), one.part.cells)) for one in coded
+    ]
+    return hstack([csr_array(*part) for part in parts], format="csr")
+
+
+def _summed(count: int, group: Ints, parts: list[Any]) -> Any:
+    """The rows of some sparse matrices, stacked and added by group. None if there are none."""
+    if not parts:
+        return None
+    from scipy.sparse import csr_array, vstack
+
+    places = group, np.arange(len(group))
+    members = csr_array((np.ones(len(group)), places), (count or 1, len(group)))
+    return (members @ vstack(parts, format="csr"))[:count]
+
+
+def _checked(keys: Keys, dense: Floats, coded: Any) -> _Scores:
+    if dense.size + (0 if coded is None else coded.nnz) > MOST_SUMS:
         message = _(
             "There are so many clusters that their sums would pass the limit of {limit} numbers."
             ' Use larger clusters, or vcov="HC1" if nearly every row is its own.'
         )
         raise ModelError(message.format(limit=MOST_SUMS))
-    return _Scores(distinct, sums, coded)
+    return _Scores(keys, dense, coded)
 
 
 def _merge(first: list[_Scores], second: list[_Scores]) -> list[_Scores]:
     merged = []
     for a, b in zip(first, second, strict=True):
-        coded = None
-        if a.coded is not None:
-            from scipy.sparse import vstack
-
-            coded = vstack([a.coded, b.coded], format="csr")
-        groups = np.unique(np.append(a.keys, b.keys), return_inverse=True)
-        merged.append(_summed(*groups, np.hstack([a.dense, b.dense]), coded))
+        keys, group = distinct(np.append(a.keys, b.keys))
+        dense = np.zeros((len(a.dense), len(keys)))
+        for total, one, other in zip(dense, a.dense, b.dense, strict=True):
+            total[group[: len(one)]] = one
+            np.add.at(total, group[len(one) :], other)
+        coded = _summed(len(keys), group, [] if a.coded is None else [a.coded, b.coded])
+        merged.append(_checked(keys, dense, coded))
     return merged

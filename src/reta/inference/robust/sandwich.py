@@ -189,14 +189,31 @@ def _run(lags: int, rows: Rows) -> _Run:
         scores = scores[:, weights > 0]
     size = scores.shape[1]
     reach = min(lags, size)  # every longer window adds only the run's whole total
-    steps = np.zeros((len(scores), size + reach))  # a row enters the window, and later leaves it
-    steps[:, :size] = scores
-    steps[:, reach + 1 :] -= scores[:, :-1]
-    inside = products.gram_of(np.cumsum(steps, 1, out=steps))
+    inside = products.gram_of(_window_sums(scores, reach + 1))
     if lags > reach:
         whole = scores.sum(1)
         inside += (lags - reach) * np.outer(whole, whole)
     return _Run(inside, scores[:, :reach].copy(), scores[:, size - reach :].copy())
+
+
+def _window_sums(scores: Floats, window: int) -> Floats:
+    """The total of every window that holds a row, by doubling: NumPy's running sums are slow."""
+    sums, length = scores, 1
+    for bit in f"{window:b}"[1:]:
+        sums, length = _overlapped(sums, sums, length), 2 * length
+        if bit == "1":
+            sums, length = _overlapped(scores, sums, 1), length + 1
+    return sums
+
+
+def _overlapped(first: Floats, second: Floats, shift: int) -> Floats:
+    """The sum of the two, with `second` moved `shift` places on."""
+    size = first.shape[1]
+    both = np.empty((len(first), shift + second.shape[1]))
+    both[:, :shift] = first[:, :shift]
+    np.add(first[:, shift:], second[:, : size - shift], out=both[:, shift:size])
+    both[:, size:] = second[:, size - shift :]
+    return both
 
 
 def _joined(lags: int, a: _Run, b: _Run) -> _Run:
