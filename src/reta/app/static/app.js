@@ -228,7 +228,10 @@ document.addEventListener("change", ({ target }) => {
   } else if (target.form && "live" in target.form.dataset) target.form.requestSubmit();
 });
 document.addEventListener("input", ({ target }) => keepDraft(target.form));
-document.addEventListener("toggle", () => { makeReachable(); loadParts(); }, true);
+document.addEventListener("toggle", ({ target }) => {
+  makeReachable();
+  if (target.querySelector("[data-load]")) loadParts();
+}, true);
 
 // A file may be dropped, or a table pasted, anywhere on the first screen.
 document.addEventListener("dragover", (event) => {

@@ -127,7 +127,7 @@ def means(analysis: PageAnalysis, found: Values, narrow: bool) -> None:
     result = model.means(**asked, **shared)
     found["answer"], found["pairs"] = markup(result, narrow), ""
     if len(result.pairs):
-        found["pairs"] = markup(result.comparisons)
+        found["pairs"] = markup(result.comparisons())
     if asked["of"] in analysis.data.numbers:
         with suppress(ModelError):
             found["trend"] = markup(model.trend(asked["of"], asked["by"], **shared), narrow)

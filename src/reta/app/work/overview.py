@@ -36,7 +36,11 @@ def overview(analysis: PageAnalysis) -> dict[str, Any]:
         "page": page,
         "pages": pages,
         "questions": shown_questions(analysis),
-        "how_read": markup(data.description(of_file=True).how_read()),
+        "marked": {(at, name): "corrected" for at, name, _text in analysis.table.corrections}
+        | {(each.row, each.column): "doubted" for each in data.questions},
+        "how_read": markup(data.description(of_file=True).how_read()).replace(
+            "<data>", analysis.table.name
+        ),
         "column": column if column in frame.columns else None,
         "row": row if row <= frame.height + 1 else 0,
         "value": "",
