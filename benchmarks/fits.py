@@ -4,7 +4,8 @@ Each peer gets the input it is quickest with, unless the row names one. scikit-l
 the coefficients. The number compared is the coefficient of x1.
 """
 
-import numpy as np
+import os
+
 import polars as pl
 import polars_ds as pds
 import pyfixest
@@ -22,7 +23,7 @@ def ours(formula, data, **options):
     return lambda: reta.lm(formula, data, **options).summary().coefficients[1, 0]
 
 
-def peers(frame, formula, given=None):
+def peers(frame, formula, given, is_long):
     names, pandas = predictors(frame), frame.to_pandas()
     weights = "w" if "w" in frame.columns else None
     has_gaps = frame.null_count().sum_horizontal().item() > 0
@@ -54,10 +55,11 @@ def peers(frame, formula, given=None):
         return (fit.params["x1"], fit.bse, fit.pvalues, fit.rsquared)[0]
 
     is_plain = formula == formula_of(frame) and all(t.is_numeric() for t in frame.dtypes)
+    quickest = {"polars-ds": polars_ds, "scikit-learn": scikit_learn} if is_plain else {}
+    if is_long and not os.environ.get("EVERY_PEER"):
+        return quickest
     r.load(frame)
-    return {
-        "polars-ds": polars_ds if is_plain else None,
-        "scikit-learn": scikit_learn if is_plain else None,
+    return quickest | {
         "statsmodels": statsmodels,
         "pyfixest": lambda: pyfixest.feols(formula, pandas, weights=weights).tidy().iloc[1, 0],
         "R lm": r.timed(f"coef(summary(lm({formula}, d{', weights = w' * bool(weights)})))[2, 1]"),
@@ -67,44 +69,57 @@ def peers(frame, formula, given=None):
     }
 
 
-def case(name, frame, formula=None, given=None, tolerance=1e-6):
+def case(name, frame, formula=None, given=None, tolerance=1e-6, is_long=False):
+    """A long case meets only the two quickest peers, unless EVERY_PEER is set."""
     formula = formula or formula_of(frame)
     options = {"weights": "w"} if "w" in frame.columns else {}
     work = ours(formula, frame if given is None else given, **options)
-    race(name, work, peers(frame, formula, given), tolerance)
+    race(name, work, peers(frame, formula, given, is_long), tolerance)
+
+
+def absorbed(rows, **levels):
+    frame = with_factors(numbers(rows, 2), **levels)
+    formula = f"y ~ x1 + x2 | {' + '.join(levels)}"
+    pandas, name = frame.to_pandas(), f"2M, absorbing {' and '.join(map(str, levels.values()))}"
+    r.load(frame)
+    others = {
+        "fixest": r.timed(f"feols({formula}, d, vcov = 'iid')$coeftable[1, 1]"),
+        "pyfixest": lambda: pyfixest.feols(formula, pandas, vcov="iid").tidy().iloc[0, 0],
+    }
+    race(name, lambda: reta.lm(formula, frame).summary().coefficients[0, 0], others)
+    if sum(levels.values()) < 10_000:
+        listed = ours(formula.replace("|", "+"), frame)
+        race("The same with +, every level listed", listed, {"fixest": others["fixest"]})
 
 
 def main():
     heading()
-    factors = with_factors(numbers(500_000, 3), state=27, city=200)
-    large = {"10M × 1": (10_000_000, 1), "2M × 10": (2_000_000, 10), "100k × 200": (100_000, 200)}
-    for name in [*large, "500k, factors of 27 and 200"]:
-        frame = numbers(*large[name]) if name in large else factors
+    for name, size in {"8M × 1": (8_000_000, 1), "1.5M × 12": (1_500_000, 12)}.items():
+        frame = numbers(*size)
         case(name, frame)
-        case(f"{name}, pandas", frame, given=frame.to_pandas())
-        case(f"{name}, missing values", with_gaps(frame, 0.1 / frame.width))
-        case(f"{name}, weights", with_weights(frame))
+        case(f"{name}, pandas", frame, given=frame.to_pandas(), is_long=True)
+        case(f"{name}, missing values", with_gaps(frame, 0.1 / frame.width), is_long=True)
+        case(f"{name}, weights", with_weights(frame), is_long=True)
+    case("1.5M × 12, R² near 1", numbers(1_500_000, 12, noise=1e-4), is_long=True)
+    ill = numbers(1_500_000, 12, 1 - 1e-8)
+    case("1.5M × 12, ill-conditioned", ill, tolerance=1e-3, is_long=True)
+    case("400k × 50", numbers(400_000, 50))
+    case("120k × 160", frame := numbers(120_000, 160))
+    case("120k × 160, missing values", with_gaps(frame, 0.1 / frame.width), is_long=True)
+    case("500k, factors of 27 and 200", with_factors(numbers(500_000, 3), state=27, city=200))
+    absorbed(2_000_000, city=5570)
+    absorbed(2_000_000, firm=100_000, year=12)
+    absorbed(2_000_000, firm=1_000_000, year=12)
 
-    r.load(factors)
-    absorbed = r.timed("feols(y ~ x1 + x2 + x3 | state + city, d, vcov = 'iid')$coeftable[1, 1]")
-    race("500k, the factors absorbed", ours(formula_of(factors), factors), {"fixest": absorbed})
-    case("2M × 10, ill-conditioned", numbers(2_000_000, 10, 1 - 1e-8), tolerance=1e-3)
-    case("2M × 10, correlated at 0.9", numbers(2_000_000, 10, 0.9))
-    case("2M × 10, R² near 1", numbers(2_000_000, 10, noise=1e-4))
     frame = numbers(5_000_000, 4)
     narrow = frame.with_columns(pl.col("x1", "x2").cast(pl.Float32), pl.col("x3").cast(pl.Int32))
-    case("5M × 4, float32 and integers", narrow)
-    case("5M × 4, dict", frame, given={column.name: column.to_numpy() for column in frame})
+    case("5M × 4, float32 and integers", narrow, is_long=True)
+    arrays = {column.name: column.to_numpy() for column in frame}
+    case("5M × 4, dict", frame, given=arrays, is_long=True)
     mixed = with_factors(numbers(1_000_000, 2), g=5)
     mixed = mixed.cast({"g": pl.Enum(mixed["g"].unique().sort())})
     case("1M, categorical interaction", mixed, "y ~ x1 * g + x2")
-    for rows in (156, 100_000):
-        frame = numbers(rows, 1 if rows < 200 else 5)
-        case(f"{rows} rows", frame)
-        case(f"{rows} rows, pandas", frame, given=frame.to_pandas())
-    frame = numbers(156, 1)
-    race(
-        "156 rows, coefficients and errors only",
-        lambda: np.asarray((m := reta.lm("y ~ x1", frame)).se).size and m.coef[1],
-        peers(frame, "y ~ x1"),
-    )
+    for rows, width in [(100_000, 5), (5000, 5), (156, 1)]:
+        frame = numbers(rows, width)
+        case(f"{rows} × {width}", frame)
+        case(f"{rows} × {width}, pandas", frame, given=frame.to_pandas())
