@@ -1,4 +1,4 @@
-import string
+import re
 
 import pytest
 from babel.messages.extract import extract_from_dir
@@ -30,7 +30,8 @@ def translated():
 
 
 def placeholders(text):
-    return {field for _, field, _, _ in string.Formatter().parse(text) if field}
+    """A dict in an example, as in {"g": "sum"}, is none."""
+    return set(re.findall(r"\{(\w+)(?:[!:][^{}\s]*)?\}", text))
 
 
 def test_every_message_is_translated(spoken):
@@ -48,6 +49,47 @@ def test_translations_keep_their_placeholders():
     for message in translated().values():
         for english, other in zip(forms(message.id), forms(message.string), strict=True):
             assert placeholders(english) == placeholders(other), english
+
+
+def test_a_message_has_one_translation():
+    seen = {}
+    for path in (ROOT / "translations" / "pt_BR").glob("*.po"):
+        with path.open("rb") as file:
+            for m in filter(lambda m: m.id, read_po(file)):
+                assert seen.setdefault((m.context, m.id), m.string) == m.string, (path.name, m.id)
+
+
+@pytest.mark.parametrize(
+    ("term", "rivals"),
+    [
+        ("variável explicativa", r"preditor\w*|variáve\w+ independentes?"),
+        ("predição", r"previs(ão|ões)|prevê|prever"),
+        ("pressuposto", r"suposiç\w+|premissas?"),
+        ("desvio-padrão residual", r"erro-padrão (residual|dos resíduos)|desvio padrão"),
+        ("erro-padrão", r"erros? padrão"),
+        ("valor-p", r"p-valor\w*|valor p"),
+        ("valor atípico", r"outliers?|discrepantes?"),
+        ("valor ausente", r"faltantes?"),
+        ("intervalo de confiança de 95%", r"intervalos? de %? de confiança"),
+        ("GL", r"(?-i:gl)"),
+    ],
+)
+def test_each_thing_has_one_name_in_portuguese(term, rivals):
+    texts = (text for message in translated().values() for text in forms(message.string))
+    found = [t for t in texts if re.search(rf"\b({rivals})\b", re.sub(r"\{.*?\}", "", t), re.I)]
+    assert found == [], f"Write {term}."
+
+
+def test_a_row_of_data_is_an_observation(spoken):
+    """A `linha` is a line of a file, a sheet, a matrix or a printed table."""
+    of_data = ("design/", "formula/", "inference/", "plots/", "prose/check/", "solve/")
+    assert [
+        text
+        for key, message in translated().items()
+        if spoken.get(key, "").startswith(of_data)
+        for text in forms(message.string)
+        if re.search(r"\blinhas?\b", text, re.I)
+    ] == []
 
 
 def test_zero_takes_the_plural_in_portuguese():
