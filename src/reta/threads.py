@@ -4,7 +4,7 @@ import os
 import threading
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache
@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from reta.messages import RetaError, _
+from reta.messages.progress import Progress
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -101,7 +102,15 @@ def _cores() -> int:
 
 
 def ordered_map(task: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
-    """`map`, threaded, with only a few items in flight so that memory stays bounded."""
+    """`map`, threaded, with only a few items in flight so that memory stays bounded.
+
+    Items that can be counted show their progress. A stream shows its own.
+    """
+    results = _threaded(task, items)
+    return Progress().over(results, len(items)) if isinstance(items, Sized) else results
+
+
+def _threaded(task: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
     from concurrent.futures import Future, ThreadPoolExecutor
 
     cores = _cores()

@@ -10,6 +10,7 @@ import polars as pl
 from reta.data.memory import MemorySource
 from reta.data.source import Source
 from reta.messages import ReadError, _
+from reta.messages.progress import Progress
 
 if TYPE_CHECKING:
     from reta.reader.reading import FileTable
@@ -29,7 +30,8 @@ def file_source(path: Any, options: Mapping[str, Any], wanted: Wanted) -> Source
         file = Path(path)
         is_large = os.path.isfile(file) and file.stat().st_size > _SMALL_FILE  # noqa: PTH113
         stamp = _stamp(file) if is_large else None
-        opened = open_files(path, chosen, wanted if is_large else None)
+        with Progress():
+            opened = open_files(path, chosen, wanted if is_large else None)
     if not isinstance(opened, FileTable):
         from reta.data.stream import StreamSource
 

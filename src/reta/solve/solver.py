@@ -10,6 +10,7 @@ from reta.data.columns import Floats
 from reta.design.refusals import no_rows
 from reta.design.sample import Sample
 from reta.messages import DataError, _
+from reta.messages.progress import Progress
 from reta.solve import products
 from reta.solve.absorption import Absorption, absorb
 from reta.solve.attempt import FEW_VALUES, MANY_VALUES, Attempt
@@ -31,7 +32,8 @@ def solve(sample: Sample) -> Solution:
         return _solve(sample)
     levels = (len(part.columns) for part in sample.design.parts if part.has_indicators)
     if width - max(levels, default=0) > _WIDE:
-        return _solve(sample)
+        with Progress():  # the factorisation can outlast the passes
+            return _solve(sample)
     with single_threaded_blas():  # its idle threads would spin through the next pass
         return _solve(sample)
 

@@ -65,13 +65,13 @@ def _computed(whole: Any, jobs: list[Any]) -> Any:
     """The value of `whole`, showing what share of the `jobs` behind it is done."""
     with Progress() as progress:
 
-        def count() -> None:
-            progress.share = (progress.share or 0) + 1 / len(jobs)
+        def count(is_job: bool = True) -> None:
+            progress.share = (progress.share or 0) + is_job / len(jobs)
 
         client = getattr(get_scheduler(), "__self__", None)
         if client is None:
             keys = {job.key for job in jobs}
-            after = None, None, None, lambda key, *_state: key in keys and count(), None
+            after = None, None, None, lambda key, *_state: count(key in keys), None
             return whole.compute(callbacks=[after])
         from distributed import as_completed
 

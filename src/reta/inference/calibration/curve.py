@@ -69,7 +69,8 @@ class CalibrationCurve:
 
     def at(self, x: Floats) -> tuple[Floats, Floats]:
         """The signal, and its variance over σ². NaN where the model is undefined."""
-        return _evaluated(self.grid, self.x, x)
+        signal, variance = _evaluated(self.grid, self.x, x.ravel())
+        return signal.reshape(x.shape), variance.reshape(x.shape)
 
     def inverse(self, signal: Floats) -> Floats:
         """NaN for a signal that the stretch never reaches."""
@@ -119,7 +120,11 @@ def _evaluated(grid: ReferenceGrid, name: Name, x: Floats) -> tuple[Floats, Floa
 
 
 def _bisected(holds: Callable[[Floats], Mask], fails_at: Floats, holds_at: Floats) -> Floats:
-    for _halving in range(54):
-        middle = fails_at + (holds_at - fails_at) / 2
-        fails_at, holds_at = np.where(holds(middle), [fails_at, middle], [middle, holds_at])
+    """`holds` takes a row of points for each cut. A few readings get several halvings in a call."""
+    halvings = 6 if len(fails_at) <= 20 else 3 if len(fails_at) <= 200 else 1
+    shares, each = np.arange(1, 2**halvings)[:, None] / 2**halvings, np.arange(len(fails_at))
+    for _call in range(54 // halvings):
+        cuts = fails_at + (holds_at - fails_at) * shares
+        first = np.vstack([holds(cuts), np.ones(len(each), np.bool_)]).argmax(0)
+        fails_at, holds_at = np.vstack([fails_at, cuts, holds_at])[[first, first + 1], each]
     return holds_at

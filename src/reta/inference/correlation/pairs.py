@@ -85,7 +85,7 @@ class _Moments:
         )
         values -= origin
         values[absent] = 0
-        return cls._of_centred(origin, values, (~absent).T.astype(np.float64))
+        return cls._of_centred(origin, values, absent)
 
     @classmethod
     def of_whole(cls, rows: Sequence[Floats] | Floats, room: Floats) -> "_Moments":
@@ -96,7 +96,7 @@ class _Moments:
         return cls._of_centred(origin, room, None)
 
     @classmethod
-    def _of_centred(cls, origin: Floats, centred: Floats, marks: Floats | None) -> "_Moments":
+    def _of_centred(cls, origin: Floats, centred: Floats, absent: Mask | None) -> "_Moments":
         unit = np.ones_like(origin)
         with np.errstate(all="ignore"):
             products = gram_of(centred)
@@ -105,12 +105,15 @@ class _Moments:
             unit = np.ldexp(1.0, np.frexp(np.maximum(largest, 1e-300))[1] - 1)
             centred /= unit
             products = gram_of(centred)
-        if marks is None:
+        if absent is None:
             n, sums = np.array([[centred.shape[1]]], np.float64), centred.sum(1, keepdims=True)
             raw = products.diagonal()[:, None]
         else:
-            n, sums = marks.T @ marks, centred @ marks
-            raw = np.square(centred, out=centred) @ marks
+            has_gaps = absent.any(1)  # the other variables share one row of marks
+            marks = np.vstack([np.ones(absent.shape[1]), ~absent[has_gaps]])
+            own = has_gaps.cumsum() * has_gaps
+            n, sums = (marks @ marks.T)[np.ix_(own, own)], (centred @ marks.T)[:, own]
+            raw = (np.square(centred, out=centred) @ marks.T)[:, own]
         mean = sums / np.maximum(n, 1)
         squares = raw - sums * mean
         squares[squares <= 1e-14 * raw] = 0

@@ -13,7 +13,7 @@ from reta.data.columns import Factor, Floats
 from reta.fit import Fit
 from reta.formula.syntax import columns_of
 from reta.inference.distributions import f_p_value
-from reta.inference.groups import Keys, keys_of
+from reta.inference.groups import Keys, distinct, keys_of
 from reta.inference.hypotheses.sequential import TermTests
 from reta.inference.sampling import sample_rows
 from reta.inference.variants import variant, with_factors
@@ -35,18 +35,20 @@ class _Settings:
 
 
 def _pooled(keys: Keys, weights: Floats, means: Floats, within: float = 0.0) -> _Settings:
-    distinct, first, group = np.unique(keys, return_index=True, return_inverse=True)
-    if len(distinct) > MOST_SETTINGS:
+    keys, group = distinct(keys)
+    if len(keys) > MOST_SETTINGS:
         message = _(
             "The predictors take more than {limit} different combinations of values, which is the"
             " limit for the lack-of-fit test. check() tests the model's shape at any size."
         )
         raise ModelError(message.format(limit=MOST_SETTINGS))
-    gaps = means - means[first][group]  # exactly zero among equal values
+    one_of_each = np.empty(len(keys))
+    one_of_each[group] = means
+    gaps = means - one_of_each[group]  # exactly zero among equal values
     totals = np.bincount(group, weights).astype(np.float64)
     shifts = np.bincount(group, weights * gaps) / totals
     within += float(weights @ (gaps - shifts[group]) ** 2)
-    return _Settings(distinct, totals, means[first] + shifts, within)
+    return _Settings(keys, totals, one_of_each + shifts, within)
 
 
 def _settings(names: tuple[str, ...], scale: float, rows: Rows) -> _Settings:
