@@ -6,6 +6,7 @@ a row marked "+ fit" includes the fit on every side. The others start from a fit
 
 import io
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import matplotlib as mpl
@@ -19,7 +20,7 @@ from statsmodels.stats import diagnostic, stattools
 import reta
 from benchmarks import r
 from benchmarks.tables import formula_of, numbers, with_factors
-from benchmarks.timing import heading, race
+from benchmarks.timing import best, heading, race
 
 FORMULA = "y ~ x1 + x2 + x3 + g"
 
@@ -47,7 +48,9 @@ def their_checks(fit):
 
 def table(rows):
     frame = with_factors(numbers(rows, 3, 0.3), g=4)
-    return frame.with_columns(with_factors(frame, a=2, c=40)["c"], k=frame["x1"].round())
+    dose = np.random.default_rng(4).integers(0, 5, rows) * 25.0
+    y = pl.col("y") + dose / 30 - dose**2 / 4000
+    return frame.with_columns(with_factors(frame, a=2, c=40)["c"], k=dose, y=y)
 
 
 def calls(frame):
@@ -189,6 +192,14 @@ def calls(frame):
     yield "compare", lambda: text(reta.compare(small, m)), None, None
     yield "explain", lambda: text(m.explain()), None, None
     yield "by_hand", lambda: text(m.by_hand()), None, None
+    yield from experiments(frame)
+    yield "validate, ten folds", lambda: text(m.validate(10)), None, None
+    yield (
+        "validate, leave-one-out",
+        lambda: m.validate("loo").rmse,
+        "sqrt(mean(rstandard(m, type = 'predictive')^2))",
+        lambda: np.mean(s.get_influence().resid_press ** 2) ** 0.5,
+    )
     can_draw = frame.height <= 100_000  # R takes minutes to draw more points
     yield (
         "plot, scatter",
@@ -218,16 +229,95 @@ def calls(frame):
     )
     with tempfile.TemporaryDirectory() as folder:
         yield "report", lambda: text(m.report(Path(folder, "a.html"))), None, None
+        if frame.height <= 100_000:  # R saves the rows too
+            file = Path(folder, "a.reta")
+            yield "save", lambda: text(m.save(file)), "saveRDS(m, f <- tempfile())", None
+            yield "load", lambda: reta.load(file).sigma, "sigma(readRDS(f))", None
+
+
+def experiments(frame):
+    formulas = "y ~ g + factor(k)", "y ~ g * x1", "y ~ g + k + I(k^2)", "y ~ x1"
+    doses, slopes, quadratic, line = (reta.lm(formula, frame) for formula in formulas)
+    models = "md <- lm({}, d); ms <- lm({}, d); mq <- lm({}, d)".format(*formulas)
+    r.timed(f"{models}; loadNamespace('emmeans'); 0", once=True)
+    yield (
+        "means, with pairs",
+        lambda: doses.means("g").pairs["se"][0],
+        "summary(pairs(emmeans::emmeans(md, 'g')))$SE",
+        None,
+    )
+    yield (
+        "slopes",
+        lambda: slopes.slopes("x1", by="g")["se"].max(),
+        "max(summary(emmeans::emtrends(ms, 'g', 'x1'))$SE)",
+        None,
+    )
+    yield (
+        "trend",
+        lambda: text(doses.trend("k")),
+        "quietly(emmeans::contrast(emmeans::emmeans(md, 'k'), 'poly'))",
+        None,
+    )
+    yield (
+        "optimum",
+        lambda: quadratic.optimum("k")["k"][0],
+        "deltaMethod(mq, '-b4 / (2 * b5)', parameterNames = paste0('b', 0:5))$Estimate",
+        None,
+    )
+    yield "calibrate", lambda: text(line.calibrate([4, 5])), None, None
+
+
+def other_inputs(frame, label):
+    """The calls that take data, from each other kind of table, beside what a pandas user has."""
+    pandas, m = frame.to_pandas(), reta.lm(FORMULA, frame)
+    s = smf.ols(FORMULA, pandas).fit()
+    works = {
+        "summary, printed + fit": (
+            lambda data: text(reta.lm(FORMULA, data).summary()),
+            lambda: text(smf.ols(FORMULA, pandas).fit().summary()),
+        ),
+        "predict": (lambda data: m.predict(data)["fit"][0], lambda: s.predict(pandas)[0]),
+        "cor": (lambda data: reta.cor("y ~ x1", data).r, lambda: pandas["y"].corr(pandas["x1"])),
+        "describe": (
+            lambda data: text(reta.describe(data)),
+            lambda: text(pandas.describe(include="all")),
+        ),
+    }
+    tables = {"pandas": pandas, "a dict": {column.name: column.to_numpy() for column in frame}}
+    for name, (ours, theirs) in works.items():
+        peers = {"Python": best(theirs)}
+        for kind, data in tables.items():
+            race(f"{label}, {kind}: {name}", partial(ours, data), peers)
+
+
+def many_clusters(rows, clusters):
+    firms = np.random.default_rng(5).integers(0, clusters, rows)
+    r.load(frame := numbers(rows, 3).with_columns(c=firms))
+    race(
+        f"{rows:,} rows, {clusters:,} clusters: clustered + fit",
+        lambda: reta.lm("y ~ x1 + x2 + x3", frame).summary(cluster="c")["se"][0],
+        {"fixest": r.timed("se(feols(y ~ x1 + x2 + x3, d, cluster = ~c))")},
+    )
 
 
 def main():
     mpl.use("agg")
     heading()
-    for rows, label in {150: "150", 100_000: "100k", 5_000_000: "5M"}.items():
+    for rows, label in {150: "150", 100_000: "100k", 1_000_000: "1M"}.items():
         frame = table(rows)
         r.load(frame)
         for name, ours, in_r, in_python in calls(frame):
             race(f"{label}: {name}", ours, {"R": r.timed(in_r), "Python": in_python})
+        if rows != 100_000:
+            other_inputs(frame, label)
+
+    sums = {"n": 14, "x": 43, "y": 572, "xx": 157.42, "xy": 1697.8, "yy": 23530}
+    race("from_sums, printed", lambda: text(reta.from_sums(**sums).summary()), {})
+    many_clusters(5_000_000, 50)
+    many_clusters(5_000_000, 250_000)
+    frame = numbers(10_000, 2000, 0.3)
+    peers = {"NumPy": lambda: np.corrcoef(frame.to_numpy().T)[0, 1]}
+    race("10k × 2,000: cor", lambda: np.asarray(reta.cor(frame))[0, 1], peers)
 
     frame = numbers(1_000_000, 10)
     m, pandas = reta.lm(formula_of(frame), frame), frame.to_pandas()
@@ -248,7 +338,7 @@ def main():
     race("1M × 10: predict, intervals", lambda: m.predict(frame, "prediction")["upr"][0], peers)
 
     useful = sum(pl.col(f"x{i}") for i in range(1, 11)) / 3
-    frame = numbers(100_000, 40).with_columns(y=useful + numbers(100_000, 1, seed=9)["y"])
+    frame = numbers(10_000, 40).with_columns(y=useful + numbers(10_000, 1, seed=9)["y"])
     r.load(frame)
     step = r.timed("sigma(step(lm(y ~ ., d), trace = 0))", once=True)
-    race("100k × 40: step + fit", lambda: reta.lm("y ~ .", frame).step().sigma, {"R": step})
+    race("10k × 40: step + fit", lambda: reta.lm("y ~ .", frame).step().sigma, {"R": step})

@@ -6,10 +6,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-import reta
-from benchmarks.tables import numbers
+import polars as pl
+
+from benchmarks.tables import numbers, with_factors
 from benchmarks.timing import heading, race
 
+LINE = "CW ~ CL"
 PYTHON = """
 import sys, pandas, statsmodels.formula.api as smf
 from statsmodels.stats.anova import anova_lm
@@ -24,6 +26,26 @@ def process(*arguments):
     return lambda: subprocess.run(arguments, capture_output=True, check=True) and None
 
 
+def table(rows):
+    frame = with_factors(numbers(rows, 2) + 9, g=4).rename({"y": "CW", "x1": "CL", "x2": "FL"})
+    return frame.with_columns(dose=pl.int_range(rows) % 5 * 25)
+
+
+def verbs(file):
+    return {
+        "describe": [],
+        **{verb: [LINE] for verb in ("cor", "check", "explain", "by-hand", "validate")},
+        "compare": [LINE, "CW ~ CL + FL"],
+        "step": ["CW ~ ."],
+        "means": ["CW ~ g"],
+        "trend": ["CW ~ g + factor(dose)", "dose"],
+        "calibrate": [LINE, "-y", "13"],
+        "predict": [LINE, file, "-o", file.with_name("out.csv")],
+        "plot": [LINE, "-o", file.with_name("out.png")],
+        "report": [LINE, "-o", file.with_name("out.html")],
+    }
+
+
 def main():
     heading()
     command = [sys.executable, "-m", "reta"]
@@ -31,25 +53,16 @@ def main():
     race("reta --help", process(*command, "--help"), {})
     floor = process(sys.executable, "-c", "import numpy, polars, scipy.special")
     race("Importing numpy, polars and scipy.special", floor, {})
-    tables = {"200": reta.example("crabs")}
-    for label, rows in {"100k": 100_000, "1M": 1_000_000, "5M": 5_000_000}.items():
-        tables[label] = (numbers(rows, 2) + 9).rename({"y": "CW", "x1": "CL", "x2": "FL"})
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "data.csv")
-        for label, frame in tables.items():
-            frame.write_csv(file, separator=";", decimal_comma=True, float_precision=4)
+        for label, rows in {"200": 200, "1M": 1_000_000}.items():
+            table(rows).write_csv(file, separator=";", decimal_comma=True, float_precision=4)
             peers = {
                 "pandas + statsmodels": process(sys.executable, "-c", PYTHON, file),
                 "R": process("Rscript", "-e", R, file) if shutil.which("Rscript") else None,
             }
-            race(f"{label}: fit", process(*command, "fit", file, "CW ~ CL"), peers)
-            race(f"{label}: describe", process(*command, "describe", file), {})
-            verbs = {verb: [] for verb in ("cor", "check", "explain", "by-hand")}
-            verbs["compare"] = ["CW ~ CL + FL"]
-            verbs["predict"] = [file, "-o", Path(folder, "out.csv")]
-            verbs["plot"] = ["-o", Path(folder, "out.png")]
-            verbs["report"] = ["-o", Path(folder, "out.html")]
-            for verb, more in verbs.items():
-                race(f"{label}: {verb}", process(*command, verb, file, "CW ~ CL", *more), {})
+            race(f"{label}: fit", process(*command, "fit", file, LINE), peers)
+            for verb, more in verbs(file).items():
+                race(f"{label}: {verb}", process(*command, verb, file, *more), {})
             size = Path(folder, "out.html").stat().st_size
             print(f"| {label}: the report's size | {size / 1e6:.2f} MB | | | |")

@@ -1,6 +1,7 @@
 """Files larger than memory, thousands of levels, and the memory they take.
 
-It needs Linux, to read anonymous memory, and 10 GB of temporary disk.
+It needs Linux, to read anonymous memory, and 2 GB of temporary disk. The Parquet files past the
+first two are links to those, and all are in the system's cache, so the disk is not timed.
 """
 
 import multiprocessing
@@ -123,10 +124,12 @@ def main():
             "500,000 rows, 27 and 200 levels", partial(in_memory, 500_000, 3, {"a": 27, "b": 200})
         )
         watch("2,000,000 rows, 27 states and 5,570 municipalities", municipalities)
-        for i in range(20):
-            numbers(5_000_000, 10, seed=i).write_parquet(Path(folder, f"{i:02}.parquet"))
-            if i + 1 in (2, 6, 20):
+        paths = [Path(folder, f"{i:02}.parquet") for i in range(20)]
+        for i, path in enumerate(paths):
+            if i < 2:
+                numbers(5_000_000, 10, seed=i).write_parquet(path)
                 os.sync()
-                for file in Path(folder).glob("*.parquet"):
-                    file.read_bytes()  # into the system's cache, so that the disk is not timed
+            else:
+                path.hardlink_to(paths[i % 2])
+            if i + 1 in (2, 6, 20):
                 watch(f"{5 * (i + 1)}M × 10, Parquet", partial(on_disk, f"{folder}/*.parquet"))

@@ -10,10 +10,11 @@ while (length(.line <- readLines(.input, 1))) {
   .times <- numeric()
   repeat {
     .start <- Sys.time()
-    .answer <- eval(.code)
+    .answer <- try(eval(.code))
+    if (inherits(.answer, "try-error")) { .times <- NaN; break }
     .times <- c(.times, as.numeric(Sys.time() - .start, units = "secs"))
     if (startsWith(.line, "!") || length(.times) == 300 ||
-        sum(.times) > (if (length(.times) < 3) 2 else 0.5)) break
+        sum(.times) > (if (length(.times) < 3) 1 else 0.15)) break
   }
   cat(sprintf("%.9g %.17g\n", min(.times), if (is.numeric(.answer)) .answer[[1]] else NaN))
   flush(stdout())

@@ -18,11 +18,13 @@ def _process():
 
 
 def timed(code, once=False):
-    """The least time of `code` and its first number, or None where R is not installed."""
+    """The least time of `code` and its first number, or None where R cannot run it."""
     if (process := _process()) is None or code is None:
         return None
     print("!" if once else "?", code, file=process.stdin)
     seconds, answer = map(float, process.stdout.readline().replace("NA", "nan").split())
+    if math.isnan(seconds):
+        return None
     return seconds, None if math.isnan(answer) else answer
 
 

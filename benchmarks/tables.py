@@ -8,7 +8,7 @@ def numbers(rows, width, correlation=0.0, noise=1.0, seed=0):
     rng = np.random.default_rng(seed)
     common = rng.normal(size=rows) * correlation**0.5
     columns = {
-        f"x{i}": i + common + rng.normal(size=rows) * (1 - correlation) ** 0.5
+        f"x{i}": i + common + rng.gamma(2, 0.7, rows) * (1 - correlation) ** 0.5
         for i in range(1, width + 1)
     }
     y = sum(columns.values()) / width**0.5 + noise * rng.normal(size=rows)

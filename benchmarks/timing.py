@@ -5,10 +5,10 @@ import math
 import time
 
 
-def best(work, budget=0.5):
-    """The least time of several runs, and the answer. Slow work is run only once or twice."""
+def best(work, budget=0.15):
+    """The least time of several runs, and the answer. Work of over a second is run once."""
     times = []
-    while sum(times) < budget * (4 if len(times) < 3 else 1) and len(times) < 300:
+    while sum(times) < (1 if len(times) < 3 else budget) and len(times) < 300:
         start = time.perf_counter()
         answer = work()
         times.append(time.perf_counter() - start)
