@@ -1,8 +1,11 @@
 import warnings
 
 import pytest
+from browsing import browser, visit
 
 import reta
+
+__all__ = ["browser", "visit"]
 
 
 @pytest.fixture(autouse=True)

@@ -16,8 +16,9 @@ from reta.report.subject import Subject
 
 def conclusion(subject: Subject, analyses: Sequence[Analysis] = ()) -> list[Block]:
     """Its colour is the check's: a problem, something to look at, or nothing found."""
-    if "diagnostics" not in subject.sections:
-        return [Callout(finding(subject, analyses))]
+    if "diagnostics" not in subject.own_sections:
+        unchecked = Paragraph(_("The model's assumptions were not checked."))
+        return [Callout([*finding(subject, analyses), unchecked])]
     return [Callout([*finding(subject, analyses), *verdict(subject)], subject.check.status)]
 
 

@@ -21,6 +21,7 @@ from reta.kinds.absorbed import AbsorbedKind
 from reta.kinds.errors import ErrorModel, error_model
 from reta.kinds.linear import LinearKind
 from reta.kinds.strata import StrataKind
+from reta.kinds.sums import SumsKind
 from reta.prose.check.result import Check
 from reta.prose.explain.options import ExplainOptions
 from reta.report.calls import MethodCall
@@ -32,8 +33,6 @@ from reta.tables.summary import Errors
 
 if TYPE_CHECKING:
     from reta.model.numbers import ModelNumbers
-
-_NEED_ROWS = ("data", "plot", "diagnostics", "next", "code")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +51,6 @@ class Subject:
         *("next", "steps", "code"),
     )
     may_be_experiment: ClassVar[bool] = True
-
-    @property
-    def sections(self) -> list[str]:
-        """A saved model, or one made from sums, lacks those that show rows."""
-        return [key for key in self.own_sections if self.has_rows or key not in _NEED_ROWS]
 
     @property
     def estimate(self) -> Estimate:
@@ -87,10 +81,6 @@ class Subject:
         return self.kind.curve
 
     @property
-    def has_rows(self) -> bool:
-        return isinstance(self.estimate, Fit)
-
-    @property
     def has_residuals(self) -> bool:
         return self.estimate.sigma > 0
 
@@ -108,7 +98,7 @@ class Subject:
     def shows(self, section: str) -> bool:
         """Whether the report has this one of the sections that every default has."""
         is_asked = not self.options.sections.isdisjoint([section, "default", "all"])
-        return is_asked and section in self.sections
+        return is_asked and section in self.own_sections
 
     @cached_property
     def labels(self) -> ColumnLabels:
@@ -163,7 +153,7 @@ class Subject:
         """None unless the report is on an experiment."""
         if self.options.treatment is not None:
             return named_treatments(self.estimate, self.options.treatment)
-        if self.name or self.curve or not (self.has_rows and self.may_be_experiment):
+        if self.name or self.curve or not self.may_be_experiment:
             return []
         return treatments(self.fit, has_strata=self.plots is not None)
 
@@ -269,13 +259,27 @@ class AbsorbedSubject(Subject):
     may_be_experiment = False
 
 
-_SUBJECTS: dict[type, type[Subject]] = {StrataKind: StrataSubject, AbsorbedKind: AbsorbedSubject}
+@dataclass(frozen=True, eq=False)
+class SumsSubject(Subject):
+    """A line made from an exercise's sums, which has no rows to show."""
+
+    own_sections = ("conclusion", "equation", "coefficients", "anova", "steps")
+    may_be_experiment = False
+
+
+_SUBJECTS: dict[type, type[Subject]] = {
+    StrataKind: StrataSubject,
+    AbsorbedKind: AbsorbedSubject,
+    SumsKind: SumsSubject,
+}
 
 
 def subject_of(
     model: ModelNumbers, kind: LinearKind, options: ReportOptions, variable: str, name: str = ""
 ) -> Subject:
-    """A label or an option that does not suit the model is refused here, before any work."""
+    """A saved model, or a label or option that does not suit, is refused before any work."""
     subject = _SUBJECTS.get(type(kind), Subject)(model, kind, options, variable, name)
+    if "data" in subject.own_sections:
+        subject.estimate.with_rows()
     _checked = subject.labels, subject.errors
     return subject

@@ -104,8 +104,8 @@ class Report:
     def keys(self) -> list[str]:
         """The sections, in order: those named, those of the options, and the model's own."""
         first, options = self.subjects[0], self.options
-        own = first.sections
-        wanted, has_code = {*options.sections}, all("code" in s.sections for s in self.subjects)
+        own = first.own_sections
+        wanted, has_code = {*options.sections}, all("code" in s.own_sections for s in self.subjects)
         if "all" in wanted:
             wanted.update(each for each in own if each != "code" or has_code)
         if "default" in wanted:

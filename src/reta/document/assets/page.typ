@@ -13,7 +13,7 @@
   show heading.where(level: 2): set text(size: 12pt)
   show heading.where(level: 3): set text(size: 11pt, weight: "regular", style: "italic")
   // A statistic stays with its value. In Portuguese, a broken compound would get a second hyphen.
-  show regex("\\b(p|r|R²) [=<] −?[0-9][0-9.,]*[0-9]|\\b\\p{L}{2,9}-\\p{L}{1,8}\\b"): box
+  show regex("\\bF\\([0-9]+[,;] [0-9.,]+\\)|\\b(p|r|R²) [=<] −?[0-9][0-9.,]*[0-9]|\\b\\p{L}{2,9}-\\p{L}{1,8}\\b"): box
   if shown-title != none or shown-author != none {
     block(width: 100%, below: 1.4em, inset: (bottom: 0.9em), stroke: (bottom: 0.5pt + faint), {
       if shown-title != none { par(leading: 0.45em, text(size: 20pt, weight: "bold", shown-title)) }
