@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 from report import running
-from report.reading import rows, sections, text_of
+from report.reading import page, rows, sections, text_of
 
 import reta
 from reta.plots import offscreen
@@ -83,7 +83,9 @@ def test_means_are_taken_over_the_doses_tried_so_that_they_agree_with_the_f_test
     model = reta.lm(QUADRATIC, TRIAL)
     found = rows(model.report(tmp_path / "a.md"))
     for level, mean in TRIAL.group_by("variety").agg(pl.mean("y")).rows():
-        assert float(next(row[1] for row in found if row[0] == level)) == pytest.approx(mean, abs=0.01)
+        assert float(next(row[1] for row in found if row[0] == level)) == pytest.approx(
+            mean, abs=0.01
+        )
 
 
 @pytest.mark.parametrize(
@@ -162,6 +164,21 @@ def test_robust_errors_and_the_level_reach_every_sentence_and_table(tmp_path):
     assert "F(1, 46)" not in said and "95%" not in said
 
 
+def test_the_band_and_the_prediction_take_the_robust_errors():
+    model, at = reta.lm("z ~ stand", TRIAL), TRIAL["stand"].min()
+    wanted = model.test(f"(Intercept) + {at} * stand = 0", cluster="farm").table
+    found = model.prediction_table({"stand": at}, "confidence", cluster="farm").table
+    ends = [wanted["lwr"][-1], wanted["upr"][-1]]
+    assert [found["lwr"][0], found["upr"][0]] == pytest.approx(ends)
+    with offscreen():
+        (axes,) = model.plot_fit(cluster="farm").axes
+    paths = [path.vertices for each in axes.collections for path in each.get_paths()]
+    heights = np.concatenate([v[np.isclose(v[:, 0], at), 1] for v in paths])
+    assert [heights.min(), heights.max()] == pytest.approx(ends)
+    with pytest.raises(reta.ModelError, match="no robust form"):
+        model.plot_fit(interval="both", vcov="HC3")
+
+
 def test_a_comparison_takes_the_options_of_its_table_and_of_its_report(tmp_path):
     models = [reta.lm(formula, TRIAL) for formula in ("y ~ stand", "y ~ stand + variety")]
     comparison = reta.compare(*models, intervals=True, labels={"stand": "Plants"})
@@ -176,15 +193,20 @@ def figures(text):
     return [(float(f"{n}e{e or 0}"), 0.5 * 10.0 ** (int(e or 0) - len(d))) for n, d, e in found]
 
 
-def missing(report, printed, *titles):
-    """The numbers in the tables of these sections that a script did not print."""
-    found, lost = figures(printed), []
-    for title in titles:
-        part = report.read_text("utf-8").split(f"## {title}\n")[1].split("\n## ")[0]
-        cells = "\n".join(line for line in part.splitlines() if line.startswith("|"))
-        for value, half in figures(cells.replace("< 0.0001", "").replace("\\", "")):
-            if not any(abs(value - other) <= 1.001 * (half + own) for other, own in found):
-                lost.append((title, value))
+def missing(report, printed):
+    """The numbers in the report's tables that a script did not print, sums of squares apart."""
+    found, lost, title = figures(printed), [], ""
+    for element in page(report):
+        title = element.text if element.tag == "h2" else title
+        if element.tag != "table" or title == "Assumptions":
+            continue
+        for name, *cells in zip(
+            *([c.text_content() for c in row] for row in element.iter("tr")), strict=True
+        ):
+            is_extra = re.search("(?i)sq", name) or (title, name) == ("Calibration", "Std. error")
+            for value, half in [] if is_extra else figures(" ".join(cells).replace("< 0.0001", "")):
+                if not any(abs(value - other) <= 1.001 * (half + own) for other, own in found):
+                    lost.append((title, name, value))
     return lost
 
 
@@ -197,14 +219,10 @@ def reports(tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_the_python_prints_the_reports_tables(reports, name):
     code = re.sub(r"(?ms)^print\(model\w*\.check.*", "", running.scripts(reports[name])["python"])
-    with contextlib.chdir(reports[name].parent), offscreen():
-        with contextlib.redirect_stdout(io.StringIO()) as printed:
-            exec(code, {})
-    assert missing(reports[name], printed.getvalue(), *checked(reports[name])) == []
-
-
-def checked(report):
-    return [title for title in sections(report) if title not in ("Assumptions", "The code")]
+    printed = io.StringIO()
+    with contextlib.chdir(reports[name].parent), contextlib.redirect_stdout(printed):
+        exec(code, {})
+    assert missing(reports[name], printed.getvalue()) == []
 
 
 def test_the_r_prints_the_reports_estimates_and_tests(reports):
@@ -214,4 +232,4 @@ def test_the_r_prints_the_reports_estimates_and_tests(reports):
     for name, report in reports.items():
         running.from_r(report)
         printed = report.with_name("printed.txt").read_text("utf-8")
-        print(name, missing(report, printed, *checked(report)))
+        assert (name, missing(report, printed)) == (name, [])

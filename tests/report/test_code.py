@@ -41,6 +41,8 @@ def reports(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run_in_r(reports):
+    if not running.has_r("car", "emmeans", "multcomp", "multcompView"):
+        pytest.skip("R lacks a package that the scripts use")
     for _model, report in reports.values():
         if "Run the Python code first" in report.read_text(encoding="utf-8"):
             running.in_python(report)

@@ -104,7 +104,7 @@ def test_the_command_predicts_and_names_things_in_the_users_words(command, tmp_p
     given += ["--unit", "faltas=aulas", "--lang", "pt", "-o", path := tmp_path / "a.md"]
     assert command("report", "example:notas", "notas ~ faltas", *given).code == 0
     found = rows(path)
-    assert ["5", "6,1352", "de 5,1734 a 7,0970", "de 1,3591 a 10,9113"] in found  # as in R
+    assert ["5", "6,135", "de 5,173 a 7,097", "de 1,359 a 10,911"] in found  # as in R
     assert {"Intercepto", "faltas (aulas)", "Observações"} <= {row[0] for row in found}
     for said in ("May 2026", "resposta: Nota final", "Desvio-padrão residual", "extrapolação"):
         assert said in text_of(path)

@@ -1,9 +1,9 @@
 """Fitted values and their intervals, for new rows or for the data's own."""
 
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 import polars as pl
@@ -11,6 +11,7 @@ import polars as pl
 from reta.data.columns import Batch, Column, Factor, Floats, Ints, logical
 from reta.data.names import find_column
 from reta.data.source import Source
+from reta.design.block import Block
 from reta.design.design import Design
 from reta.design.observed import Range
 from reta.design.sample import blocks_of
@@ -20,6 +21,8 @@ from reta.formula.evaluate import Knowledge, evaluate, learn
 from reta.formula.syntax import Expr, Name, Number, columns_of
 from reta.formula.values import Misuse, as_factor, days
 from reta.inference.distributions import t_critical
+from reta.inference.robust.sandwich import Sandwich
+from reta.inference.robust_fitted import fitted_errors
 from reta.messages import DataError, ModelError, _, listing, number, warn
 from reta.solve.rows import Evaluator, Rows
 
@@ -55,6 +58,7 @@ class _BatchPredictor:
     is_prediction: bool
     weights: Expr
     learned: Knowledge  # by the weights
+    robust: Callable[[Block], Floats] | None = None  # gives se_fit, in place of sigma
 
     def __call__(self, batch: Batch) -> tuple[pl.DataFrame, _RowNotes]:
         known = columns_as_fitted(self.design, self.spelled, batch)
@@ -69,7 +73,9 @@ class _BatchPredictor:
             else:
                 places = at - batch.start
             results["fit"][places] = rows.predicted()
-            if self.critical is not None:
+            if self.critical is not None and self.robust:
+                results["se_fit"][places] = self.robust(block)
+            elif self.critical is not None:
                 results["se_fit"][places] = self.sigma * np.sqrt(rows.unscaled_variance)
             if not (estimable := rows.estimable()).all():
                 lost = block.index[~estimable]
@@ -156,6 +162,7 @@ def predictions(
     level: float = 0.95,
     weights: Expr | None = None,
     quiet: bool = False,
+    sandwich: Sandwich | None = None,
 ) -> Iterator[pl.DataFrame]:
     """Frames with a row for each row of `new`, null where a predictor is missing.
 
@@ -167,13 +174,15 @@ def predictions(
     if kind == "prediction" and weights is None:
         _warn_of_unit_weight(fit.design.request.weights, quiet)
     weights = weights or Number(1.0)
-    critical = None if kind is None else t_critical(level, fit.df_residual)
+    df = sandwich.df if sandwich else fit.df_residual
+    critical = None if kind is None else t_critical(level, df)
     ranges = {} if quiet or (isinstance(fit, Fit) and new is fit.source) else fit.ranges
     task = _BatchPredictor(
         *(design, fit.evaluator, spelled, ranges, np.nan if kind is None else fit.sigma, critical),
         is_prediction=kind == "prediction",
         weights=weights,
         learned=learn([weights], new),
+        robust=partial(fitted_errors, fit, sandwich=sandwich) if sandwich else None,
     )
     columns = [*spelled.values(), *columns_of(weights)]
     flagged = _RowNotes()

@@ -7,7 +7,7 @@ from reta.estimate import Estimate
 from reta.inference.robust.sandwich import Sandwich
 from reta.kinds.linear import LinearKind
 from reta.kinds.strata import StrataKind
-from reta.messages import _
+from reta.messages import ModelError, _
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,3 +39,18 @@ def error_model(
 
     fit = kind.plain("vcov" if isinstance(kind, StrataKind) else question)
     return ErrorModel(fit, *sandwich_of(fit.with_rows(), vcov, cluster, lags))
+
+
+def interval_sandwich(
+    kind: LinearKind, is_prediction: bool, vcov: str | None, cluster: Any, lags: int | None
+) -> Sandwich | None:
+    """For the interval of a fitted value: None unless robust errors were asked for."""
+    if vcov is None and cluster is None and lags is None:
+        return None
+    if is_prediction:
+        message = _(
+            "A prediction interval takes the errors to have one variance, so it has no robust form."
+            ' Use interval="confidence".'
+        )
+        raise ModelError(message)
+    return error_model(kind, "vcov", vcov, cluster, lags).sandwich

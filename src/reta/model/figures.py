@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from reta.messages import language
 from reta.model.numbers import ModelNumbers
@@ -51,6 +52,9 @@ class ModelFigures(ModelNumbers):
         level: float = 0.95,
         residuals: bool = False,
         intercept: bool = False,
+        vcov: str | None = None,
+        cluster: Any = None,
+        lags: int | None = None,
         labels: Mapping[str, str] | None = None,
         units: Mapping[str, str] | None = None,
         ax: Axes | Sequence[Axes] | None = None,
@@ -62,9 +66,11 @@ class ModelFigures(ModelNumbers):
 
         `interval` is "confidence", "prediction", "both" or None. `residuals` draws each as a
         segment, and `intercept` extends the line to x = 0 and marks it there. `labels` and
-        `units` name the axes, as in `explain`.
+        `units` name the axes, as in `explain`. `vcov`, `cluster` and `lags` give the confidence
+        band the errors of `summary`.
         """
         from reta.equation.labels import ColumnLabels
+        from reta.kinds.errors import interval_sandwich
         from reta.plots.fits import FitOptions
 
         with language(lang):
@@ -72,4 +78,5 @@ class ModelFigures(ModelNumbers):
             options = FitOptions.of(
                 *drawing, ColumnLabels.of(self._kind.typed.column_names, labels, units), predictor
             )
-            return self._kind.plot_fit(options, ax)
+            sandwich = interval_sandwich(self._kind, options.prediction, vcov, cluster, lags)
+            return self._kind.plot_fit(replace(options, sandwich=sandwich), ax)

@@ -77,18 +77,27 @@ class ModelPredictions(ModelNumbers):
         *,
         weights: Any = None,
         back: str | None = None,
+        vcov: str | None = None,
+        cluster: Any = None,
+        lags: int | None = None,
         labels: Mapping[str, str] | None = None,
         units: Mapping[str, str] | None = None,
     ) -> PredictionTable:
-        """A few predictions beside the values they are for, as a table to read or hand in."""
+        """A few predictions beside the values they are for, as a table to read or hand in.
+
+        `vcov`, `cluster` and `lags` give a confidence interval the errors of `summary`.
+        """
         from reta.equation.labels import ColumnLabels
         from reta.inference.new_rows import given_rows
         from reta.inference.prediction import beside, interval_kind, predictions, stacked
+        from reta.kinds.errors import interval_sandwich
         from reta.tables.predictions import PredictionTable
 
         fit, scale, kind = self._estimate, self._prediction_scale(back), interval_kind(interval)
         rows, by_weight = given_rows(fit, at, weights, {})
-        found = (scale.convert(f, kind) for f in predictions(fit, rows, kind, level, by_weight))
+        sandwich = interval_sandwich(self._kind, kind == "prediction", vcov, cluster, lags)
+        frames = predictions(fit, rows, kind, level, by_weight, sandwich=sandwich)
+        found = (scale.convert(f, kind) for f in frames)
         given = [name for name in rows.names if name not in HIDDEN]
         table = stacked(beside(rows.frames(given), found))
         wording = ColumnLabels.of([*dict.fromkeys([*fit.column_names, *given])], labels, units)

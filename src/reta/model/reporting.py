@@ -33,7 +33,7 @@ class ModelReport(ModelNumbers):
         """One section of the report, with no heading, to show or save. It is brief by default.
 
         `name` may also be a piece of one: "finding" and "verdict" of the conclusion, the movable
-        "line", or the "rows" used. The options are those of `report`.
+        "line", the residual "panels", or the "rows" used. The options are those of `report`.
         """
         from reta.report.writing import Report
 

@@ -24,6 +24,7 @@ from reta.inference.plot_data import effects
 from reta.inference.plot_data.cloud import MOST_DOTS, Cloud, Limits, slots
 from reta.inference.plot_data.effects import EffectPanel, Trace
 from reta.inference.plot_data.surface import Surface
+from reta.inference.robust.sandwich import Sandwich
 from reta.messages import ModelError, _
 from reta.plots.layout import FigureLayout, Key, key_inside
 from reta.plots.points import draw_cloud, group_key
@@ -56,6 +57,7 @@ class FitOptions:
     window: tuple[Limits, Limits]
     labels: ColumnLabels
     predictor: str | None  # the one to draw, among several
+    sandwich: Sandwich | None = None  # for a confidence band with robust errors
 
     @classmethod
     def of(
@@ -84,7 +86,8 @@ class FitOptions:
 def fit_plot(fit: Fit, options: FitOptions, ax: Axes | Sequence[Axes] | None) -> Figure:
     intercept, level = options.intercept, options.level
     # A transformed response keeps the picture on the model's scale, where its line is straight.
-    surface = Surface.of(fit, transformed=intercept or not isinstance(fit.formula.response, Name))
+    transformed = intercept or not isinstance(fit.formula.response, Name)
+    surface = Surface.of(fit, transformed, options.sandwich)
     views = effects.views_of(surface, options.predictor)
     is_partial = effects.is_partial(surface, views[0])
     if intercept and (is_partial or views[0].predictor is None or views[0].levels):

@@ -38,7 +38,8 @@ class Analysis:
 
     @property
     def of(self) -> list[str]:
-        return _names(self.call.arguments[0]) if self.call.arguments else []
+        is_named = self.section in OF_TREATMENTS and self.call.arguments
+        return _names(self.call.arguments[0]) if is_named else []
 
 
 def _names(given: Any) -> list[str]:

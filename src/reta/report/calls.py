@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reta.report.scripts.lines import enclosed
+from reta.report.lines import enclosed
 
 
 @dataclass(frozen=True, eq=False)

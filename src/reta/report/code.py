@@ -13,9 +13,9 @@ from reta.report.analyses import Analysis
 from reta.report.calls import MethodCall
 from reta.report.comparison import Candidates
 from reta.report.figures import fit_call
+from reta.report.lines import enclosed, paragraphs
 from reta.report.scripts import python, r, r_analyses
 from reta.report.scripts.datasets import Dataset
-from reta.report.scripts.lines import enclosed, paragraphs
 from reta.report.scripts.r_results import RResults
 from reta.report.subject import Subject
 from reta.report.tabular import prediction_calls
@@ -60,7 +60,9 @@ class Scripts:
         for subject in self.subjects:
             calls = (self._written(subject, call) for call in self._calls(subject))
             lines += [c.code(subject.variable, "print(", ")") for c in calls if c.is_literal]
-        for subject in self.analyses:
+        for subject, own in self.analyses.items():
+            trends = (self._written(subject, e.call) for e in own if e.section == "trend")
+            lines += [c.code(subject.variable, "print(", ".means)") for c in trends if c.is_literal]
             lines += [f"print({subject.checked}.check())", *self._plots(subject)]
         copies = [
             python.copying(d) for d, own in self._tables.items() if own.needs_copy and d.reading

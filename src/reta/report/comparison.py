@@ -11,8 +11,8 @@ from reta.messages import ModelError, RetaError, _, localized
 from reta.report import sections, tabular
 from reta.report.calls import keywords
 from reta.report.data import origin, rows_used
+from reta.report.lines import enclosed
 from reta.report.scripts.datasets import Dataset
-from reta.report.scripts.lines import enclosed
 from reta.report.subject import Subject
 from reta.tables.compare import ModelTable
 from reta.tables.nested import NestedAnova, nested_anova

@@ -47,15 +47,13 @@ def _bands(subject: Subject) -> str:
     options = subject.options
     if options.interval is not None:
         return str(options.interval)
-    if options.errors:
-        return "none"
-    return "both" if options.is_whole("plot") else "confidence"
+    return "both" if options.is_whole("plot") and not options.errors else "confidence"
 
 
 def fit_call(subject: Subject) -> MethodCall:
     options, bands = subject.options, _bands(subject)
     asked = {} if bands == "confidence" else {"interval": bands}
-    return MethodCall("plot_fit", (), asked | options.levelled | options.wording)
+    return MethodCall("plot_fit", (), asked | options.levelled | options.errors | options.wording)
 
 
 def fit_figure(subject: Subject) -> Figure:

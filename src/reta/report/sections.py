@@ -64,15 +64,17 @@ def diagnostics(subject: Subject) -> list[Block]:
     check, model = subject.check, subject.checked
     blocks = [*check.verdict_blocks(), *check.table_blocks()] if is_whole else _doubts(subject)
     blocks = [*map(Paragraph, _basis(subject)), Live(f"{model}.check()", blocks)]
+    drawn = residual_plots(subject, is_whole)
+    return [*blocks, *([Heading(_("The residual plots"), 2)] if drawn and is_whole else []), *drawn]
+
+
+def residual_plots(subject: Subject, is_whole: bool = True) -> list[Block]:
     if not subject.residual_fit.sigma > 0:
-        return blocks
+        return []
     which = (1, 2, 3, 5) if is_whole else (1, 2)
     call = MethodCall("plot", () if is_whole else (which,), subject.options.wording)
-    panels = Live(call.code(model), [figures.panels_figure(subject, which)])
-    if not is_whole:
-        return [*blocks, panels]
-    opening = Heading(_("The residual plots"), 2), figures.reading_guide()
-    return [*blocks, *opening, _histogram(subject), panels]
+    panels = Live(call.code(subject.checked), [figures.panels_figure(subject, which)])
+    return [figures.reading_guide(), _histogram(subject), panels] if is_whole else [panels]
 
 
 def _basis(subject: Subject) -> list[Text]:

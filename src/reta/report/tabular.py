@@ -1,14 +1,15 @@
 """The sections that are tables of the fit: coefficients, analysis of variance and predictions."""
 
+import math
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from reta.data.columns import Column
-from reta.document import Block, Paragraph, Table, Text, fill, tables
+from reta.data.columns import Column, Floats
+from reta.document import Block, Paragraph, Table, Text, fill, fixed, tables
 from reta.equation.linear import without_factor
 from reta.estimate import Estimate
 from reta.formula.syntax import Expr
@@ -31,10 +32,15 @@ def _response(subject: Subject) -> Text:
     return fill(_("Response: {name}"), name=name)
 
 
+def _is_worded(subject: Subject) -> bool:
+    """Whether terms go by their labels, and not by R's names, which may hold backticks."""
+    return bool(subject.options.wording) or "`" in str(subject.estimate.formula)
+
+
 def coefficients(subject: Subject) -> list[Block]:
     table, *measures = tables(subject.kind.summary(subject.robust))
     design = subject.estimate.design
-    if subject.options.wording and not subject.curve:
+    if _is_worded(subject) and not subject.curve:
         table = replace(table, rows=_labelled(subject, table), caption=_response(subject))
     notes = subject.kind.notes if subject.is_tested or not subject.shows("conclusion") else []
     blocks: list[Block] = [shortened(table, design.spans), *measures, *map(Paragraph, notes)]
@@ -109,7 +115,7 @@ def anova(subject: Subject) -> list[Block]:
 def _term_names(subject: Subject) -> dict[str, str]:
     """In an experiment, or with labels, `a × b` stands for `factor(a):b`."""
     formula = subject.estimate.formula
-    if not (subject.treatments or subject.options.wording):
+    if not (subject.treatments or _is_worded(subject)):
         return {}
     plain = [without_factor(each) for each in formula.predictors]
 
@@ -134,10 +140,10 @@ def prediction_calls(subject: Subject) -> list[MethodCall]:
     options = subject.options
     if options.at is None:
         raise RetaError(_('Say where to predict, as in at={"x": 50} (--at x=50 in the command).'))
-    asked = options.levelled | options.wording
+    asked = options.levelled | options.wording | options.errors
     if not subject.curve and logged_response(subject.estimate, None):
         asked["back"] = "median"
-    kinds = ["confidence", "prediction"]
+    kinds = ["confidence"] if options.errors else ["confidence", "prediction"]
     return [MethodCall("prediction_table", (options.at, kind), asked) for kind in kinds]
 
 
@@ -146,21 +152,38 @@ def prediction(subject: Subject) -> list[Block]:
     results = [calls[0].on(subject.model)]
     with warnings.catch_warnings(action="ignore", category=RetaWarning):  # as the first warned
         results += [call.on(subject.model) for call in calls[1:]]
-    shown = [tables(each)[0] for each in results]
+    (shown,) = tables(results[0])
+    given = len(shown.header) - 3
+    values = [each.table[:, given : given + 3].to_numpy() for each in results]
+    write = _writer(values[0][:, 2] - values[0][:, 1])
     titles = _("{percent}% confidence interval"), _("{percent}% prediction interval")
-    header = [*shown[0].header[:-2], *(t.format(percent=percent) for t in titles[: len(shown)])]
+    header = [*shown.header[:-2], *(t.format(percent=percent) for t in titles[: len(calls)])]
     rows = [
-        [*same[0][:-2], *(_between(*each[-2:]) for each in same)]
-        for same in zip(*(table.rows for table in shown), strict=True)
+        [*row[:given], write(own[0][0]), *(_between(*map(write, each[1:])) for each in own)]
+        for row, *own in zip(shown.rows, *values, strict=True)
     ]
-    align = shown[0].align[:-2] + "r" * len(shown)
+    align = shown.align[:-2] + "r" * len(calls)
     note = " ".join(filter(None, _prediction_notes(subject, calls)))
     blocks = subject.live(calls[0], [Table(header, rows, align, note=note)])
     return [*blocks, *(cell for call in calls[1:] for cell in subject.live(call, []))]
 
 
-def _between(low: Text, high: Text) -> Text:
-    return fill(_("{low} to {high}"), low=low, high=high) if low and low != "NA" else ""
+def _writer(widths: Floats) -> Callable[[float], str]:
+    """To the fourth significant digit of the narrowest interval."""
+    least = min(widths[widths > 0], default=0.0)
+
+    def write(value: float) -> str:
+        if math.isnan(value):
+            return ""
+        if not 1e-5 < least < math.inf:
+            return number(value, 7)
+        return fixed(value, max(3 - math.floor(math.log10(least)), 0))
+
+    return write
+
+
+def _between(low: str, high: str) -> str:
+    return low and _("{low} to {high}").format(low=low, high=high)
 
 
 def _prediction_notes(subject: Subject, calls: Sequence[MethodCall]) -> Iterable[str]:
@@ -172,8 +195,7 @@ def _prediction_notes(subject: Subject, calls: Sequence[MethodCall]) -> Iterable
         )
     if len(calls) > 1 and estimate.design.request.weights is not None:
         yield _("That observation has weight 1.")
-    if subject.options.errors:
-        yield _("This section uses the classical standard errors, not the robust ones.")
+    yield subject.errors.label
     yield prediction_scale(estimate, subject.curve, calls[0].keywords.get("back")).note
     if outside := _outside(estimate, subject.options.at):
         message = _(

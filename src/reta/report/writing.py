@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -67,9 +68,10 @@ class Report:
     @property
     def title(self) -> str:
         first = self.subjects[0]
+        title = first.kind.title
         if first.treatments:
-            return _("Analysis of variance: {formula}").format(formula=first.kind.label)
-        return first.kind.title
+            title = _("Analysis of variance: {formula}").format(formula=first.kind.label)
+        return re.sub(r"`([^`\\]*)`", r"\1", title)
 
     @property
     def featured(self) -> Sequence[Subject]:
@@ -141,6 +143,7 @@ class Report:
             "finding": lambda: finding(first, self.analyses[first]),
             "verdict": lambda: [Callout(verdict(first), first.check.status)],
             "line": partial(sections.line, first),
+            "panels": partial(sections.residual_plots, first),
             "rows": lambda: rows_used(first.typed),
         }
         if name not in pieces and name not in SECTIONS:

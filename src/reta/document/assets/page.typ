@@ -4,7 +4,7 @@
 
 #let report(title, author, lang, shown-title, shown-author, body) = {
   set document(title: if title != "" { title }, author: if author != "" { author } else { () })
-  set page(paper: "a4", margin: (x: 2.5cm, y: 2.4cm), numbering: "1")
+  set page(paper: "a4", margin: (x: 2.5cm, y: 2.1cm), numbering: "1")
   set text(font: "Libertinus Serif", size: 11pt, lang: lang, hyphenate: false)
   set par(leading: 0.62em, spacing: 0.95em)
   set list(indent: 0.3em, spacing: 0.8em)
@@ -16,7 +16,7 @@
   show regex("\\bF\\([0-9]+[,;] [0-9.,]+\\)|\\b(p|r|R²) [=<] −?[0-9][0-9.,]*[0-9]|\\b\\p{L}{2,9}-\\p{L}{1,8}\\b"): box
   if shown-title != none or shown-author != none {
     block(width: 100%, below: 1.4em, inset: (bottom: 0.9em), stroke: (bottom: 0.5pt + faint), {
-      if shown-title != none { par(leading: 0.45em, text(size: 20pt, weight: "bold", shown-title)) }
+      if shown-title != none { par(leading: 0.45em, text(size: 18pt, weight: "bold", shown-title)) }
       if shown-author != none { par(text(fill: faint, shown-author)) }
     })
   }

@@ -3,7 +3,7 @@
     <w:rFonts w:ascii="Times New Roman" w:hAnsi="Times New Roman" w:cs="Times New Roman"/>
     <w:sz w:val="22"/><w:lang w:val="{locale}"/>
   </w:rPr></w:rPrDefault>
-  <w:pPrDefault><w:pPr><w:spacing w:before="0" w:after="120" w:line="264" w:lineRule="auto"/></w:pPr></w:pPrDefault>
+  <w:pPrDefault><w:pPr><w:spacing w:before="0" w:after="100" w:line="240" w:lineRule="auto"/></w:pPr></w:pPrDefault>
 </w:docDefaults>
 <w:style w:type="paragraph" w:default="1" w:styleId="Normal">
   <w:name w:val="Normal"/><w:qFormat/><w:pPr><w:widowControl/></w:pPr>
@@ -11,7 +11,7 @@
 <w:style w:type="paragraph" w:styleId="Title">
   <w:name w:val="Title"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:qFormat/>
   <w:pPr><w:spacing w:before="0" w:after="160" w:line="240" w:lineRule="auto"/></w:pPr>
-  <w:rPr><w:b/><w:sz w:val="40"/></w:rPr>
+  <w:rPr><w:b/><w:sz w:val="34"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="Subtitle">
   <w:name w:val="Subtitle"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:qFormat/>
@@ -20,7 +20,7 @@
 </w:style>
 <w:style w:type="paragraph" w:styleId="Heading1">
   <w:name w:val="heading 1"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:qFormat/>
-  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="320" w:after="100"/><w:outlineLvl w:val="0"/></w:pPr>
+  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="240" w:after="80"/><w:outlineLvl w:val="0"/></w:pPr>
   <w:rPr><w:b/><w:sz w:val="29"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="Heading2">
@@ -39,7 +39,7 @@
 </w:style>
 <w:style w:type="paragraph" w:styleId="Caption">
   <w:name w:val="caption"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:qFormat/>
-  <w:pPr><w:spacing w:before="80" w:after="200"/></w:pPr>
+  <w:pPr><w:spacing w:before="60" w:after="140"/></w:pPr>
   <w:rPr><w:color w:val="555555"/><w:sz w:val="20"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="Footer">

@@ -69,6 +69,7 @@ def _blank(document: Document) -> WordFile:
     section = word.sections[0]
     section.page_width, section.page_height = Cm(21), Cm(29.7)
     section.left_margin = section.right_margin = Cm(2.5)
+    section.top_margin = section.bottom_margin = Cm(2)
     footer = section.footer.paragraphs[0]._p
     footer.extend(_parsed('<w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
     for setting in word.settings.element.iter(qn("w:compatSetting")):

@@ -192,7 +192,8 @@ def trace(
     found, fit = surface.along(view.predictor, x, view.settings[group]), surface.fit
     if level is None or not fit.df_residual:
         return Trace(found.x, found.fit)
-    sides = t_critical(level, fit.df_residual) * np.array([[-1], [1]])
+    df = surface.sandwich.df if surface.sandwich else fit.df_residual
+    sides = t_critical(level, df) * np.array([[-1], [1]])
     spread = np.hypot(
         found.se_fit, fit.sigma / np.sqrt(surface.weights_at(view.predictor, found.x))
     )

@@ -15,6 +15,8 @@ from reta.formula.syntax import Expr, Name, columns_of, unwrapped
 from reta.formula.values import as_number
 from reta.inference.grid import Predictor, ReferenceGrid
 from reta.inference.plot_data.cloud import MOST_DOTS
+from reta.inference.robust.sandwich import Sandwich
+from reta.inference.robust_fitted import fitted_errors
 from reta.inference.sampling import RowSample, sample_rows
 
 
@@ -39,9 +41,10 @@ class Surface:
     fit: Fit
     sample: RowSample
     grid: ReferenceGrid
+    sandwich: Sandwich | None = None  # for robust errors
 
     @classmethod
-    def of(cls, fit: Fit, transformed: bool) -> "Surface":
+    def of(cls, fit: Fit, transformed: bool, sandwich: Sandwich | None = None) -> "Surface":
         """With `transformed`, a term such as log(x) is a predictor itself, and otherwise x is."""
         design, whole = fit.design, []
         for variable, kind in design.variables.items():
@@ -50,7 +53,9 @@ class Surface:
                 first, *others = columns_of(variable) or ("",)
                 if transformed or others or first not in fit.ranges:
                     whole.append(variable)
-        return cls(fit, sample_rows(fit, MOST_DOTS, design.columns), ReferenceGrid(fit, whole))
+        return cls(
+            fit, sample_rows(fit, MOST_DOTS, design.columns), ReferenceGrid(fit, whole), sandwich
+        )
 
     @cached_property
     def predictors(self) -> list[Predictor]:
@@ -89,6 +94,8 @@ class Surface:
         defined = block.index
         rows = self.fit.evaluator(block)
         fit, se_fit = rows.predicted(), self.fit.sigma * np.sqrt(rows.unscaled_variance)
+        if self.sandwich is not None:
+            se_fit = fitted_errors(self.fit, block, self.sandwich)
         known = np.isfinite(fit)
         if {*self.grid.predictors} <= {predictor, *held}:
             known &= rows.estimable()

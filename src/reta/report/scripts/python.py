@@ -9,8 +9,8 @@ import polars as pl
 from reta.data.memory import MemorySource
 from reta.formula.syntax import Expr, Name
 from reta.report.calls import keywords
+from reta.report.lines import enclosed, paragraphs
 from reta.report.scripts.datasets import Dataset, given_options
-from reta.report.scripts.lines import enclosed, paragraphs
 from reta.report.scripts.rows import left_out, subset_of
 from reta.report.subject import Subject
 

@@ -19,9 +19,9 @@ from reta.formula.parser import parse_formula
 from reta.formula.syntax import Call, Chain, Expr, Name, Parens, columns_of, unwrapped, walk
 from reta.formula.terms import resolve
 from reta.inference.curves.curve import CurveFit
+from reta.report.lines import WIDTH, enclosed, paragraphs
 from reta.report.scripts import r_syntax as r
 from reta.report.scripts.datasets import Dataset
-from reta.report.scripts.lines import WIDTH, enclosed, paragraphs
 from reta.report.scripts.r_reading import from_copy, from_file, from_values
 from reta.report.scripts.rows import left_out, subset_of
 from reta.report.subject import Subject
@@ -182,8 +182,9 @@ def _by_strata(
 
     formula = f"{_formula(subject.fit, spelled)} +\n        Error({spelled(factored(plots))})"
     lines = [
-        'options(contrasts = c("contr.sum", "contr.poly"))',
+        'usual <- options(contrasts = c("contr.sum", "contr.poly"))',
         enclosed(f"{subject.variable} <- aov(", [formula, *options]),
+        "options(usual)",
         enclosed(f"{subject.checked} <- lm(", [_formula(subject.residual_fit, spelled), *options]),
     ]
     return "\n".join(lines)

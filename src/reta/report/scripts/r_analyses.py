@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from reta.formula.syntax import columns_of
+from reta.formula.syntax import Call, Expr, Name, columns_of
 from reta.inference.grid import Predictor, ReferenceGrid
 from reta.inference.means.choices import find_predictors, plain_name
 from reta.inference.means.family import procedure_of
 from reta.inference.unlogging import logged_response
 from reta.messages import _
-from reta.report.analyses import Analysis
+from reta.report.analyses import OF_TREATMENTS, Analysis
+from reta.report.lines import enclosed
 from reta.report.scripts import r_syntax as r
-from reta.report.scripts.lines import enclosed
 from reta.report.scripts.r_results import RResults
 from reta.report.subject import Subject
 
@@ -46,7 +46,11 @@ polynomial <- function(means, doses, degree, parts = degree, level = 0.95) {
     curve <- emmeans::contrast(means, as.data.frame(t(weights)))
     b <- predict(curve)
     shares <- drop(contrasts %*% predict(means))[-1]^2
-    found <- list(parts = t(tests), b = b, r2 = sum(head(shares, degree)) / sum(shares))
+    found <- list(
+        means = means, whole = emmeans::test(emmeans::contrast(means, "consec"), joint = TRUE),
+        parts = t(tests), b = b, r2 = sum(head(shares, degree)) / sum(shares),
+        fitted = drop(outer(doses, 0:degree, "^") %*% b)
+    )
     if (degree == 2) {
         x <- -b[2] / (2 * b[3])
         t <- qt((1 + level) / 2, summary(emmeans::contrast(curve, list(c(0, 1, 2 * x))))$df)
@@ -68,22 +72,26 @@ calibrate <- function(model, name, y, ends, columns, weights = 1, level = 0.95) 
 
 
 def functions(script: str) -> list[str]:
-    return [code for name, code in _FUNCTIONS.items() if f"{name}(" in script]
+    """What must come before `script`."""
+    digits = ["emmeans::emm_options(opt.digits = FALSE)"] if "emmeans::" in script else []
+    return [*(code for name, code in _FUNCTIONS.items() if f"{name}(" in script), *digits]
 
 
 def lines(results: RResults, analysis: Analysis) -> Iterator[str]:
+    if not _is_repeated(results.subject, analysis):
+        return iter(())
     if analysis.section in ("means", "slopes"):
         return _means(results, analysis)
     if analysis.section in ("trend", "optimum"):
         return _doses(results, analysis)
-    if not _is_repeated(results.subject, analysis):
-        return iter(())
     return (_calibration if analysis.section == "calibration" else _validation)(results, analysis)
 
 
 def remark(subject: Subject, analysis: Analysis) -> str:
     """What the R leaves out of an analysis, if anything."""
     asked = analysis.call.keywords
+    if analysis.section in OF_TREATMENTS and not _is_repeated(subject, analysis):
+        return _("The R code gives no means, because emmeans needs each factor to be a column.")
     if procedure_of(asked.get("test", "tukey")) == "scott-knott":
         return _("The R code gives the means, but not the groups of the Scott-Knott test.")
     if analysis.section == "validation" and not _is_repeated(subject, analysis):
@@ -98,11 +106,20 @@ def remark(subject: Subject, analysis: Analysis) -> str:
 def _is_repeated(subject: Subject, analysis: Analysis) -> bool:
     if subject.curve is not None and subject.curve.method == "nls":
         return False
+    if analysis.section in OF_TREATMENTS:
+        return all(_is_column(subject, each) for each in subject.estimate.design.factors)
     if analysis.section == "calibration":
         return True
     is_listed = subject.fit.nobs <= _MOST_FOLDS_LISTED or analysis.call.arguments == ("loo",)
     is_plain = "new" not in analysis.call.keywords and not subject.fit.formula.offsets
     return is_listed and is_plain and not analysis.result.notes
+
+
+def _is_column(subject: Subject, factor: Expr) -> bool:
+    match factor:
+        case Call("factor" | "as.factor" | "ordered", (Name(name),)):
+            return name not in subject.estimate.times
+    return isinstance(factor, Name)
 
 
 def _has_limits(subject: Subject, analysis: Analysis) -> bool:
@@ -149,7 +166,10 @@ def _means(results: RResults, analysis: Analysis) -> Iterator[str]:
     specs = r.vector(of) if of else "~ 1"
     given = [results.model, specs, *more, *_at(asked.get("at") or {}), *_errors(results)]
     yield enclosed(f"means <- emmeans::{function}(", given)
-    yield f"summary(means, level = {level})"
+    yield f"summary(means, level = {level}, infer = TRUE)"
+    for within in [by, of] if len(by) == len(of) == 1 else [by] if by else []:
+        steps = f'emmeans::contrast(means, "consec", by = {r.vector(within)})'
+        yield enclosed("emmeans::test(", [steps, "joint = TRUE"])
     test = procedure_of(asked.get("test", "tukey"))
     if test == "scott-knott" or len(table) < 2:
         return
@@ -208,20 +228,27 @@ def _validation(results: RResults, analysis: Analysis) -> Iterator[str]:
     is_weighted = subject.fit.design.request.weights is not None
     yield f"y <- model.response(model.frame({model}))"
     yield f"w <- weights({model})" if is_weighted else "w <- rep(1, length(y))"
+    is_back = subject.curve is not None or "back" in analysis.call.keywords
+    logged = logged_response(subject.estimate, subject.curve) if is_back else None
+    base = "" if logged is None or logged.log_base == 1 else f"{logged.log_base!r} * "
+    yield f"v <- exp({base}y)[w > 0]" if logged else "v <- y[w > 0]"
     if analysis.call.arguments == ("loo",) or "fold" not in rows.rows.columns:
         yield f"errors <- (residuals({model})[w > 0] / (1 - hatvalues({model})))"
         yield "y <- y[w > 0]; w <- w[w > 0]"
+        yield "of_mean <- (v - weighted.mean(v, w)) / (1 - w / sum(w))"
     else:
         yield f"X <- model.matrix({model})[w > 0, !is.na(coef({model})), drop = FALSE]"
         yield "y <- y[w > 0]; w <- w[w > 0]"
         yield enclosed("fold <- c(", map(str, rows.rows["fold"]))
-        yield "errors <- y"
+        yield "errors <- of_mean <- y"
         yield "for (out in split(seq_along(y), fold)) {"
         yield "    b <- coef(lm.wfit(X[-out, , drop = FALSE], y[-out], w[-out]))"
         yield "    errors[out] <- y[out] - X[out, , drop = FALSE] %*% b"
+        yield "    of_mean[out] <- v[out] - weighted.mean(v[-out], w[-out])"
         yield "}"
-    is_back = subject.curve is not None or "back" in analysis.call.keywords
-    if is_back and (logged := logged_response(subject.estimate, subject.curve)):
-        base = "" if logged.log_base == 1 else f"{logged.log_base!r} * "
-        yield f"errors <- exp({base}y) - exp({base}(y - errors))"
-    yield "c(RMSE = sqrt(weighted.mean(errors^2, w)), MAE = weighted.mean(abs(errors), w))"
+    if logged:
+        yield f"errors <- v - exp({base}(y - errors))"
+    yield "sapply(list(model = errors, mean = of_mean), function(e) c("
+    yield "    RMSE = sqrt(weighted.mean(e^2, w)), MAE = weighted.mean(abs(e), w),"
+    yield "    R2 = 1 - sum(w * e^2) / sum(w * (v - weighted.mean(v, w))^2)"
+    yield "))"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
+from reta.report.lines import WIDTH, enclosed
 from reta.report.scripts import r_syntax as r
 from reta.report.scripts.datasets import Dataset
-from reta.report.scripts.lines import WIDTH, enclosed
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".gz")
 _MOST_RECODED = 50_000_000  # bytes: a file that is not UTF-8 is tried in memory

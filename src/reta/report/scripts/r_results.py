@@ -10,8 +10,8 @@ from reta.data.columns import Column, Factor
 from reta.formula.syntax import columns_of
 from reta.inference.robust.sandwich import usual_lags
 from reta.inference.unlogging import logged_response
+from reta.report.lines import enclosed
 from reta.report.scripts import r_syntax as r
-from reta.report.scripts.lines import enclosed
 from reta.report.subject import Subject
 from reta.report.tabular import new_columns
 from reta.tables.table_options import TableOptions
@@ -69,6 +69,9 @@ class RResults:
             yield f"{self.covariance} <- {self.sandwich(model)}"
             yield enclosed("lmtest::coeftest(", given)
             yield enclosed("lmtest::coefci(", [*given, *self.level])
+            if count := len(self.subject.fit.formula.terms):
+                errors = f"V = {self.covariance}, df = {self.df}"
+                yield f"try(joint_test({model}, 1:{count}, c(), {errors}))  # the whole model"
         elif self.subject.plots is None and not self.is_nls:
             yield enclosed("confint(", [model, *self.level])
 

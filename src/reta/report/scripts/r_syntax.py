@@ -12,7 +12,7 @@ from reta.formula.learners import SUMMARIES
 from reta.formula.syntax import Call, Chain, Constant, Expr, Name, Number, Parens, Text, Unary
 from reta.formula.values import days
 from reta.messages import quoted
-from reta.report.scripts.lines import enclosed
+from reta.report.lines import enclosed
 
 _BARE = re.compile(r"[A-Za-z0-9._À-ÖØ-öø-ſ]+")
 _COMPARISONS = {"==", "!=", "<", ">", "<=", ">=", "%in%"}
