@@ -151,12 +151,12 @@ def _gram_by_runs(dense: Floats, weights: Floats | None) -> Floats:
     width, size = dense.shape
     if size < 8 * _RUN:
         return gram_of(dense, weights)
-    runs = np.pad(dense, ((0, 0), (0, -size % _RUN))).reshape(width, -1, _RUN).transpose(1, 0, 2)
-    left = (
-        runs if weights is None else runs * np.pad(weights, (0, -size % _RUN)).reshape(-1, 1, _RUN)
-    )
+    whole, weighted = size - size % _RUN, dense if weights is None else dense * weights
+    left, right = (each[:, :whole].reshape(width, -1, _RUN) for each in (weighted, dense))
+    by_run = left.transpose(1, 0, 2) @ right.transpose(1, 2, 0)
     # Along the last axis, NumPy adds pairwise.
-    return np.asarray((left @ runs.transpose(0, 2, 1)).transpose(1, 2, 0).copy().sum(-1))
+    gram: Floats = by_run.transpose(1, 2, 0).copy().sum(-1)
+    return gram + weighted[:, whole:].dot(dense[:, whole:].T)
 
 
 def _exact_gram(high: Floats, low: Floats, weights: Floats | None) -> Floats:
