@@ -253,9 +253,20 @@ def test_a_sheet_is_one_page(tmp_path, lang, rows, questions):
 def test_the_command(tmp_path, command):
     (roster := tmp_path / "turma.csv").write_text("Nome\nAna\nJoão\n", encoding="cp1252")
     arguments = "homework", "example:caranguejos", "BD ~ CL", "--students", roster, "--lang", "pt"
-    more = "--questions", "reta,predição", "--at", "CL=30,5", "--unit", "CL=mm", "--format", "md"
+    more = (
+        "--questions",
+        "reta,predição",
+        "--at",
+        "CL=30,5",
+        "--test",
+        "CL >= 0.5",
+        "--format",
+        "md",
+    )
     done = command(*arguments, *more, "-o", tmp_path / "lista")
     assert (done.code, done.err) == (0, "")
     assert "gabarito.xlsx" in done.out
     [sheet] = (tmp_path / "lista" / "alunos").glob("João-*.md")
-    assert "CL = 30,5" in sheet.read_text(encoding="utf-8").replace("\\", "")
+    text = re.sub(r"[\\{} ]", "", sheet.read_text(encoding="utf-8"))
+    assert "CL=30,5" in text
+    assert "beta_1<text0,5" in text

@@ -36,6 +36,13 @@ class ClassFolder:
     def record(self) -> Path:
         return self.lecturer / _RECORD
 
+    def sheet(self, stem: str, ending: str) -> Path:
+        return self.students / f"{stem}.{ending}"
+
+    def solution(self, stem: str, ending: str) -> Path:
+        """Under the sheet's own name, it could be sent by mistake."""
+        return self.solutions / pgettext("file", "solution-{name}").format(name=f"{stem}.{ending}")
+
     def key_for(self, workbook: bytes) -> Path:
         """The table that already has these answers, or else the first name that is free."""
         stem = pgettext("file", "answers")

@@ -3,7 +3,7 @@
 import json
 import secrets
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -32,13 +32,13 @@ from reta.messages import (
     current_language,
     language,
     listing,
-    pgettext,
     warn,
 )
 from reta.model.linear import lm
 from reta.model.numbers import kinds_of
 from reta.prose.by_hand.prediction import new_points
 from reta.prose.by_hand.questions import Questions
+from reta.threads import ordered_map
 
 _FORMATS = ("html", "pdf", "docx", "md", "tex")
 _SAFE_SEED = 12  # characters
@@ -223,19 +223,27 @@ def _written(
     ending: str,
 ) -> Homework:
     key = [key_row(student, data, exercise) for student, data in drawn.items()]
-    workbook, new = key_workbook(key), 0
+    workbook = key_workbook(key)
     answers = target.key_for(workbook)
-    with adding_to(target.root) as draft:
+    new = sum(not target.sheet(student.stem, ending).exists() for student in drawn)
+
+    def missing(draft: ClassFolder) -> Iterator[tuple[Document, Path]]:
         for student, data in drawn.items():
-            name, parts = f"{student.stem}.{ending}", (student, data, exercise, original)
-            if not (target.students / name).exists():
-                pages.sheet(*parts).save_as(draft.students / name)
-                new += 1
-            # Under the sheet's own name, a solution could be sent by mistake.
-            name = pgettext("file", "solution-{name}").format(name=name)
-            if not (target.solutions / name).exists():
-                pages.solution(*parts).save_as(draft.solutions / name)
-            with writing(draft.students / f"{student.stem}.csv") as file:
+            for page, place in (
+                (pages.sheet, ClassFolder.sheet),
+                (pages.solution, ClassFolder.solution),
+            ):
+                if not place(target, student.stem, ending).exists():
+                    yield (
+                        page(student, data, exercise, original),
+                        place(draft, student.stem, ending),
+                    )
+
+    with adding_to(target.root) as draft:
+        # Typst sets one page while Python writes the next.
+        list(ordered_map(lambda pair: pair[0].save_as(pair[1]), missing(draft)))
+        for student, data in drawn.items():
+            with writing(draft.sheet(student.stem, "csv")) as file:
                 write_csv(data.frame, file, for_spreadsheet=True)
         (draft.lecturer / answers.name).write_bytes(workbook)
         record = json.dumps(settings, ensure_ascii=False, indent=2)

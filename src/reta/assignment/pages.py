@@ -105,7 +105,9 @@ def _plot(data: StudentData, exercise: Exercise) -> Figure:
             options = FitOptions.of(None, 0.95, False, False, None, None, exercise.labels)
             return fit_plot(data.fit, options, None)
 
-    return _SmallFigure(draw, _("The student's data, with the fitted model."))
+    figure = _SmallFigure(draw, _("The student's data, with the fitted model."))
+    _drawn = figure.picture  # now: pages are saved in threads, where matplotlib is not safe
+    return figure
 
 
 def _statement(data: StudentData, exercise: Exercise, original: OriginalData) -> list[Block]:

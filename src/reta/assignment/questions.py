@@ -3,19 +3,26 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
+
+import numpy as np
 
 from reta.assignment.drawing import StudentData
 from reta.data.collation import folded
-from reta.document import Code, Text, fill
-from reta.document.maths import sym
+from reta.document import Text, fill
+from reta.document.maths import num, row, sym
 from reta.equation.labels import ColumnLabels
 from reta.fit import Fit
 from reta.formula.syntax import columns_of
+from reta.inference.hypotheses.restrictions import restrictions_of
+from reta.inference.hypotheses.t_test import SIGNS
 from reta.messages import ModelError, _, listing
 from reta.prose.by_hand.decisions import percent
 from reta.prose.by_hand.prediction import new_points
+from reta.prose.by_hand.quantities import Quantities
 from reta.prose.by_hand.questions import Questions
+from reta.prose.by_hand.significance import _left_side
 
 # Each question, in the order of a sheet, with its name in Portuguese.
 QUESTIONS = {
@@ -92,11 +99,22 @@ def wording(name: str, exercise: Exercise, data: StudentData) -> Text:
         "r": sym("r"),
         "r2": sym("R") ** 2,
     }
-    claims = [part for each in details.hypotheses for part in ("; ", Code(str(each)))][1:]
+    claims = [part for each in details.hypotheses for part in ("; ", _claim(fit, each))][1:]
     if name == "prediction":
         points = new_points(fit, list(range(len(fit.design.names))), details.at)
         values["point"] = "; ".join(point.label for point in points)
     return fill(_sentences(bool(claims))[name], claims=claims, **values)
+
+
+def _claim(fit: Fit, hypothesis: str) -> Text:
+    """In the model's own symbols: x = 1 would read as a value of x, and not of its slope."""
+    found, figures = restrictions_of(fit, [hypothesis], None).upright(), Quantities(fit)
+    relation = "=" if found.alternative == "two.sided" else SIGNS[found.alternative]
+    pairs = zip(found.combination.matrix, np.ravel(found.combination.offset).tolist(), strict=True)
+    claims: list[Text] = [
+        row(_left_side(figures, own), relation, num(-value, 15)) for own, value in pairs
+    ]
+    return reduce(lambda items, last: fill(_("{items} and {last}"), items=items, last=last), claims)
 
 
 def _sentences(has_claims: bool) -> Mapping[str, str]:
