@@ -107,6 +107,8 @@ def test_codes_deserve_a_look_even_when_they_have_no_effect():
     [
         ("dose", [1, 2, 3, 4] * 3, "y ~ dose"),
         ("N", [0, 1, 2, 3] * 3, "y ~ N"),
+        ("N", [1, 2, 3, 4] * 3, "y ~ N"),
+        ("lâmina", [1, 2, 3, 4] * 3, "y ~ lâmina"),
         ("P2O5", [25, 50, 75, 100] * 3, "y ~ P2O5"),
         ("trat", [0, 50, 100, 200] * 3, "y ~ trat"),
         ("semanas", [1, 2, 3, 4] * 3, "y ~ semanas"),
@@ -367,3 +369,67 @@ def test_a_statement_is_the_text_without_its_advice(lang):
         text, statement = plain(each.text), plain(each.statement)
         assert text.startswith(statement) and statement.endswith(".") and "vcov" not in statement
         assert (text == statement) == (each.status == "ok")
+
+
+def test_a_row_that_barely_moves_a_very_close_fit_only_deserves_a_look():
+    x = np.array([1.0, 3, 5, 6, 7, 9, 14])
+    y = 2 * x + 0.03 * noise(7) - 0.5 * (x == 14)
+    model = reta.lm("y ~ x", {"x": x, "y": y})
+    assert model.influence()["cooks"].max() > 4
+    assert "Row 7 drives" in said(model.check(), "influence", "neutral")
+
+
+def test_the_ends_of_a_curve_are_not_blamed_for_its_influence():
+    check = reta.lm("y ~ x", {"x": range(6), "y": [-2, -4.5, -9, -17, -24, -37]}).check()
+    text = said(check, "influence", "neutral")
+    assert "correct the model first" in text and "recorded" not in text
+    assert "The test allows for the fit" in said(check, "independence", "neutral")
+
+
+def test_a_number_left_out_is_a_warning_only_if_it_moves_a_coefficient():
+    x, z = noise(80, 1), noise(80, 2)
+    apart = reta.lm("y ~ x", {"x": x, "z": z, "y": x + z + noise(80)}).check()
+    assert "vary with z" in said(apart, "omitted", "neutral") and "y ~ x + z" in apart.suggestions
+    model = reta.lm("y ~ x", {"x": x, "z": x + z, "y": z + 0.5 * noise(80)})
+    before, after = model.coef["x"], model.update("y ~ x + z").coef["x"]
+    assert f"of x from {before:.4g} to {after:.4g}." in said(model.check(), "omitted")
+
+
+def test_a_curve_is_found_behind_one_far_row():
+    x = np.arange(18.0)
+    y = x + 0.006 * x**2 + 0.04 * noise(18) + 0.9 * (x == 10)
+    model = reta.lm("y ~ x", {"x": x, "y": y})
+    rest = model.update(subset="x != 10")
+    share = 1 - (rest.update("y ~ x + I(x^2)").sigma / rest.sigma) ** 2
+    assert model.anova(model.update("y ~ x + I(x^2)")).table["p"][1] > 0.05
+    text = said(model.check(), "linearity")
+    assert text.startswith("Row 11 hides") and f"by {share:.0%}" in text
+    assert "y ~ x + I(x^2)" in model.check().suggestions
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_sharp_bend_in_the_last_rows_is_not_a_group_of_outliers(side):
+    x = np.append(np.linspace(0, 9, 27), [9.8, 10, 10.2])
+    y = x + 12 * np.maximum(x - 9, 0) + 0.3 * noise(30)
+    check = reta.lm("y ~ x", {"x": side * x, "y": y}).check()
+    assert "a curve along x" in plain(check.headline()) and "hide one another" not in words(check)
+
+
+def test_units_are_found_when_a_few_of_their_numbers_have_a_letter(tmp_path):
+    data = repeated(240, 4, lambda unit: f"{unit}a" if unit == 200 else str(unit))
+    data.rename({"cow": "subject"}).write_csv(tmp_path / "data.csv")
+    check = reta.lm("y ~ x", tmp_path / "data.csv").check()
+    assert 'cluster="subject"' in said(check, "independence")
+
+
+def test_a_short_series_for_each_unit_needs_clusters_even_if_their_means_agree():
+    wave = np.sin(np.arange(12) * np.pi / 6 + 3 * noise(8)[:, None]).ravel()
+    data = {"paciente": np.repeat(range(8), 12), "x": noise(96, 1), "y": wave + noise(96, 2) / 4}
+    text = said(reta.lm("y ~ x", data).check(), "independence")
+    assert 'cluster="paciente"' in text and "NW" not in text
+
+
+def test_a_measurement_that_comes_back_to_its_values_does_not_name_units():
+    size = np.repeat(np.tile([1, 2, 4, 8, 16, 32], 3), np.arange(18) % 5 + 4)
+    data = {"channels": size, "x": noise(len(size), 1), "y": np.log(size) + noise(len(size))}
+    assert "cluster" not in words(reta.lm("y ~ x", data).check())

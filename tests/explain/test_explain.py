@@ -469,3 +469,13 @@ def test_a_model_from_sums_claims_no_range():
     assert "Each increase of 1 unit in x goes with an estimated fall of 2.33" in text
     assert "The range of x is not known" in text
     assert "check()" not in text
+
+
+@pytest.mark.parametrize("curve", ["poly(z, 2)", "ns(z, df = 3)"])
+def test_a_number_that_interacts_with_a_basis_has_its_slope_at_the_mean(curve):
+    x, z, e = np.random.default_rng(0).uniform(1, 9, (3, 60))
+    model = reta.lm(f"y ~ x * {curve}", {"x": x, "z": z, "y": x * z + e})
+    low, high = model.predict({"x": [3, 4], "z": [z.mean()] * 2})["fit"]
+    text = " ".join(str(model.explain()).split())
+    assert "the slope varies with z, held here at the mean" in text
+    assert f"1 unit in x goes with an estimated rise of {high - low:.2f} in" in text

@@ -21,6 +21,7 @@ from reta.inference.distributions import f_p_value
 # The share of the residual variance that a change must remove to be worth making.
 LARGE_CURVE = 0.03
 _LARGE_TERM = 0.05  # for a fault; a smaller interaction or column is only a doubt
+_LARGE_SHIFT = 0.1  # the epidemiologists' rule for a confounder: a change of 10% in an estimate
 # These mostly repeat the test of a square, so each counts as several tries.
 _ALLOWANCE = {"log": 4, "cubic": 8, "spline": 8}
 
@@ -88,6 +89,31 @@ class AddedTerms:
         """A missing intercept or factor, which would pass for any other fault of shape."""
         basics = filter(None, map(self.of_kind, ("codes", "intercept")))
         return next((term for term in basics if term.grade in ("doubt", "fault")), None)
+
+
+@dataclass(frozen=True)
+class Confounding:
+    """A coefficient, before and after a column left out is added."""
+
+    term: AddedTerm
+    name: str
+    estimates: tuple[float, float]
+
+
+def confounding(held: SampleFit, term: AddedTerm) -> Confounding | None:
+    """The coefficient that it moves most, if by two standard errors and by a tenth."""
+    if held.refit_cost > 1 or (trial := held.trial(term.candidate.formula)) is None:
+        return None
+    fit, after = held.fit, dict(zip(trial.fit.design.names, trial.fit.solution.coef, strict=True))
+    shifts = [
+        (abs(after[name] - before) / (fit.sigma * spread), name, before)
+        for name, before, spread in list(
+            zip(fit.design.names, fit.solution.coef, fit.solution.spread, strict=True)
+        )[fit.formula.intercept :]
+        if abs(after.get(name, before) - before) > _LARGE_SHIFT * abs(before)
+    ]
+    errors, name, before = max(shifts, default=(0, "", 0))
+    return Confounding(term, name, (float(before), float(after[name]))) if errors > 2 else None
 
 
 def simplest(rivals: list[AddedTerm], df_residual: int) -> AddedTerm:

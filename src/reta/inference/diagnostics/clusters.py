@@ -73,6 +73,12 @@ def under_a_curve(held: SampleFit, formula: str) -> Clusters | None:
     return None
 
 
+def units_in_runs(held: SampleFit) -> Name | None:
+    """A column named as units, whose rows lie together: neighbours are then of the same unit."""
+    names = (name for name, _values in _units(held.fit, held.rows) if role_of(name.name) == "unit")
+    return next((name for name in names if is_in_runs(held.columns[name.name])), None)
+
+
 def _units(fit: Fit, rows: RowSample) -> Iterator[tuple[Name, Floats]]:
     named = {name: column for name, column in rows.columns.items() if _could_be_units(name, column)}
     return ((name, values_of(column)) for name, column in unused(fit, rows, named))
@@ -103,4 +109,10 @@ def _could_be_units(name: str, column: Column) -> bool:
     if not _FEWEST_UNITS <= len(counts) <= counts.sum() / 1.5:
         return False
     is_regular = counts.min() == counts.max() or (is_text and len(counts) > MOST_LEVELS)
-    return role == "unit" or is_in_runs(column) or (is_regular and len(counts) >= _MANY_UNITS)
+    # A measurement that changes slowly lies in runs too, but it comes back to its old values.
+    is_label = (
+        is_text or is_regular or role or np.count_nonzero(np.diff(values)) < 1.1 * len(counts)
+    )
+    if role == "unit" or (is_label and is_in_runs(column)):
+        return True
+    return is_regular and len(counts) >= _MANY_UNITS

@@ -23,11 +23,13 @@ _WORDS: dict[Role, str] = {
     "quantity": r"[xtz]|dos(e|is|ag).*|conc.*|temp.*|time|age|idade|year|ano|month|mes"
     r"|week|semana|day|dia|hour|hora|min|minut.*|size|tamanho|count|qtde?|quant.*"
     r"|score|escore|nota|rate|taxa|dist.*|depth|prof|weight|peso|height|altura|area|mean|media"
+    r"|nitrog.*|fosforo|phosphorus|potassi(o|um)|calcario|gesso|lamina|irrigat?.*|espacamento"
+    r"|spacing|dens.*|press(ao|ure)|veloc.*|speed|preco|price|experi[ea]nc.*|volume|carga|load"
     r"|kg|mg|g[lm]|ml|cm|mm|ha|pct|ppm",
-    "block": r"bl|blk|bloc[ok]?|rep|rept|repet.*|replic.*|row(pos)?|col(pos|umn|una)?|linha",
+    "block": r"bl|blk|bloc[ok]?|bloque|rep|rept|repet.*|replic.*|row(pos)?|col(pos|umn|una)?|linha",
     "unit": r"id|subj(ect)?|sujeito|indiv.*|patient|paciente|participante?|person|pessoa|animal"
     r"|student|aluno|school|escola|firm|empresa|plot|parcela|plant|planta|tree|arvore|cluster",
-    "label": r"trt|trat|tratamento|treat|treatment|cult|cultivar|varied(ade)?|variety|gen"
+    "label": r"trt|trat|tratami?ento|treat|treatment|entry|cult|cultivar|varied(ade)?|variety|gen"
     r"|geno(tipo|type)?|clone|hibrido|hybrid|linhagem|progenie|grupo|group|lote|batch|local|site"
     r"|cod|code|codigo|race|raca|diet|dieta|especie|species|regiao|region|tipo|type|categor.*",
 }
@@ -36,6 +38,8 @@ _WORDS: dict[Role, str] = {
 @lru_cache(1024)
 def role_of(name: str) -> Role | None:
     """What a column's name says that it is. `plot_size` is a quantity, and `plotNo` a unit."""
+    if re.fullmatch(r"[NPK]|P2O5|K2O", name):  # nutrients
+        return "quantity"
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     words = [folded(word) for word in re.findall(r"[^\W\d_]+", spaced)]
     for role, pattern in _WORDS.items():

@@ -9,6 +9,7 @@ from reta.data.profile import kind_of
 from reta.design.request import HIDDEN
 from reta.fit import Fit
 from reta.formula.syntax import Name
+from reta.inference.diagnostics.codes import role_of
 from reta.inference.sampling import RowSample
 
 MOST_LEVELS = 200  # a text column with more is taken for a name or a code
@@ -24,7 +25,8 @@ def other_columns(fit: Fit) -> list[str]:
         name
         for name in source.names
         if name not in (*own, *HIDDEN) and kind_of(source.dtype(name)) != "other"
-        if source.reading is None or not source.reading.problem(name)
+        # Among numbers, 207a is a slip, unless they are the names of units.
+        if source.reading is None or not source.reading.problem(name) or role_of(name) == "unit"
     ][:_MOST_COLUMNS]
 
 

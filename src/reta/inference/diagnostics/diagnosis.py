@@ -10,10 +10,10 @@ import numpy as np
 
 from reta.fit import Fit
 from reta.formula.syntax import Name
-from reta.inference.diagnostics.added_terms import AddedTerms, added_terms
+from reta.inference.diagnostics.added_terms import AddedTerms, Confounding, added_terms, confounding
 from reta.inference.diagnostics.all_rows import AllRows, all_rows
 from reta.inference.diagnostics.assessment import Assessment, assessed
-from reta.inference.diagnostics.candidates import CURVES, additions
+from reta.inference.diagnostics.candidates import CURVES, additions, shapes
 from reta.inference.diagnostics.clusters import Clusters, clusters, under_a_curve
 from reta.inference.diagnostics.collinearity import Collinearity, collinearity
 from reta.inference.diagnostics.columns import columns_to_read, distinct
@@ -33,6 +33,7 @@ _FEW_OUTLIERS = 3
 _MANY_DF = 20  # with fewer, a true curve without its last row may show only as a doubt
 _MUCH_SMALLER = 0.75
 _ROWS_A_COLUMN = 5
+_SWOLLEN = 0.25  # the share of the residual sum of squares in one row
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class Diagnosis:
     assessment: Assessment
     excused: list[str]  # the assumptions that hold without the few outliers
     masked: MaskedOutliers | None
+    hidden: AddedTerms  # the curves that show only without the farthest row
     omitted: AddedTerms
+    confounding: Confounding | None
     order: RowOrder
     clusters: Clusters | None
     collinearity: Collinearity
@@ -95,8 +98,12 @@ def diagnose(fit: Fit) -> Diagnosis | None:
     grades = {"independence": ordered.grade, "outliers": whole.outliers.grade}
     grades["influence"] = whole.influence.grade if whole.influence else "clear"
     others = [key for key in grades if sample.is_whole and grades[key] in ("doubt", "fault")]
-    cures, tried = remedies(held, Findings(assessment, excused, omitted, overlap, others))
-    if whole.outliers.is_gross:  # a curve that only chases that row is no cure
+    hidden = _hidden(held, whole.outliers, assessment)
+    findings = Findings(assessment, excused, hidden, omitted, overlap, others)
+    cures, tried = remedies(held, findings)
+    if (
+        whole.outliers.is_gross and not hidden.faults
+    ):  # a curve that only chases that row is no cure
         cures = [r for r in cures if r.candidate.kind not in CURVES or "outliers" in r.mended]
     masked = None
     if assessment.faults and sample.is_whole and (group := _masked(held, whole.outliers, cures)):
@@ -105,6 +112,7 @@ def diagnose(fit: Fit) -> Diagnosis | None:
         if not is_curved:
             masked, excused = group, [k for k in assessment.concerns if k not in after.faults]
             cures = [each for each in cures if each.candidate.kind not in (*CURVES, "response")]
+    numbers = [t for t in omitted.faults if t.candidate.kind == "number" and t.is_complete]
     dummies = [x for x in held.numbers.values() if distinct(x) == 2 and np.ptp(x) == 1]
     treatments = groupings(fit.design, sample)
     return Diagnosis(
@@ -118,7 +126,9 @@ def diagnose(fit: Fit) -> Diagnosis | None:
         assessment,
         excused,
         masked,
+        hidden,
         omitted,
+        next(filter(None, (confounding(held, term) for term in numbers[:2])), None),
         ordered,
         units,
         overlap,
@@ -136,6 +146,15 @@ def _masked(held: SampleFit, outliers: Outliers, cures: list[Remedy]) -> MaskedO
         return None
     rivals = (each.sigma[1] for each in cures if each.candidate.kind not in ("response", "spline"))
     return found if all(found.sigma[1] < _MUCH_SMALLER * sigma for sigma in rivals) else None
+
+
+def _hidden(held: SampleFit, outliers: Outliers, found: Assessment) -> AddedTerms:
+    """One far row can swell the residual variance enough to hide a curve among the others."""
+    is_suspect = outliers.grade in ("doubt", "fault") and outliers.share > _SWOLLEN
+    if not is_suspect or {"linearity", "variance"} & {*found.faults} or held.refit_cost > 1:
+        return AddedTerms([])
+    rest = held.only(held.index != outliers.farthest)
+    return added_terms(rest, (each for each in shapes(rest) if each[0].kind == "square"))
 
 
 def _omitted(held: SampleFit, units: Clusters | None) -> AddedTerms:

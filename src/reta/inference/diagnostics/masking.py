@@ -16,6 +16,8 @@ _FEWEST_ROWS = 15
 _STARTS = 60
 _FAR = 5  # residual standard deviations of the other rows
 _GAP = 2  # times as far as the farthest of the other rows
+_RIVAL = 1.05  # a bend this near in residual standard deviation explains the rows as well
+_KNOTS = 24
 
 
 @dataclass(frozen=True)
@@ -53,4 +55,18 @@ def masked_outliers(held: SampleFit) -> MaskedOutliers | None:
         return None
     if sizes[far].max() > _GAP * sizes[far].min():  # they trail away, as the end of a curve does
         return None
+    if _bent(held, far) < _RIVAL * sigma:
+        return None
     return MaskedOutliers(held.index[far].tolist(), (fit.sigma, sigma * fit.solution.residual_norm))
+
+
+def _bent(held: SampleFit, far: Ints) -> float:
+    """The least residual standard deviation of a line that breaks just before the far rows."""
+    gain = 0.0
+    for x in (sign * values for values in held.numbers.values() for sign in (1, -1)):
+        others, start = np.sort(np.delete(x, far)), x[far].min()
+        if start >= others[-1]:
+            for knot in np.linspace(others[-3], start, _KNOTS, endpoint=False):
+                along = held.new_in(np.maximum(x - knot, 0)[None]) @ held.residuals
+                gain = max(gain, float(along.dot(along)))
+    return math.sqrt(max(1 - gain, 0) / (held.fit.df_residual - 2))

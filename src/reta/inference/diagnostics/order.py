@@ -9,6 +9,7 @@ from reta.data.columns import Factor, Floats
 from reta.fit import Fit
 from reta.formula.syntax import Expr, Name, columns_of
 from reta.inference.diagnostics.added_terms import AddedTerm
+from reta.inference.diagnostics.clusters import units_in_runs
 from reta.inference.diagnostics.codes import role_of
 from reta.inference.diagnostics.columns import could_be_groups, is_in_runs, is_row_number, values_of
 from reta.inference.diagnostics.outcome import Grade, graded
@@ -32,6 +33,7 @@ class RowOrder:
     serial: Serial
     cause: Literal["response", "terms"] | None = None
     sorted_by: tuple[Expr, ...] = ()
+    units: Name | None = None  # if the rows are a short series for each of these
 
     @property
     def is_positive(self) -> bool:
@@ -69,7 +71,7 @@ def order(fit: Fit, held: SampleFit, serial: Serial, tested: list[AddedTerm]) ->
         if is_halved or (after.grade != "fault" and faults):
             return RowOrder(serial, "terms", causes)
     predictors = [v for v, values in held.numbers.items() if _steadiness(np.diff(values)) == 1]
-    return replace(found, sorted_by=tuple(predictors[:1]))
+    return replace(found, sorted_by=tuple(predictors[:1]), units=units_in_runs(held))
 
 
 def _could_explain(term: AddedTerm) -> bool:

@@ -52,6 +52,7 @@ class Findings:
 
     assessment: Assessment
     excused: list[str]  # the faults that go away without the few outliers
+    hidden: AddedTerms  # the curves that show only without the farthest row
     omitted: AddedTerms
     overlap: Collinearity
     others: list[str]  # those of "independence", "outliers" and "influence" that are in question
@@ -74,6 +75,7 @@ def remedies(held: SampleFit, found: Findings) -> tuple[list[Remedy], int]:
             ], tried + more
     changes = list(transformations(held)) if {*before.concerns} - {*found.excused} else []
     added = [*columns, *(cure for term in shapes for cure in _cures(held, shape, term))]
+    added += found.hidden.faults[:1]
     judged = (_remedy(held, found, term.candidate) for term in added)
     pool = [*_rescalings(held, found, changes), *filter(None, judged)]
     ranked = [each for each in pool if not any(_beats(other, each) for other in pool)]
@@ -88,10 +90,8 @@ def remedies(held: SampleFit, found: Findings) -> tuple[list[Remedy], int]:
 def _built_on(base: SampleFit, found: Findings) -> tuple[list[Remedy], int]:
     """The remedies for what is still wrong once the intercept or the factors are in."""
     omitted = added_terms(base, additions(base)) if found.omitted.faults else AddedTerms([])
-    overlap = Collinearity([], [])
-    return remedies(
-        base, replace(found, assessment=assessed(base), omitted=omitted, overlap=overlap)
-    )
+    further = assessed(base), found.excused, AddedTerms([]), omitted, Collinearity([], [])
+    return remedies(base, Findings(*further, found.others))
 
 
 def _is_elaborate(candidate: Candidate) -> bool:

@@ -20,6 +20,7 @@ _HUGE_COOKS = 4.0  # and past the 95% one
 _LARGE_SHARE = 0.01  # of the residual sum of squares, in one row
 _VERY_FAR = 6  # a studentized residual that deserves a look among any number of rows
 _FAR_FROM_SIGNIFICANT = 0.2
+_NEGLIGIBLE = 0.05  # a relative change in a coefficient
 _FOLLOWED = 8  # coefficients whose p is nearest to 0.05
 
 
@@ -189,6 +190,8 @@ class Influence:
         """Under a correct model, a row of high leverage often passes the first limit by chance."""
         if self.cooks <= _LARGE_COOKS:
             return "doubt" if self.cooks > NOTABLE_COOKS and self.p < ALARM else "clear"
+        if abs(self.without - self.estimate) < _NEGLIGIBLE * abs(self.estimate):
+            return "doubt"  # in a very close fit, a change of many standard errors is still slight
         is_huge = self.cooks > _HUGE_COOKS and (self.p < USUAL or self.is_decisive)
         return "fault" if is_huge or self.p < ALARM / 2 else "doubt"
 

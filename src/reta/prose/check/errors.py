@@ -44,8 +44,8 @@ def variance(fit: Fit, found: Diagnosis) -> Verdict | None:
         advice = robust_errors(found, 'vcov="HC3"', "--vcov HC3", "sandwich::vcovHC(m)")
         if advice and found.clusters and found.clusters.grade == "fault":
             advice = advised(_("Clustered standard errors allow for this too."))
-        aside = _("The Breusch-Pagan test does not detect this.") if test.p >= USUAL else ""
-        text = sentences(_uneven(spread), aside, effect, cured("variance", found), advice)
+        aside = _("The Breusch-Pagan test does not detect this pattern.") if test.p >= USUAL else ""
+        text = sentences(_uneven(spread), effect, aside, cured("variance", found), advice)
         return Verdict("variance", "warning", title, text, finding)
     if spread.grade in ("doubt", "fault"):
         return doubt("variance", title, _uneven(spread), finding)

@@ -2,6 +2,7 @@
 
 from reta.document import Code, Text, fill
 from reta.fit import Fit
+from reta.formula.syntax import Name
 from reta.inference.diagnostics.clusters import Clusters
 from reta.inference.diagnostics.diagnosis import Diagnosis
 from reta.messages import _, number
@@ -20,6 +21,7 @@ from reta.prose.check.verdict import (
 )
 
 _MANY_CLUSTERS = 20
+_NEAR_ZERO = 0.1
 
 
 def independence(fit: Fit, found: Diagnosis) -> Verdict:
@@ -54,6 +56,8 @@ def independence(fit: Fit, found: Diagnosis) -> Verdict:
     if order.grade == "small":
         slight = _("With this many rows, even a correlation too small to matter can be detected.")
         return Verdict("independence", "ok", title, sentences(seen, slight))
+    if order.is_positive and order.serial.correlation < _NEAR_ZERO:
+        seen = sentences(seen, _("The test allows for the fit, which by itself lowers it."))
     cure = cured("independence", found)
     text = sentences(seen, cure if cure and not order.cause else _meaning(found))
     status: Status = "warning" if is_serial and not cure else "neutral"
@@ -74,6 +78,9 @@ def _meaning(found: Diagnosis) -> Text:
         )
         advice = advised(_("Correct the model first, and check again."))
         return sentences(fill(message, names=names), advice)
+    if order.units:
+        message = _("Neighbouring rows are mostly repeated measurements of the same {name}.")
+        return sentences(fill(message, name=named(order.units)), _clustering(found, order.units))
     effect = _("If the rows are in order of time or place, the usual p-values are unreliable.")
     advice = robust_errors(found, 'vcov="NW"', "--vcov NW", "sandwich::NeweyWest(m)")
     if not order.is_positive:  # neither sorting nor shared groups make neighbours differ
@@ -86,8 +93,14 @@ def _meaning(found: Diagnosis) -> Text:
     return sentences(effect, advice, advised(fill(message, names=names)))
 
 
+def _clustering(found: Diagnosis, name: Name) -> Text:
+    option = name.name if name.name.isidentifier() else f"'{name.name}'"
+    calls = f'cluster="{name.name}"', f"--cluster {option}", f"sandwich::vcovCL(m, ~{name})"
+    return robust_errors(found, *calls)
+
+
 def _clustered(title: str, found: Diagnosis, units: Clusters) -> Verdict:
-    name, column = named(units.name), units.name.name
+    name = named(units.name)
     message = _(
         "Rows with the same {name} have similar residuals (intraclass correlation {r};"
         " F test, {p})."
@@ -104,18 +117,12 @@ def _clustered(title: str, found: Diagnosis, units: Clusters) -> Verdict:
     finding = fill(_("dependence among rows with the same {name}"), name=name)
     if units.grade == "doubt":
         return doubt("independence", title, sentences(*texts, source), finding)
-    option = column if column.isidentifier() else f"'{column}'"
     texts += [
         _(
             "Like repeated measurements of one unit, they are not independent, so the usual"
             " standard errors are unreliable."
         ),
-        robust_errors(
-            found,
-            f'cluster="{column}"',
-            f"--cluster {option}",
-            f"sandwich::vcovCL(m, ~{units.name})",
-        ),
+        _clustering(found, units.name),
     ]
     if found.has_robust_errors and units.count < _MANY_CLUSTERS:
         message = _("With only {count} groups, those standard errors are rough.")

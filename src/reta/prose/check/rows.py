@@ -89,7 +89,10 @@ def influence(fit: Fit, found: Diagnosis) -> Verdict | None:
         texts.append(fill(message, count=whole.alone_count, rows=rows_named(whole.alone)))
         finding = _("a coefficient that rests on one row")
     if strongest is not None and grade != "clear":
-        texts.append(_drives(strongest, cured("influence", found)))
+        cure, is_curved = cured("influence", found), "linearity" in found.assessment.faults
+        if not cure and is_curved and found.all_rows.outliers.grade == "clear":
+            cure = advised(_("The lack of fit may be the cause, so correct the model first."))
+        texts.append(_drives(strongest, cure))
         finding = _("the influence of row {row}").format(row=strongest.row + 1)
     if texts:
         status: Status = "warning" if grade == "fault" or whole.alone_count > singles else "neutral"
@@ -106,16 +109,9 @@ def _drives(found: Influence, cure: Text) -> Text:
         "Row {row} drives the fit (Cook's distance {cooks}): without it, the coefficient of {name}"
         " goes from {estimate} to {without}."
     )
-    texts: list[Text] = [
-        fill(
-            message,
-            row=found.row + 1,
-            cooks=number(found.cooks, 3),
-            name=named(found.name),
-            estimate=number(found.estimate),
-            without=number(found.without),
-        )
-    ]
+    sizes = {"estimate": number(found.estimate), "without": number(found.without)}
+    row, cooks = found.row + 1, number(found.cooks, 3)
+    texts: list[Text] = [fill(message, row=row, cooks=cooks, name=named(found.name), **sizes)]
     if found.significance and min(found.significance) < USUAL <= max(found.significance):
         before, after = map(p_is, found.significance)
         message = _("Its t test gives {before} with that row, and {after} without it.")

@@ -31,6 +31,11 @@ def linearity(fit: Fit, found: Diagnosis) -> Verdict | None:
     title = _("Additivity") if has_no_numbers else _("Linearity")
     if found.codes:
         return _of_codes(title, found)
+    if found.hidden.faults and not found.masked:
+        seen, finding = _wrong_shape(_quoted(found.hidden))
+        message = _("Row {row} hides a pattern, which the model of the other rows shows.")
+        lead = fill(message, row=(found.all_rows.outliers.farthest or 0) + 1)
+        return Verdict("linearity", "warning", title, sentences(lead, seen), finding)
     if "linearity" in found.excused:
         return excused("linearity", title, found.far_rows)
     reset = _of_reset(title, fit, found)
@@ -107,7 +112,7 @@ def _of_codes(title: str, found: Diagnosis) -> Verdict:
     if others.grade == "fault":
         seen, second = _wrong_shape(_quoted(others))
         texts.append(seen)
-        finding = (finding, ", ", second)
+        finding = fill(_("{first} together with {second}"), first=finding, second=second)
     is_wrong = shape.grade == "fault" or (term is not None and term.p < USUAL)
     status: Status = "warning" if is_wrong else "neutral"
     return Verdict("linearity", status, title, sentences(*texts), finding)
@@ -156,7 +161,7 @@ def _wrong_shape(term: AddedTerm) -> tuple[Text, Text]:
         if "block" in map(role_of, columns_of(*about)):
             pattern = _(
                 "How the response varies with {name} depends on {other}. In a split-plot trial,"
-                " that is the error of the whole plots, and their treatment is tested against it."
+                " that is the error of the whole plots: put it inside Error() in the formula."
             )
         finding = _("an interaction of {name} with {other}")
     elif kind == "levels":
@@ -190,7 +195,9 @@ def omitted(_fit: Fit, found: Diagnosis) -> Verdict | None:
         names = named(*dict.fromkeys(term.candidate.about[0] for term in tried.terms))
         message = _("The residuals show no clear relation to the other columns tried: {names}.")
         return Verdict("omitted", "ok", title, fill(message, names=names))
-    lead = next((t for t in tried.faults if t.candidate.kind == "group"), tried.worst[0])
+    shift = found.confounding
+    groups = (term for term in tried.faults if term.candidate.kind == "group")
+    lead = next(groups, shift.term if shift else tried.worst[0])
     message = _(
         "The residuals vary with {name}, which is not in the model. Adding it lowers their variance"
         " by {share} (F test, {p})."
@@ -206,13 +213,20 @@ def omitted(_fit: Fit, found: Diagnosis) -> Verdict | None:
         return Verdict("omitted", "ok", title, sentences(*texts, _slight()))
     if tried.grade == "doubt":
         return _doubted("omitted", title, lead, texts[0], finding)
+    if shift and shift.term is lead:
+        before, after = map(number, shift.estimates)
+        message = _("It also takes the coefficient of {name} from {before} to {after}.")
+        texts.append(fill(message, name=named(shift.name), before=before, after=after))
     if others := [term.candidate.about[0] for term in tried.faults if term is not lead]:
         texts.append(fill(_("They are also related to {names}."), names=named(*others)))
     if gaps := [term.candidate.about[0] for term in tried.faults if not term.is_complete]:
         message = _("Adding {names} would leave out rows, because of missing values.")
         texts.append(fill(message, names=named(*gaps)))
     texts.append(advised(_("Whether a column belongs in the model depends on your question.")))
-    return Verdict("omitted", "warning", title, sentences(*texts), finding)
+    # Most tables have some other number that goes with the response. That alone biases nothing.
+    is_harmless = lead.candidate.kind == "number" and lead.is_complete and not shift
+    status: Status = "neutral" if is_harmless else "warning"
+    return Verdict("omitted", status, title, sentences(*texts), finding)
 
 
 def collinearity(_fit: Fit, found: Diagnosis) -> Verdict | None:

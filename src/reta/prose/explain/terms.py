@@ -3,7 +3,7 @@
 import math
 
 from reta.document import Block, Heading, Paragraph
-from reta.formula.syntax import Call, Expr, unwrapped
+from reta.formula.syntax import Call, Expr, Name, unwrapped
 from reta.inference.interpretation.curves import PartialCurve
 from reta.messages import _, listing
 from reta.prose.explain import sentences
@@ -76,7 +76,8 @@ def _term(words: Wording, term: int) -> list[Block]:
         return paragraph(aliasing)
     is_dense = any(coding.kind in ("helmert", "poly") for coding in codings.values())
     if needed is None or len(compared) > 2 or (is_dense and len(span) > _MOST_DENSE_LEVELS):
-        return paragraph([_no_reading(words, term), *aliasing, *_tests(words, term)])
+        said = _at_the_mean(words, term) or [_no_reading(words, term)]
+        return paragraph([*said, *aliasing, *_tests(words, term)])
     conditions, notes = words.setting(needed)
     contrasts = TermContrasts(words, term, conditions)
     before = [said for v in compared if v in codings for said in _coding(contrasts, v)]
@@ -106,6 +107,23 @@ def _term(words: Wording, term: int) -> list[Block]:
         blocks = [*paragraph(before), *body, *paragraph(after)]
     slopes = SimpleSlopes.of(words, term)
     return blocks + slopes.blocks() if slopes else blocks
+
+
+def _at_the_mean(words: Wording, term: int) -> list[str]:
+    """The slope of a number that interacts with poly() or a spline, which are zero nowhere."""
+    effects, (x, *others) = words.effects, words.effects.terms[term]
+    if others or not isinstance(x, Name) or not effects.is_simple(x) or effects.is_grouping(x):
+        return []
+    line = PartialCurve(effects, x.name, [x], effects.terms_with([x]))
+    step, size = TermContrasts(words, term, []).steps()[x]
+    if line.levels or x.name not in words.fit.ranges or not (effect := line.change(0, size, {})):
+        return []
+    held = dict.fromkeys(Name(column) for v in line.moderators for column in effects.columns(v))
+    message = _("Because of the interaction, the slope varies with {names}, held here at the mean.")
+    return [
+        message.format(names=listing(map(words.label, held))),
+        sentences.slope(words, effect, words.named(x), step),
+    ]
 
 
 def _no_reading(words: Wording, term: int) -> str:
