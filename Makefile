@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: example test lint docs bench
+.PHONY: example app test lint docs bench
 
 example: .venv/base
 	@$(BIN)/reta fit example:crabs "CW ~ CL"
+
+app: .venv/app
+	@$(BIN)/reta app $(ARGS)
 
 test: .venv/test
 	$(BIN)/python -m pytest -q -n auto --dist loadfile
@@ -27,6 +30,6 @@ bench: .venv/bench
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e .
 	@touch $@
 
-.venv/test .venv/lint .venv/docs .venv/bench: .venv/base
+.venv/app .venv/test .venv/lint .venv/docs .venv/bench: .venv/base
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[$(@F)]"
 	@touch $@

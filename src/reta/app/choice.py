@@ -24,6 +24,7 @@ class ModelChoice:
     interaction: str = ""
     block: str = ""
     weights: str = ""
+    errors: str = ""  # "HC3", "NW", or "cluster:" and a column
     formula: str = ""
     out: tuple[str, ...] = ()  # the rows left out, from 1
     before: str = ""  # the query of the model to compare with

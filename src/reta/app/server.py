@@ -1,6 +1,7 @@
 """The application: its routes, and what lives as long as it does."""
 
 import asyncio
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
@@ -23,6 +24,8 @@ from reta.app.visitors import Visitors
 from reta.messages import _
 
 _HERE = Path(__file__).parent
+# Windows' registry often calls these plain text, which a browser would refuse to run or apply.
+_KINDS = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def application(site: Site) -> Starlette:
@@ -33,6 +36,8 @@ def application(site: Site) -> Starlette:
             yield {"site": site, "visitors": visitors, "pool": pool}
             sweeping.cancel()
 
+    for ending, kind in _KINDS.items():
+        mimetypes.add_type(kind, ending)
     routes = [
         Route("/", start.show),
         Route("/", start.bring, methods=["POST"]),

@@ -205,7 +205,11 @@ document.addEventListener("click", (event) => {
     remember("lang", at("[data-language]").dataset.language);
     go(location.href, { stay: true, history: null });
   } else if (at("[data-close]")) closeDialog(event);
-  else if (at("[data-grow]")) growGrid(at("[data-grow]").dataset.grow);
+  else if (at("[data-show]")) {
+    const target = document.getElementById(at("[data-show]").dataset.show);
+    target.focus();
+    target.scrollIntoView();
+  } else if (at("[data-grow]")) growGrid(at("[data-grow]").dataset.grow);
   else if (at("#sheet td")) pick(sheetClick(at("#sheet td")));
   else if (at("summary")) opened.set(at("details").id, !at("details").open);
   else pickPoint(event);

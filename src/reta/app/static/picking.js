@@ -35,6 +35,6 @@ export function pickPoint({ target, clientX, clientY }) {
   link.setAttribute("href", `${address}&out=${row}`);
   card.append(made("div", { textContent: values }), link);
   Object.assign(ring.style, { left: `${100 * x}%`, top: `${100 * y}%` });
-  Object.assign(card.style, { left: `clamp(0%, ${100 * x}% - 6.5rem, 100% - 13rem)`, top: `${100 * y}%` });
+  Object.assign(card.style, { left: `clamp(0%, ${100 * x}% - 7.5rem, 100% - 15rem)`, top: `${100 * y}%` });
   target.after(ring, card);
 }

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import polars as pl
+
 import reta
 from reta.app.choice import CURVES, ModelChoice, mentioned
 from reta.app.limits import MOST_COEFFICIENTS, MOST_FORMULA, PageError
@@ -121,11 +123,14 @@ class PageAnalysis:
             name
             for name in mentioned(terms, self.columns)
             if re.search(_FACTOR.format(name=re.escape(quoted(name))), terms)
-            or not (self.table.sums or name in self.data.numbers or self.is_date(name))
+            or not (self.table.sums or name in self.data.numbers or self._is_time(name))
         ]
 
+    def _is_time(self, name: str) -> bool:
+        return self.data.frame.schema[name].is_temporal()
+
     def is_date(self, name: str) -> bool:
-        return not self.table.sums and self.data.frame.schema[name].is_temporal()
+        return not self.table.sums and self.data.frame.schema[name] in (pl.Date, pl.Datetime)
 
     @cached_property
     def predictors(self) -> list[str]:
@@ -146,8 +151,25 @@ class PageAnalysis:
         said = {"labels": self.table.labels, "units": self.table.units}
         return {key: {c: own[c] for c in used if own.get(c)} for key, own in said.items()}
 
+    @cached_property
+    def errors(self) -> dict[str, Any]:
+        """The `vcov` or `cluster` that was chosen."""
+        kind, _colon, column = self.choice.errors.partition(":")
+        if isinstance(self.model, reta.Curve):
+            return {}
+        if kind == "cluster" and column in self.columns:
+            return {"cluster": quoted(column)}
+        return {"vcov": kind} if kind in ("HC3", "NW") else {}
+
+    @cached_property
+    def reporting(self) -> dict[str, Any]:
+        """The options of the report and of each of its sections."""
+        is_trial = self.choice.block and (self.treatments or self.choice.form)
+        treatments = self.treatments or list(self.choice.x)
+        return {**self.words, **self.errors, **({"treatment": treatments} if is_trial else {})}
+
     def section(self, name: str) -> Any:
-        return self.model.section(name, **self.words)
+        return self.model.section(name, **self.reporting)
 
     def earlier(self) -> "PageAnalysis":
         return PageAnalysis(self.table, ModelChoice.of(self.given.before), self.most_cells)

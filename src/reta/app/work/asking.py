@@ -65,7 +65,7 @@ def _field(analysis: PageAnalysis, name: str) -> Values:
     if name in analysis.factors:
         return {"name": name, "levels": list(_levels(analysis, name))}
     field: Values = {"name": name, "is_date": analysis.is_date(name)}
-    if not analysis.table.sums and not field["is_date"]:
+    if not analysis.table.sums and name in analysis.data.numbers:
         column: Any = analysis.data.frame[name]
         field["range"] = [number(end, 6) for end in (column.min(), column.max())]
     return field
@@ -73,6 +73,7 @@ def _field(analysis: PageAnalysis, name: str) -> Values:
 
 def predict(analysis: PageAnalysis, found: Values, _narrow: bool) -> None:
     model, level = analysis.model, _level(analysis)
+    found["is_classical"] = bool(analysis.errors)
     found["fields"] = [_field(analysis, name) for name in _inputs(analysis)]
     if (at := point(analysis)) is None:
         return
@@ -104,14 +105,15 @@ def hypothesis(analysis: PageAnalysis) -> dict[str, Any]:
 def test(analysis: PageAnalysis, found: Values, _narrow: bool) -> None:
     model, level = analysis.model, _level(analysis)
     found["coefficients"] = list(model.coef.keys())
-    found["intervals"] = markup(model.confint(level))
+    found["intervals"] = markup(model.confint(level, **analysis.errors))
     if asked := hypothesis(analysis):
-        found["answer"] = markup(model.test(asked.pop("test"), level=level, **asked))
+        found["answer"] = markup(
+            model.test(asked.pop("test"), level=level, **asked, **analysis.errors)
+        )
 
 
 def comparison_of_means(analysis: PageAnalysis) -> dict[str, Any]:
-    factors = [*analysis.treatments, *analysis.factors]
-    of = _one_of(analysis, "of", factors, factors[0])
+    of = _one_of(analysis, "of", analysis.treatments, analysis.treatments[-1])  # blocks come first
     by = _one_of(analysis, "by", [name for name in analysis.treatments if name != of])
     test, levels = _one_of(analysis, "method", _TESTS, "tukey"), _levels(analysis, of)
     control = levels[_one_of(analysis, "control", levels, next(iter(levels)))]
@@ -122,7 +124,8 @@ def means(analysis: PageAnalysis, found: Values, narrow: bool) -> None:
     if not analysis.treatments:
         return
     model, asked = analysis.model, comparison_of_means(analysis)
-    levels, shared = _levels(analysis, asked["of"]), {"level": _level(analysis), **analysis.words}
+    levels = _levels(analysis, asked["of"])
+    shared: dict[str, Any] = {"level": _level(analysis), **analysis.words, **analysis.errors}
     found |= {"asked": asked, "levels": list(levels)}
     result = model.means(**asked, **shared)
     found["answer"], found["pairs"] = markup(result, narrow), ""
@@ -144,12 +147,12 @@ def by_hand(analysis: PageAnalysis, found: Values, _narrow: bool) -> None:
         steps = analysis.model.by_hand(at=point(analysis), level=level, **hypothesis(analysis))
     except RetaError:  # their own screens say what is wrong with them
         steps = analysis.model.by_hand(level=level)
-    found["answer"] = markup(steps)
+    found["answer"], found["is_classical"] = markup(steps), bool(analysis.errors)
 
 
 def for_report(analysis: PageAnalysis) -> dict[str, Any]:
     """The prediction and the comparison of means that were made on the page, as its options."""
-    options: dict[str, Any] = {"level": _level(analysis)}
+    options: dict[str, Any] = {"level": _level(analysis), **analysis.reporting}
     with suppress(PageError):
         options["at"] = point(analysis)
     if analysis.treatments and "of" in analysis.given.asked:
@@ -161,4 +164,4 @@ def for_report(analysis: PageAnalysis) -> dict[str, Any]:
 
 def compared(analysis: PageAnalysis) -> Any:
     models = analysis.earlier().model, analysis.model
-    return reta.compare(*models, names=[_("Before"), _("Now")])
+    return reta.compare(*models, names=[_("Before"), _("Now")], **analysis.errors)

@@ -35,11 +35,11 @@ def download(analysis: PageAnalysis, folder: Path) -> tuple[str, bytes]:
     }
     subject: Any = analysis.model
     if asked.get("both") and analysis.given.before:
-        subject = asking.compared(analysis)
+        subject, options = asking.compared(analysis), options | analysis.words
     else:
         options |= asking.for_report(analysis)
     if asked.get("whole"):
         options["sections"] = "all"
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        path = subject.report(Path(scratch, f"report.{ending}"), **options, **analysis.words)
+        path = subject.report(Path(scratch, f"report.{ending}"), **options)
         return _("{name}-report").format(name=stem) + path.suffix, path.read_bytes()

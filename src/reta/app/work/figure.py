@@ -6,6 +6,9 @@ import math
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from markupsafe import Markup
+
 from reta.app.work.analysis import PageAnalysis
 from reta.app.work.wording import markup
 from reta.messages import ModelError, RetaError, _, listing, number
@@ -13,6 +16,7 @@ from reta.messages import ModelError, RetaError, _, listing, number
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_OF_TREATMENTS = ("means", "trend", "optimum")
 _MOST_PICKED = 2_000
 _WIDE, _NARROW = (7.0, 4.1, 160), (3.7, 3.4, 230)  # inches, and dots to each
 
@@ -23,6 +27,10 @@ def fit_figure(analysis: PageAnalysis, narrow: bool) -> dict[str, Any]:
     from PIL import Image
 
     model, asked = analysis.model, analysis.given.asked
+    # With a line or a dot for every block, the treatments of a trial would be lost.
+    is_trial = analysis.choice.block or len(analysis.predictors) == len(analysis.factors) > 1
+    if is_trial and (found := Markup().join(_shown(analysis, n, narrow) for n in _OF_TREATMENTS)):
+        return {"markup": found}
     wide, high, dots = _NARROW if narrow else _WIDE
     figure = Figure((wide, high), dots, layout="constrained")
     canvas, ax = FigureCanvasAgg(figure), figure.subplots()
@@ -30,12 +38,14 @@ def fit_figure(analysis: PageAnalysis, narrow: bool) -> dict[str, Any]:
     if analysis.choice.block and len(analysis.choice.x) == 1:
         options["predictor"] = analysis.choice.x[0]
     try:
-        model.plot_fit(interval="both", ax=ax, **options, **analysis.words)
+        model.plot_fit(
+            interval="confidence" if analysis.factors else "both",
+            ax=ax,
+            **options,
+            **analysis.words,
+        )
     except RetaError:  # it takes several panels
-        try:
-            return {"markup": markup(analysis.section("plot"), narrow)}
-        except ModelError:
-            return {}
+        return {"markup": _shown(analysis, "plot", narrow)}
     pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
     png = io.BytesIO()
     Image.frombuffer("RGBA", size, pixels).convert("RGB").save(png, "PNG", compress_level=2)
@@ -50,8 +60,18 @@ def fit_figure(analysis: PageAnalysis, narrow: bool) -> dict[str, Any]:
     }
 
 
+def _shown(analysis: PageAnalysis, section: str, narrow: bool) -> Markup:
+    try:
+        document = analysis.section(section)
+    except ModelError:
+        return Markup()
+    return markup(document, narrow) if document.blocks else Markup()
+
+
 def _points(analysis: PageAnalysis, ax: "Axes") -> list[tuple[float, float, int, str]]:
     """Each drawn point that is plainly one row: its place as shares of the figure, and its row."""
+    from matplotlib.collections import PathCollection
+
     frame, y = analysis.data.frame, analysis.choice.y
     if y not in analysis.numbers:
         return []
@@ -65,7 +85,7 @@ def _points(analysis: PageAnalysis, ax: "Axes") -> list[tuple[float, float, int,
     found = []
     to_shares = ax.transData + ax.figure.transFigure.inverted()
     for dots in ax.collections:
-        for place in dots.get_offsets() if type(dots).__name__ == "PathCollection" else ():  # type: ignore[union-attr]
+        for place in np.asarray(dots.get_offsets()) if isinstance(dots, PathCollection) else ():
             across, height = (f"{end:.10g}" for end in place)
             rows = by_height[height]
             if len(rows) > 1:

@@ -1,6 +1,7 @@
 """What the table's screen shows, and what its answers and corrections come to."""
 
 import math
+import re
 from typing import Any
 
 import polars as pl
@@ -61,7 +62,7 @@ def _texts(rows: pl.DataFrame) -> list[tuple[str | None, ...]]:
 
 def _kind(analysis: PageAnalysis, name: str) -> str:
     if analysis.data.frame[name].dtype.is_temporal():
-        return _("dates")
+        return _("dates") if analysis.is_date(name) else _("times")
     return _("numbers") if name in analysis.numbers else _("categories")
 
 
@@ -77,7 +78,9 @@ def shown_questions(analysis: PageAnalysis) -> list[dict[str, Any]]:
     return [
         {
             **vars(question),
-            "text": question.text.replace("<data>", analysis.table.name),
+            "text": re.sub("`(.+?)`", r"“\1”", question.text).replace(
+                "<data>", analysis.table.name
+            ),
             "answers": [(f"{at}.{k}", label) for k, (label, _o) in enumerate(question.answers)],
         }
         for at, question in enumerate(_questions(analysis))

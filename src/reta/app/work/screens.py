@@ -75,8 +75,8 @@ def _sections(analysis: PageAnalysis, *names: str) -> Values:
 
 def _result(analysis: PageAnalysis, found: Values, _narrow: bool) -> None:
     model = analysis.model
+    found["printout"] = str(model.summary(**analysis.errors))  # first, as it may refuse the errors
     found["sections"] = _sections(analysis, "finding", "equation", "coefficients", "anova", "rows")
-    found["printout"] = str(model.summary())
     with suppress(ModelError):
         found["printout"] += f"\n\n{model.anova()}"
     if analysis.choice.before:
@@ -87,9 +87,9 @@ def _result(analysis: PageAnalysis, found: Values, _narrow: bool) -> None:
 def _comparison(analysis: PageAnalysis) -> Values:
     table = asking.compared(analysis)
     earlier, now = table.models
-    found = {"formula": earlier.formula, "table": markup(table), "test": ""}
+    found = {"formula": earlier.formula, "count": earlier.nobs, "table": markup(table), "test": ""}
     with suppress(RetaError):  # only nested models of the same rows have one
-        if earlier.df_residual != now.df_residual:
+        if earlier.df_residual != now.df_residual and not analysis.errors:
             found["test"] = markup(earlier.anova(now))
     return found
 
@@ -104,6 +104,10 @@ def _check(analysis: PageAnalysis, found: Values, _narrow: bool) -> None:
             found["influential"] = [(str(row), number(cooks, 2)) for row, cooks in most]
     found["check"], found["height"] = markup(check), analysis.data.frame.height
     found["suggestions"] = [(each, choice.then(formula=each)) for each in check.suggestions]
+    calls = {'vcov="HC3"': "HC3", 'vcov="NW"': "NW"}
+    calls |= {f'cluster="{quoted(name)}"': f"cluster:{name}" for name in analysis.columns}
+    advice = "" if found["is_curve"] else found["check"].striptags()
+    found["advised"] = [errors for call, errors in calls.items() if call in advice]
 
 
 def _line(analysis: PageAnalysis, found: Values, _narrow: bool) -> None:
@@ -153,5 +157,7 @@ def part(analysis: PageAnalysis, name: str, narrow: bool) -> Values:
         for dose in analysis.predictors:
             if re.search(rf"I\({re.escape(quoted(dose))}\^2\)", model.formula):
                 with suppress(ModelError):
-                    found["markup"] += markup(model.optimum(dose, **analysis.words), narrow)
+                    found["markup"] += markup(
+                        model.optimum(dose, **analysis.words, **analysis.errors), narrow
+                    )
     return found

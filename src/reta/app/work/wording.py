@@ -18,7 +18,16 @@ _SENTENCE_BREAK = re.compile(r"(?<=[.?!])\s+(?=[A-ZÀ-Ú])")
 
 def markup(shown: Any, narrow: bool = False) -> Markup:
     """A result as a report's page has it. The library escapes every text in it."""
-    return Markup(shown.to_html(style=False, narrow=narrow))
+    text = shown.to_html(style=False, narrow=narrow)
+    places = {
+        " means()": _("the Means tab"),
+        " predict()": _("the Predict tab"),
+        " check()": _("the Assumptions tab"),
+        " plot_fit()": _("the figure of the result"),
+    }
+    for method, place in places.items():  # its sentences point to methods, which here are places
+        text = text.replace(method, f" {place}")
+    return Markup(text)
 
 
 def for_the_page(message: object) -> str:
