@@ -51,6 +51,7 @@ def only(*names):
             NUMBERED,
         ),
         ("Last Name,First Name,Email Address\nSilva,Ana,a@x.br\nSouza,João,j@x.br\n", MAILED),
+        ("Nome;RA;E-mail\nAna Silva;00123;a@x.br\nJoão Souza;;j@x.br", [NUMBERED[0], MAILED[1]]),
         ("Silva, Ana\nSouza, João\n", only("Silva, Ana", "Souza, João")),
         ('Name\n"Silva, Ana"\nSouza, João\n', only("Silva, Ana", "Souza, João")),
         ("20201\n20202\n", [("", "20201"), ("", "20202")]),
@@ -95,6 +96,7 @@ def test_lists_tables_and_a_count():
     assert listed(names) == listed(pd.Series([*names, None])) == NAMED
     assert listed(pl.DataFrame({"quem": names})) == NAMED
     assert listed({"ra": ["00123", "20456"], "nome": names}) == NUMBERED
+    assert listed(NUMBERED) == NUMBERED
     assert listed(2) == listed(range(1, 3)) == [("", "1"), ("", "2")]
 
 

@@ -51,10 +51,10 @@ def row_count(original: OriginalData, rows: int | None) -> int:
     if rows is None:
         rows = max(10, 2 * width + 4)
         return math.ceil(rows / cells) * cells if cells <= 2 * rows else rows
-    if type(rows) is not int or not width + _LEAST_DF <= rows <= MOST_ROWS:
+    if not isinstance(rows, int | np.integer) or not width + _LEAST_DF <= rows <= MOST_ROWS:
         message = _("For this model, rows must be from {least} to {most}, not {value!r}.")
         raise DataError(message.format(least=width + _LEAST_DF, most=MOST_ROWS, value=rows))
-    return rows
+    return int(rows)
 
 
 def student_data(original: OriginalData, rows: int, seed: str, identity: str) -> StudentData:

@@ -108,8 +108,9 @@ def homework(
         if ending not in _FORMATS:
             message = _("The format of homework is one of {formats}, not {value!r}.")
             raise RetaError(message.format(formats=", ".join(_FORMATS), value=format))
-        if "weights" in reading:
-            raise ModelError(_("Homework takes no weights: every observation counts the same."))
+        if refused := sorted(reading.keys() & {"weights", "contrasts"}):
+            message = _("Homework takes no {option}: students fit the formula as it stands.")
+            raise ModelError(message.format(option=refused[0]))
         target = ClassFolder.at(expanded(folder))
         earlier, roster = earlier_settings(target.root), students_of(students)
         typed = kinds_of([lm(formula, data, subset=subset, **reading)])[0].plain("homework")
@@ -152,7 +153,7 @@ def _points(fit: Fit, at: Any) -> dict[str, list[Any]] | None:
 
 
 def _seed(given: str | int | None, earlier: Mapping[str, Any] | None) -> str:
-    if given is None:
+    if given is None or not str(given).strip():
         return str(earlier["seed"]) if earlier else secrets.token_hex(12)
     if len(seed := str(given).strip()) < _SAFE_SEED:
         message = _(

@@ -74,7 +74,11 @@ def students_of(given: Any) -> list[Student]:
     if type(given) is int:
         _check_count(given)
         return [Student("", str(place)) for place in range(1, given + 1)]
-    is_list = isinstance(given, list | tuple | range | pl.Series) or getattr(given, "ndim", 0) == 1
+    is_list = (
+        isinstance(given, list | tuple | set | range | pl.Series) or getattr(given, "ndim", 0) == 1
+    )
+    if is_list and any(isinstance(each, list | tuple) for each in given):
+        return _told_apart(_listed(_filled([c] if isinstance(c, str) else c for c in given)))
     if is_list and not any(isinstance(each, dict) for each in given):
         names = filter(None, map(_tidy, given))
         return _told_apart([Student("", n) if n.isdecimal() else Student(n) for n in names])
@@ -213,15 +217,14 @@ def _listed(rows: _Rows) -> list[Student]:
     columns, body = _columns(rows)
     is_named = "name" in columns or "surname" in columns
     kinds = ("id", "email") if is_named else ("id", "email", "number")
-    numbers = next((columns[kind] for kind in kinds if kind in columns), None)
+    numbers = [columns[kind] for kind in kinds if kind in columns]
     students, skipped = [], []
     for row in body:
         name = " ".join(row[columns[kind]] for kind in ("name", "surname") if kind in columns)
         name = re.sub(r"^\d{1,3}(?:[.)]| -) ", "", name.strip())
         place = re.match(r"\d{1,9}", row[columns["number"]]) if "number" in columns else None
-        student = Student(
-            name, "" if numbers is None else row[numbers], int(place[0]) if place else 0
-        )
+        number = next((row[at] for at in numbers if row[at]), "")
+        student = Student(name, number, int(place[0]) if place else 0)
         is_remark = not name and len(student.number.split()) != 1
         if is_remark or any(re.match(r"(?i)total(?:$|[ :])", c) for c in (name, student.number)):
             skipped.append(" ".join(filter(None, row)))
