@@ -315,5 +315,5 @@ def test_the_command(command, tmp_path):
     for name in ("a.png", "a.docx", "a.csv"):
         assert command("means", saved, *sliced, "--pairs", "-o", tmp_path / name).code == 0
     assert pl.read_csv(tmp_path / "a.csv")["p"].equals(MODEL.means("variety", "dose").pairs["p"])
-    ran = command("slopes", file, "y ~ poly(x, 2)", "x", "--at", "x=2,5", "--at", "x=4")
+    ran = command("slopes", file, "y ~ poly(x, 2)", "x", "--at", "x=2.5", "--at", "x=4")
     assert ran.out == f"{reta.lm('y ~ poly(x, 2)', DATA).slopes('x', at={'x': [2.5, 4]})}\n"

@@ -149,3 +149,34 @@ def test_the_figure_carries_each_reading_to_its_x():
 def test_mistakes(formula, arguments, message):
     with pytest.raises(reta.RetaError, match=message):
         reta.lm(formula, DATA).calibrate(*arguments)
+
+
+SIGNALS = {"x": [1, 2, 3, 4, 5, 6], "y": [4.1, 8.8, 16.3, 24.6, 36.5, 48.7]}
+
+
+@pytest.mark.parametrize(
+    ("formula", "forward"), [("sqrt(y) ~ x", np.sqrt), ("I(1/y) ~ I(1/x)", np.reciprocal)]
+)
+def test_readings_are_of_the_column_whatever_its_transformation(formula, forward):
+    model = reta.lm(formula, SIGNALS)
+    plain = model.update("t ~ .", SIGNALS | {"t": forward(SIGNALS["y"])})
+    found, expected = model.calibrate({"y": [9.0]}), plain.calibrate(forward(9.0))
+    assert_allclose(found.table.row(0), (9, *expected.table.row(0)[1:]))
+    assert found.plot().axes[0].get_ylabel() == "y"
+
+
+def test_an_exponential_that_nears_overflow_far_from_the_standards():
+    x = np.linspace(1, 8.8, 12)
+    for rate in np.linspace(0.1, 0.3, 15):
+        y = 4 * np.exp(rate * x) + np.resize([0.1, -0.1], 12)
+        curve = reta.curve("y ~ x", {"x": x, "y": y}, "exponential", method="nls")
+        b0, b1 = curve.coef.values()
+        assert_allclose(curve.calibrate(7).table["x"], math.log(7 / b0) / b1)
+
+
+def test_a_date_is_shown_as_one_and_has_no_blank():
+    days = np.datetime64("2024-03-01") + np.array([0, 10, 20, 30])
+    found = reta.lm("y ~ day", {"day": days, "y": [1, 2.1, 3.1, 4]}).calibrate(2.55)
+    assert "2024-03-16" in str(found)
+    assert math.isnan(found.lod)
+    assert "detection" not in str(found)

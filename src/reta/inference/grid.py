@@ -136,6 +136,14 @@ class ReferenceGrid:
     def nests(self) -> dict[Predictor, Nest]:
         return {self.factor(variable): nest for variable, nest in nests(self.fit).items()}
 
+    def span(self, predictor: Predictor) -> tuple[float, float]:
+        """A number's least and greatest value. A model made from sums has a stretch by its mean."""
+        low, high = self.fit.observed.ranges[predictor.expr]
+        if math.isfinite(low):
+            return low, high
+        middle = self.fit.mean(columns_of(predictor.expr)[0])
+        return middle - (abs(middle) or 1), middle + (abs(middle) or 1)
+
     def factor(self, variable: Expr) -> Predictor:
         """The predictor of a factor that shares no column."""
         kind = self.fit.design.factors[variable]
@@ -179,7 +187,7 @@ class ReferenceGrid:
             if isinstance(kind, Numeric) and _is_monotone_in(variable, name):
                 column = column_along_effects(fit, kind.monomials[0])
                 low, high = fit.observed.ranges.get(variable, (0, 0))
-                if constant is not None and column is not None and low < high:
+                if constant is not None and column is not None and 0 < high - low < math.inf:
                     size = np.hypot.reduce(constant)
                     share = (column / size - low * (constant / size)) / (high - low)
                     return bool(share @ (constant / size - share) < _TWO_VALUES)

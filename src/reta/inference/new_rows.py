@@ -10,7 +10,7 @@ from reta.data.source import Source
 from reta.design.request import row_option
 from reta.estimate import Estimate
 from reta.formula.syntax import Expr
-from reta.messages import ModelError, _, warn
+from reta.messages import DataError, ModelError, _, listing, warn
 
 
 def new_rows(
@@ -33,7 +33,11 @@ def given_rows(
     fit: Estimate, new: Any, weights: Any, reading: Mapping[str, Any]
 ) -> tuple[Source, Expr | None]:
     weights = str(weights) if isinstance(weights, Real) else weights
-    by_weight, source = row_option("weights", weights, _source(fit, new, reading))
+    by_weight, source = row_option("weights", weights, source_for_new(fit, new, reading))
+    needed = fit.design.for_prediction().columns
+    if isinstance(new, Mapping) and {*new} < {*needed}:
+        message = _("A prediction needs a value for every predictor. Give one for {names} too.")
+        raise DataError(message.format(names=listing(name for name in needed if name not in new)))
     return source, by_weight
 
 
@@ -41,7 +45,7 @@ def is_file(new: object) -> bool:
     return isinstance(new, str | os.PathLike) or hasattr(type(new), "read")
 
 
-def _source(fit: Estimate, new: Any, reading: Mapping[str, Any]) -> Source:
+def source_for_new(fit: Estimate, new: Any, reading: Mapping[str, Any]) -> Source:
     """In a dict, a lone value stands for every row, as in `{"x": [1, 2], "group": "a"}`."""
     if isinstance(new, Mapping):
         lone = {k for k, v in new.items() if isinstance(v, str) or not isinstance(v, Sized)}

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from reta.data.columns import Floats
 from reta.equation.labels import ColumnLabels
 from reta.formula.syntax import Expr
 from reta.inference.calibration.readings import Calibrated, Calibrator
 from reta.inference.distributions import t_critical
 from reta.inference.plot_data.cloud import MOST_DOTS, cloud_of
 from reta.inference.sampling import sample_rows
+from reta.inference.times import is_dated
 from reta.messages import _
 from reta.plots.fits import FitOptions, band_key
 from reta.plots.layout import FigureLayout
@@ -31,11 +31,7 @@ def calibration_plot(
 ) -> Figure:
     fit, curve, layout = calibrator.model.with_rows(), calibrator.curve, FigureLayout.of(ax)
     ax, sample = layout.axes[0], sample_rows(fit, MOST_DOTS, [curve.x.name])
-
-    def reading(signal: Floats) -> Floats:
-        return signal if calibrator.logged is None else calibrator.logged.antilog(signal)
-
-    standards = np.asarray(sample.columns[curve.x.name])
+    standards, reading = np.asarray(sample.columns[curve.x.name]), calibrator.reading
     draw_cloud(layout, ax, cloud_of(standards, reading(sample.y), sample.index))
     x = np.linspace(*curve.standards, 200)
     signal, variance = curve.at(x)
@@ -63,6 +59,7 @@ def calibration_plot(
         left, bottom = ax.set_xlim(ax.get_xlim())[0], ax.set_ylim(ax.get_ylim())[0]
         for across, up in zip(at, y, strict=True) if len(at) <= _MOST_GUIDES else ():
             ax.plot([left, across, across], [up, up, bottom], "--", color=GUIDE, linewidth=0.8)
-    dress(ax, AxisScale(labels.name(curve.x)), AxisScale(labels.name(calibrator.y)))
+    across_scale = AxisScale(labels.name(curve.x), is_date=is_dated(fit, curve.x))
+    dress(ax, across_scale, AxisScale(labels.name(calibrator.y)))
     layout.heading, layout.is_equation = [hattable(*equation)], True
     return layout.finish()

@@ -15,7 +15,7 @@ from reta.inference.doses.curve import Vertex
 from reta.inference.doses.optimum import GroupCurve
 from reta.messages import _, number
 from reta.plots.layout import FigureLayout
-from reta.plots.style import COLOURS, DASHES, MARKERS, AxisScale, dress, ink, proportion, signed
+from reta.plots.style import COLOURS, DASHES, MARKERS, AxisScale, dress, ink, proportion
 
 _MOST_TICKS = 10
 
@@ -33,6 +33,7 @@ class DoseSeries:
 def dose_plot(series: Sequence[DoseSeries], x: str, y: str, level: float, ax: Any) -> Figure:
     sheet = FigureLayout.of(ax)
     axes, shown = sheet.axes[0], series[: len(COLOURS)]
+    scale = AxisScale(x, is_date=shown[0].found.is_dated)
     for place, each in enumerate(shown):
         handle = _draw(axes, each, place)
         words = [short_equation(each.found.curve)]
@@ -42,7 +43,7 @@ def dose_plot(series: Sequence[DoseSeries], x: str, y: str, level: float, ax: An
             sheet.key[f"{each.label}:  {'   '.join(words)}"] = handle
         else:
             sheet.heading = words
-            _draw_errors(sheet, each, level)
+            _draw_errors(sheet, each, level, scale)
     if any(len(each.found.doses) for each in shown):
         sheet.notes.append(_("The points are the adjusted means at each level."))
     if any(map(_is_marked, shown)) and shown[0].label:
@@ -50,10 +51,10 @@ def dose_plot(series: Sequence[DoseSeries], x: str, y: str, level: float, ax: An
     if len(shown) < len(series):
         message = _("Only the first {shown} of the {count} groups are drawn.")
         sheet.notes.append(message.format(shown=len(shown), count=len(series)))
-    dress(axes, AxisScale(x), AxisScale(y))
+    dress(axes, scale, AxisScale(y))
     doses = np.unique(np.concatenate([each.found.doses for each in shown]))
     if 1 < len(doses) <= _MOST_TICKS and np.diff(doses).min() > np.ptp(doses) / 14:
-        axes.set_xticks(doses, [signed(dose, 6) for dose in doses])
+        axes.set_xticks(doses, [scale.written(dose, 6) for dose in doses])
     return sheet.finish()
 
 
@@ -76,7 +77,7 @@ def _draw(axes: Axes, series: DoseSeries, place: int) -> Line2D:
     return Line2D([], [], **line, **point)
 
 
-def _draw_errors(sheet: FigureLayout, series: DoseSeries, level: float) -> None:
+def _draw_errors(sheet: FigureLayout, series: DoseSeries, level: float, scale: AxisScale) -> None:
     """A lone curve has room for its band, and for the interval of its optimum."""
     axes, found, vertex = sheet.axes[0], series.found, series.vertex
     doses, percent = np.linspace(*found.tried, 101), number(100 * level, 6)
@@ -88,4 +89,5 @@ def _draw_errors(sheet: FigureLayout, series: DoseSeries, level: float) -> None:
         is_maximum = vertex.kind == "maximum"
         message = _("Maximum at {dose}") if is_maximum else _("Minimum at {dose}")
         line = axes.axvline(vertex.dose, color=ink(), linewidth=0.8, linestyle=":")
-        sheet.key[message.format(dose=signed(vertex.dose))] = line
+        dose = round(vertex.dose) if scale.is_date else vertex.dose
+        sheet.key[message.format(dose=scale.written(dose, 4))] = line

@@ -116,10 +116,10 @@ class AxisScale:
             return cls(labels.name(predictor.expr), levels)
         return cls(labels.name(predictor.expr), is_date=is_date)
 
-    def written(self, value: float) -> str:
+    def written(self, value: float, digits: int = 3) -> str:
         if self.levels:
             return self.levels[int(value)]
-        return _Dates().format_data_short(value) if self.is_date else signed(value, 3)
+        return _Dates().format_data_short(value) if self.is_date else signed(value, digits)
 
 
 class _Numbers(ticker.Formatter):

@@ -32,7 +32,7 @@ class AbsorbedSummary(Summary):
     def document(self) -> Document:
         factors = listing(
             ngettext("{name} ({count} level)", "{name} ({count} levels)", count).format(
-                name=name, count=count
+                name=name.replace("`", ""), count=count
             )
             for name, count in self._levels()
         )

@@ -15,8 +15,9 @@ from reta.document import Block, Document, Paragraph, Text, fixed, table_of
 from reta.equation.labels import ColumnLabels
 from reta.formula.syntax import Expr, Name, columns_of
 from reta.inference.calibration.readings import DETECTION, QUANTIFICATION, Calibrator
-from reta.inference.new_rows import given_rows
+from reta.inference.new_rows import source_for_new
 from reta.inference.prediction import as_fitted, column_for
+from reta.inference.times import is_dated, value_text
 from reta.messages import DataError, ModelError, _, language, listing, number, warn
 from reta.tables.result import Result
 
@@ -82,7 +83,7 @@ class Calibration(Result):
                 " Give it in weights (--reading-weights in the command)."
             ): has_x & np.isnan(found.se) & has_error & (self._rule != "equal"),
         }
-        words = {"name": curve.x.name, "low": number(low, 7), "high": number(high, 7)}
+        words = {"name": curve.x.name, "low": self._x_text(low), "high": self._x_text(high)}
         said = [
             message.format(readings=listing(_typed(y) for y in found.y[which]), **words)
             for message, which in notes.items()
@@ -95,6 +96,20 @@ class Calibration(Result):
         return said
 
     @property
+    def signals(self) -> Floats:
+        """The readings on the scale of the model's response."""
+        return self._calibrator.signal(self._found.y)
+
+    def _x_text(self, value: float) -> str:
+        if math.isinf(value):
+            return _to_error(0, value)
+        return value_text(self._calibrator.model, self._calibrator.curve.x, value, 7)
+
+    @property
+    def _is_dated(self) -> bool:
+        return is_dated(self._calibrator.model, self._calibrator.curve.x)
+
+    @property
     def _is_outside(self) -> Any:
         (low, high), x = self._calibrator.curve.standards, self._found.x
         slack = 1e-10 * (high - low)
@@ -102,8 +117,9 @@ class Calibration(Result):
 
     def document(self) -> Document:
         blocks: list[Block] = [self._shown()] if len(self._found.y) else []
-        blocks += [Paragraph(" ".join(self._limits())), *map(Paragraph, self.notes)]
-        return Document(blocks)
+        if not (blocks and self._is_dated):  # a date has no blank
+            blocks.append(Paragraph(" ".join(self._limits())))
+        return Document([*blocks, *map(Paragraph, self.notes)])
 
     def _shown(self) -> Block:
         found, calibrator, table = self._found, self._calibrator, self.table
@@ -123,6 +139,9 @@ class Calibration(Result):
         least = min(found.se[found.se > 0], default=0)
         write = partial(_to_error, least)
         formats: dict[str, Any] = {"y": _typed, **dict.fromkeys(["x", "se", "lwr", "upr"], write)}
+        if self._is_dated:
+            formats |= dict.fromkeys(["x", "lwr", "upr"], self._x_text)
+            header["se"] = _("Std. error (days)")
         note = " ".join(self._method())
         return table_of(table, header=header, formats=formats, caption=_("Calibration"), note=note)
 
@@ -143,7 +162,7 @@ class Calibration(Result):
         if self._rule == "formula":
             weights = self._calibrator.model.design.request.weights
             yield _("Each reading has the weight {weights}, as the standards do.").format(
-                weights=weights
+                weights=str(weights).replace("`", "")
             )
         elif self._rule == "interpolated":
             yield _("Each reading's variance is interpolated between those of the standards.")
@@ -173,6 +192,9 @@ class Calibration(Result):
             yield _("s is the residual standard deviation at the weight of the lowest standard.")
         elif calibrator.logged:
             yield _("s is the residual standard deviation of the logarithm.")
+        elif calibrator.y != (response := calibrator.model.formula.response):
+            name = self._labels.name(response, with_unit=False)
+            yield _("s is the residual standard deviation of {name}.").format(name=name)
         else:
             yield _("s is the residual standard deviation.")
 
@@ -196,7 +218,7 @@ def _to_error(least: float, value: float) -> str:
         return "∞" if value > 0 else "-∞"
     return (
         fixed(value, max(2 - math.floor(math.log10(least)), 0))
-        if least > 1e-7
+        if 1e-7 < least < math.inf
         else number(value, 5)
     )
 
@@ -211,7 +233,7 @@ def _readings(calibrator: Calibrator, given: Any) -> Floats:
     if calibrator.y != Name(name):
         message = _("The response {name} is not a column, so give the readings as numbers.")
         raise DataError(message.format(name=calibrator.y))
-    source = given_rows(model, given, None, {})[0]
+    source = source_for_new(model, given, {})
     own = column_for(name, source)
     parts = source.map([own], lambda batch: as_fitted(model.design, name, batch.columns[own]))
     return np.concatenate([numeric(calibrator.y, part) for part in parts])

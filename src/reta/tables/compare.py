@@ -165,7 +165,8 @@ class ModelTable(Result, Generic[Kind]):
         for line in self._lines():
             above, below = self._cells(line)
             rows += [row(line.name, above), *([row("", below)] if below else [])]
-        rows += [of_models(name, values) for name, *values in self._measure_rows()]
+        closing = [*self._absorbed_rows(), *self._measure_rows()]
+        rows += [of_models(name, values) for name, *values in closing]
         titles = row("", header)
         return Document([Table(titles, rows, "l".ljust(len(titles), "c"), note=self._note())])
 
@@ -242,6 +243,15 @@ class ModelTable(Result, Generic[Kind]):
         text = f"{f_name(test.df, round(test.df_residual))} = {fixed(test.f, 2)}"
         return [text, _p(test.p)] if self.options.intervals else [text + _stars(test.p)]
 
+    def _absorbed_rows(self) -> list[list[str]]:
+        """A line for each absorbed factor, which has no coefficient to show that it is there."""
+        names = [[*map(self._row_names.labels.name, k.typed.formula.absorbed)] for k in self.kinds]
+        included, title = pgettext("a term in a model", "Included"), _("{name} (fixed effects)")
+        return [
+            [title.format(name=name), *(included if name in own else "" for own in names)]
+            for name in dict.fromkeys(name for own in names for name in own)
+        ]
+
     def _measure_rows(self) -> list[list[str]]:
         measures, has_stars = self.measures, not self.options.intervals
         tests = zip(measures["f"], measures["p"], strict=True)
@@ -290,6 +300,8 @@ class ModelTable(Result, Generic[Kind]):
                 " partner is coded as zero."
             )
             notes.append(message)
+        if not options.intervals and self._absorbed_rows():
+            notes.append(_("R² counts the fixed effects, and F tests the listed terms only."))
         labels = [errors.label for errors in self.errors if errors]
         if len(set(labels)) > 1:
             labels = [f"{name}: {label}" for name, label in zip(self.names, labels, strict=True)]

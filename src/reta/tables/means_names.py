@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -13,11 +12,12 @@ from reta.data.columns import Floats
 from reta.document import fixed
 from reta.equation.labels import ColumnLabels
 from reta.equation.linear import level_text, without_factor
-from reta.formula.syntax import Expr, Name
+from reta.formula.syntax import Expr
 from reta.inference.grid import Predictor
 from reta.inference.means.choices import Grouping
 from reta.inference.means.marginal import Marginal
-from reta.messages import _, localized, number
+from reta.inference.times import value_text
+from reta.messages import localized, number
 
 _LONG_RUN = 6  # so many consecutive letters are written as their first and last
 
@@ -48,13 +48,7 @@ class MeansNames:
         """A level, a number or a day."""
         if predictor.levels:
             return level_text(predictor.expr, predictor.levels[int(value)])
-        times = self.found.grid.fit.times
-        is_day = isinstance(predictor.expr, Name) and times.get(predictor.expr.name) == "date"
-        if is_day and -7e5 < value < 2.9e6:
-            day = date(1970, 1, 1) + timedelta(round(value))
-            message = _("{year}-{month}-{day}")
-            return message.format(year=day.year, month=f"{day.month:02}", day=f"{day.day:02}")
-        return number(value, digits)
+        return value_text(self.found.grid.fit, predictor.expr, value, digits)
 
     def levels(self, cell: int, groupings: Sequence[Grouping]) -> list[str]:
         codes = dict(zip(self.found.groupings, self.found.codes[:, cell], strict=True))

@@ -65,10 +65,14 @@ class PredictionTable(Result):
             of_row = _("The limits are the {percent}% prediction interval for one new observation.")
             message = of_row if kind == "prediction" else of_mean
             notes.insert(0, message.format(percent=number(100 * level, 6)))
-        as_typed = {each: _as_typed for each in self._given if table[each].dtype.is_float()}
+        formats = {each: _as_typed for each in self._given if table[each].dtype.is_float()}
+        together = pl.concat(table[added]).drop_nulls().to_frame()  # to share their decimal places
+        texts = [row[0] for row in table_of(together, digits=5).rows]
+        written = dict(zip(together.to_series(), texts, strict=True))
+        formats |= dict.fromkeys(added, lambda value: str(written.get(value, "NA")))
         shown = table.select(table.get_column(each) for each in header)
         note = " ".join(filter(None, notes))
-        return Document([table_of(shown, header=header, formats=as_typed, digits=5, note=note)])
+        return Document([table_of(shown, header=header, formats=formats, note=note)])
 
 
 def _as_typed(value: float) -> str:

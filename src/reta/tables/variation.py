@@ -3,7 +3,9 @@
 import math
 
 from reta.document import fixed
+from reta.equation.labels import UNLABELLED
 from reta.estimate import Estimate
+from reta.formula.syntax import Name
 from reta.inference.robust.sandwich import Sandwich
 from reta.inference.strata.covariance import StrataSandwich
 from reta.inference.variation import variation
@@ -12,7 +14,7 @@ from reta.messages import ModelError, _
 
 def stratum_name(name: str) -> str:
     """As a document calls it."""
-    return _("Within plots") if name == "Within" else name
+    return _("Within plots") if name == "Within" else name.replace("`", "")
 
 
 def cv_text(fit: Estimate, sandwich: Sandwich | None = None) -> str:
@@ -24,4 +26,7 @@ def cv_text(fit: Estimate, sandwich: Sandwich | None = None) -> str:
         values = {name: variation(fit, sigma) for name, sigma in sigmas.items()}
     except ModelError:
         return ""
-    return "; ".join(f"{k} = {fixed(v, 2)}%" for k, v in values.items() if math.isfinite(v))
+    text = "; ".join(f"{k} = {fixed(v, 2)}%" for k, v in values.items() if math.isfinite(v))
+    if not text or isinstance(response := fit.formula.response, Name):
+        return text
+    return _("{cv}, on the scale of {name}").format(cv=text, name=UNLABELLED.name(response))

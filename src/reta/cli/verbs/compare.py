@@ -17,7 +17,9 @@ def verbs() -> list[click.Command]:
             "compare",
             _("Put models in a paper's table, or with one formula alone rank the four forms."),
             compare,
-            *options.several_models(),
+            options.file(),
+            click.Argument(["formulas"], nargs=-1, metavar=_("FORMULA...")),
+            *options.fitting(),
             *options.curve()[1:],
             *options.errors(),
             *table_options(),
@@ -72,7 +74,11 @@ def compare(
     **table: Any,
 ) -> None:
     table |= {"units": unit, "labels": label}
-    if len(formulas) == 1 and not (errors or any(table.values())):
+    if inputs.is_saved or not formulas:  # what follows a saved model are others
+        is_saved = [each.lower().endswith(".reta") for each in formulas]
+        first = inputs.model(None if all(is_saved) else formulas[is_saved.index(False)])
+        show(reta.compare(first, *map(reta.load, formulas), **errors, level=level, **table), output)
+    elif len(formulas) == 1 and not (errors or any(table.values())):
         given = inputs.curve | inputs.fitting | inputs.reading
         show(reta.compare_forms(formulas[0], inputs.data, **given), output)
     elif inputs.curve:

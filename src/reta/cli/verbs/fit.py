@@ -42,14 +42,14 @@ def fit(
     summary: Any = model.summary(**errors)
     if _has_strata(summary):
         summary = model.anova(type=int(type))
+    if save is not None:  # first, for a pipe may close while the tables are printed
+        wrote(model.save(save))
     if as_json:
         print(json.dumps(_as_json(model, summary), indent=2, allow_nan=False))
     elif is_curve or "se" not in summary.table.columns:  # strata, or too few sums for more
         print(summary)
     else:
         print(summary, model.anova(type=int(type)), sep="\n\n")
-    if save is not None:
-        wrote(model.save(save))
 
 
 def _has_strata(summary: Any) -> bool:

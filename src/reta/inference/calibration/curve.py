@@ -10,9 +10,11 @@ from reta.data.columns import Floats, Mask
 from reta.estimate import Estimate
 from reta.formula.syntax import Name
 from reta.inference.grid import Predictor, ReferenceGrid
+from reta.inference.sampling import taken
 from reta.messages import ModelError, _, number
 
 _ROUNDING = 1e-12  # a step back of this share of the signal is no turn
+_LARGEST = 1e280  # one row nearer to overflow would spoil all those of its block
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,7 @@ class CalibrationCurve:
                 " absorbance ~ concentration, and {formula} is not one."
             )
             raise ModelError(message.format(formula=model.formula))
-        low, high = standards = model.observed.ranges[x.expr]
-        if not math.isfinite(high - low):  # a model made from sums does not know its standards
-            middle = model.mean(x.expr.name)
-            low, high = middle - (abs(middle) or 1), middle + (abs(middle) or 1)
+        (low, high), standards = grid.span(x), model.observed.ranges[x.expr]
         away = (high - low) * np.geomspace(1e-3, 1e15, 500)
         to_zero = np.geomspace(1, 1e-250, 500) * (low if low > 0 else high)
         knots = np.unique([*np.linspace(low, high, 257), *low - away, *high + away, *to_zero, 0])
@@ -111,6 +110,8 @@ def _evaluated(grid: ReferenceGrid, name: Name, x: Floats) -> tuple[Floats, Floa
     found = np.full((2, len(x)), np.nan)
     with np.errstate(all="ignore"):
         block = grid.block({Predictor(name): x}, len(x))
+        sizes = np.abs([np.zeros(len(block)), *block.numbers]).max(0)
+        block = taken(block, np.flatnonzero(sizes < _LARGEST))
         rows = grid.fit.evaluator(block)
         found[:, block.index] = np.where(
             rows.estimable(), [rows.predicted(), rows.unscaled_variance], np.nan

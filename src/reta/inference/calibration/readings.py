@@ -18,8 +18,10 @@ from reta.formula.evaluate import evaluate
 from reta.formula.syntax import Expr, Name, columns_of
 from reta.inference.calibration.curve import CalibrationCurve
 from reta.inference.distributions import t_critical
+from reta.inference.means.response import ResponseScale, original_scale
 from reta.inference.plot_data.cloud import MOST_DOTS
 from reta.inference.sampling import sample_rows
+from reta.inference.times import is_dated
 from reta.inference.unlogging import LoggedResponse
 
 DETECTION, QUANTIFICATION = 3.3, 10.0  # standard deviations, as in the ICH Q2 guideline
@@ -43,7 +45,10 @@ class Calibrator:
 
     def __init__(self, model: Estimate, logged: LoggedResponse | None) -> None:
         self.model, self.logged, self.curve = model, logged, CalibrationCurve.of(model)
-        self.y: Expr = model.formula.response if logged is None else logged.subject
+        scale = original_scale(model)
+        is_column = isinstance(scale.subject, Name)
+        self._scale = scale if is_column else ResponseScale(model.formula.response)
+        self.y: Expr = self._scale.subject if logged is None else logged.subject
 
     @property
     def is_straight(self) -> bool:
@@ -65,10 +70,7 @@ class Calibrator:
         if expr is None or rule == "unknown":
             return np.full(len(x), 1.0 if expr is None else np.nan)
         if rule == "formula":
-            columns: dict[str, Column] = {own: x if own == name else y for own in columns_of(expr)}
-            with np.errstate(all="ignore"):
-                value = evaluate(expr, Batch(0, len(x), columns), self.model.design.learned)
-            found = np.asarray(columns_in(expr, value, len(x))[0])
+            found = self._value(expr, x, y)
             return np.where(np.isfinite(found) & (found > 0), found, np.nan)
         sample = sample_rows(self.model.with_rows(), MOST_DOTS, [name])
         levels, level = np.unique(numeric(self.curve.x, sample.columns[name]), return_inverse=True)
@@ -76,17 +78,30 @@ class Calibrator:
         variances = np.bincount(level, 1 / sample.weights) / np.bincount(level)
         return np.asarray(1 / np.interp(x, levels, variances))
 
-    def _signal(self, y: Floats) -> Floats:
+    def _value(self, expr: Expr, x: Floats, y: Floats) -> Floats:
+        """That of an expression in the two columns."""
+        name = self.curve.x.name
+        columns: dict[str, Column] = {own: x if own == name else y for own in columns_of(expr)}
+        with np.errstate(all="ignore"):
+            value = evaluate(expr, Batch(0, len(x), columns), self.model.design.learned)
+        return np.asarray(columns_in(expr, value, len(x))[0])
+
+    def signal(self, y: Floats) -> Floats:
+        """Readings on the model's scale."""
         if self.logged is None:
-            return y
+            return self._value(self.model.formula.response, y, y) if self._scale.steps else y
         with np.errstate(all="ignore"):
             return np.log(y + self.logged.shift) / self.logged.log_base
+
+    def reading(self, signal: Floats) -> Floats:
+        """The reverse of `signal`."""
+        return self._scale.back(signal)[0] if self.logged is None else self.logged.antilog(signal)
 
     def calibrated(
         self, y: Floats, replicates: Floats, weights: Floats | None, level: float, is_wald: bool
     ) -> Calibrated:
         """Each of `y` is the mean of its `replicates`, each of them of that weight."""
-        curve, sigma, signal = self.curve, self.model.sigma, self._signal(y)
+        curve, sigma, signal = self.curve, self.model.sigma, self.signal(y)
         critical, x = t_critical(level, self.model.df_residual), curve.inverse(signal)
         own = 1 / (replicates * (self._weights(x, y) if weights is None else weights))
 
@@ -116,9 +131,8 @@ class Calibrator:
     def limit(self, deviations: float) -> float:
         """The x whose signal is so many standard deviations of a blank away from the blank's."""
         curve, lowest = self.curve, np.array([max(self.curve.standards[0], 0)])
-        if not curve.knots[0] <= 0 <= curve.knots[-1]:
+        if is_dated(self.model, curve.x) or not curve.knots[0] <= 0 <= curve.knots[-1]:
             return math.nan
-        there = curve.at(lowest)[0]
-        weight = self._weights(lowest, there if self.logged is None else self.logged.antilog(there))
+        weight = self._weights(lowest, self.reading(curve.at(lowest)[0]))
         gap = curve.sign * deviations * self.model.sigma / np.sqrt(weight)
         return float(curve.inverse(curve.at(np.zeros(1))[0] + gap)[0]) if gap[0] else 0.0

@@ -12,6 +12,7 @@ from reta.formula.syntax import columns_of
 from reta.inference.doses.curve import DoseCurve, powers
 from reta.inference.doses.study import DoseStudy, Group
 from reta.inference.grid import Predictor
+from reta.inference.times import is_dated
 from reta.messages import ModelError, _
 from reta.solve.rows import Rows
 
@@ -28,6 +29,7 @@ class GroupCurve:
     curve: DoseCurve
     doses: Floats
     means: Floats
+    is_dated: bool = False
 
     @property
     def tried(self) -> tuple[float, float]:
@@ -111,4 +113,4 @@ def _with_means(study: DoseStudy, group: Group, curve: DoseCurve, rows: Floats) 
     doses, places = np.unique(doses, return_inverse=True)
     missed = np.bincount(places, weights * residuals) / np.bincount(places, weights)
     fitted = powers(doses, curve.low, curve.high, 2) @ curve.terms.value
-    return GroupCurve(group, curve, doses, fitted + missed)
+    return GroupCurve(group, curve, doses, fitted + missed, is_dated(study.fit, study.dose.expr))

@@ -98,7 +98,7 @@ class DoseStudy:
     def ends(self) -> tuple[float, float]:
         """The least and greatest dose."""
         if not self.dose.levels:
-            return self.fit.observed.ranges[self.dose.expr]
+            return self.grid.span(self.dose)
         return float(self.amounts.min()), float(self.amounts.max())
 
     @cached_property

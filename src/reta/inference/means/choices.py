@@ -13,8 +13,9 @@ from reta.data.columns import Floats, as_character
 from reta.design.parts import Numeric
 from reta.estimate import Estimate
 from reta.formula.syntax import Name, columns_of
-from reta.formula.values import Misuse, days
+from reta.formula.values import Misuse, date_text, days
 from reta.inference.grid import Predictor, ReferenceGrid
+from reta.inference.times import is_dated
 from reta.messages import ModelError, _, listing, nearest, quoted
 
 
@@ -117,13 +118,9 @@ def grouping_of(grid: ReferenceGrid, predictor: Predictor, given: Floats | None)
             " choose its values with at, or ask for its slope with slopes."
         )
         raise ModelError(message.format(name=plain_name(predictor), term=predictor.expr))
-    is_day = grid.fit.times.get(plain_name(predictor)) == "date" and np.abs(values).max() < 7e5
-    levels = (
-        values.astype(int).astype("datetime64[D]").astype(str)
-        if is_day
-        else map(as_character, values.tolist())
-    )
-    return Grouping(predictor, values, tuple(map(str, levels)))
+    is_day = is_dated(grid.fit, predictor.expr) and np.abs(values).max() < 7e5
+    written = date_text if is_day else as_character
+    return Grouping(predictor, values, tuple(map(written, values.tolist())))
 
 
 def find_level(levels: Sequence[str], given: object, name: str) -> int:

@@ -198,7 +198,7 @@ def _slopes(
     at: Settings,
 ) -> Combination:
     """By central differences, extrapolated so that they are exact up to the fourth degree."""
-    low, high = grid.fit.observed.ranges[along.expr]
+    low, high = grid.span(along)
     step = ((high - low) or abs(high) or 1.0) / 1024
     is_plain = isinstance(along.expr, Name) and along.expr in grid.fit.design.variables
     if is_plain and not grid.fit.design.is_shared(along.expr):
