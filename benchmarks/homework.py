@@ -1,5 +1,6 @@
-"""The whole command for a class of sixty, in each language and format."""
+"""The whole command for a class of sixty, in each language and format: elapsed (processor) time."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -14,14 +15,16 @@ def seconds(*options):
         roster.write_text("\n".join(["Matrícula;Nome", *lines]), encoding="utf-8")
         command = [sys.executable, "-m", "reta", "homework", "example:notas", "notas ~ faltas"]
         command += ["--students", roster, "-o", Path(folder, "class"), *options]
-        start = time.perf_counter()
+        start, before = time.perf_counter(), os.times()
         subprocess.run(command, check=True, capture_output=True)
-        return time.perf_counter() - start
+        elapsed, after = time.perf_counter() - start, os.times()
+        processor = sum(after[2:4]) - sum(before[2:4])
+        return f"{elapsed:.1f} s ({processor:.1f} s)"
 
 
 def main():
     print("| Format | English | Portuguese | All the questions, 30 rows |\n|---|---|---|---|")
     cases = ["--lang=en"], ["--lang=pt"], ["--lang=pt", "--questions=all", "--rows=30"]
     for ending in ("html", "pdf", "docx"):
-        times = (f"{seconds('--format', ending, *options):.1f} s" for options in cases)
+        times = (seconds("--format", ending, *options) for options in cases)
         print(f"| {ending} | {' | '.join(times)} |", flush=True)
