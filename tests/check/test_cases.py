@@ -433,3 +433,8 @@ def test_a_measurement_that_comes_back_to_its_values_does_not_name_units():
     size = np.repeat(np.tile([1, 2, 4, 8, 16, 32], 3), np.arange(18) % 5 + 4)
     data = {"channels": size, "x": noise(len(size), 1), "y": np.log(size) + noise(len(size))}
     assert "cluster" not in words(reta.lm("y ~ x", data).check())
+
+
+def test_the_one_row_off_an_exact_line_has_an_infinite_residual():
+    check = reta.lm("y ~ x", {"x": range(8), "y": [0, 1, 2, 3, 4, 9, 6, 7]}).check()
+    assert "Row 6 is the only one" in said(check, "outliers") and " inf " not in words(check)

@@ -20,6 +20,7 @@ from reta.prose.check.verdict import (
     percent,
     robust_errors,
     sentences,
+    slight,
     too_few,
 )
 
@@ -60,8 +61,7 @@ def variance(fit: Fit, found: Diagnosis) -> Verdict | None:
         if graded(test.p, share - by_chance >= _LARGE_SHARE) != "small":
             return doubt("variance", title, seen, finding)
     if spread.grade == "small" or test.p < USUAL:
-        slight = _("With this many rows, even a difference too small to matter can be detected.")
-        text = sentences(_uneven(spread) if spread.grade == "small" else seen, slight)
+        text = sentences(_uneven(spread) if spread.grade == "small" else seen, slight())
         return Verdict("variance", "ok", title, text)
     clear = _("The spread of the residuals shows no clear change across the data.")
     return Verdict("variance", "ok", title, clear)

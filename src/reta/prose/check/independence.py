@@ -17,6 +17,7 @@ from reta.prose.check.verdict import (
     p_is,
     robust_errors,
     sentences,
+    slight,
     too_few,
 )
 
@@ -54,8 +55,7 @@ def independence(fit: Fit, found: Diagnosis) -> Verdict:
         )
     seen = fill(message, r=number(order.serial.correlation, 2), p=p_is(order.p))
     if order.grade == "small":
-        slight = _("With this many rows, even a correlation too small to matter can be detected.")
-        return Verdict("independence", "ok", title, sentences(seen, slight))
+        return Verdict("independence", "ok", title, sentences(seen, slight()))
     if order.is_positive and order.serial.correlation < _NEAR_ZERO:
         seen = sentences(seen, _("The test allows for the fit, which by itself lowers it."))
     cure = cured("independence", found)

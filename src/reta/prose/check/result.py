@@ -182,7 +182,7 @@ class Check(Result):
             table = table_of(
                 pl.DataFrame(rows, ["test", "statistic", "p"], orient="row"),
                 header={"test": _("Test"), "statistic": _("Statistic")},
-                formats={"statistic": number},
+                formats={"statistic": lambda value: number(value).replace("inf", "∞")},
                 note=sentences(*notes),
             )
         return [table] if rows else []

@@ -23,6 +23,7 @@ from reta.prose.check.verdict import (
     p_is,
     percent,
     sentences,
+    slight,
 )
 
 
@@ -50,7 +51,7 @@ def linearity(fit: Fit, found: Diagnosis) -> Verdict | None:
     if reset is not None:
         return reset
     if shape.grade == "small":
-        text = sentences(_wrong_shape(_quoted(shape))[0], _slight())
+        text = sentences(_wrong_shape(_quoted(shape))[0], slight())
         return Verdict("linearity", "ok", title, text)
     if has_no_numbers and not shape.terms and math.isnan(found.all_rows.reset.test.p):
         return None
@@ -62,10 +63,6 @@ def linearity(fit: Fit, found: Diagnosis) -> Verdict | None:
     else:
         message = _("The residuals show no clear curve or other pattern along the predictors.")
     return Verdict("linearity", "ok", title, message)
-
-
-def _slight() -> str:
-    return _("With this many rows, even a pattern too small to matter can be detected.")
 
 
 def _doubted(
@@ -128,7 +125,7 @@ def _of_reset(title: str, fit: Fit, found: Diagnosis) -> Verdict | None:
     )
     seen = fill(message, share=percent(reset.share), p=p_is(reset.test.p))
     if grade == "small":
-        return Verdict("linearity", "ok", title, sentences(seen, _slight()))
+        return Verdict("linearity", "ok", title, sentences(seen, slight()))
     cure = _("A curve, an interaction or another scale for the response may be missing.")
     finding = _("a curve along the fitted values")
     if _only_reset_sees(fit, found):
@@ -210,7 +207,7 @@ def omitted(_fit: Fit, found: Diagnosis) -> Verdict | None:
     texts, name = [_about(message, lead)], named(*lead.candidate.about)
     finding = fill(_("the omission of {name}"), name=name)
     if tried.grade == "small":
-        return Verdict("omitted", "ok", title, sentences(*texts, _slight()))
+        return Verdict("omitted", "ok", title, sentences(*texts, slight()))
     if tried.grade == "doubt":
         return _doubted("omitted", title, lead, texts[0], finding)
     if shift and shift.term is lead:

@@ -131,6 +131,11 @@ def cured(assumption: Assumption, found: Diagnosis) -> Text:
     return ""
 
 
+def slight() -> str:
+    """Why a tick stands beside a small p-value."""
+    return _("With this many rows, even a departure too small to matter can be detected.")
+
+
 def too_few(assumption: Assumption, title: str) -> Verdict:
     return Verdict(assumption, "neutral", title, _("There are too few residuals to judge."))
 

@@ -53,7 +53,7 @@ def _of_tangent_plane(found: Diagnosis, curve: CurveFit, growth: Shape) -> Diagn
     overlap = replace(found.collinearity, aliased=[], inflation=[])
     shape = found.assessment.shape
     shape = replace(shape, terms=[t for t in shape.terms if t.candidate.kind != "intercept"])
-    found = replace(found, assessment=replace(found.assessment, shape=shape))
+    found = replace(found, assessment=replace(found.assessment, shape=shape), confounding=None)
     return replace(
         found, all_rows=whole, collinearity=overlap, remedies=[], has_robust_errors=False
     )

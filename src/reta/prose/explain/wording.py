@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from reta.data.names import find_column
 from reta.document import Block, Paragraph, f_name
 from reta.document.maths import num
 from reta.document.maths.text import linear
+from reta.equation.labels import ColumnLabels
 from reta.equation.linear import level_text, net_response, p_maths, without_factor
 from reta.estimate import Estimate
 from reta.formula.syntax import Call, Chain, Expr, Name, Parens, unwrapped
@@ -21,7 +21,7 @@ from reta.inference.distributions import checked_level
 from reta.inference.interpretation.effects import Effect, TermEffects
 from reta.inference.interpretation.rounding import digits_for
 from reta.inference.interpretation.transformations import Transformation, logarithm
-from reta.messages import DataError, _, current_language, listing, ngettext
+from reta.messages import _, current_language, listing, ngettext
 from reta.prose.explain.options import ExplainOptions
 
 _DAYS_A_YEAR = 365.25
@@ -110,14 +110,9 @@ class Wording:
 
     @classmethod
     def of(cls, fit: Estimate, options: ExplainOptions) -> "Wording":
-        units, labels = options.units, options.labels
-        if not (isinstance(units, Mapping) and isinstance(labels, Mapping)):
-            raise DataError(_("units and labels must each be a dict from a column's name to text."))
-        by_column = (
-            {find_column(str(key), fit.column_names): str(text) for key, text in given.items()}
-            for given in (units, labels)
-        )
-        return cls(TermEffects(fit, checked_level(options.level), options.sandwich), *by_column)
+        given = ColumnLabels.of(fit.column_names, options.labels, options.units)
+        effects = TermEffects(fit, checked_level(options.level), options.sandwich)
+        return cls(effects, given.units, given.labels)
 
     @property
     def fit(self) -> Estimate:
