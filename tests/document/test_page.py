@@ -124,6 +124,11 @@ def test_without_javascript_the_page_shows_the_answer_and_no_controls(visit):
     assert "Drag" not in page.inner_text("body")
 
 
+def test_the_fitted_response_of_the_finder_wears_a_hat(visit):
+    response = visit(SIMPLE).locator(".finder-equation code").first
+    assert "gradient" in response.evaluate("code => getComputedStyle(code).backgroundImage")
+
+
 def test_the_finder_is_not_printed(visit):
     page = visit(SIMPLE)
     assert page.is_visible(".finder")

@@ -8,6 +8,7 @@ import subprocess
 from base64 import b64decode
 
 import numpy as np
+import polars as pl
 import pytest
 from PIL import Image
 from report.cases import TABLE
@@ -108,6 +109,13 @@ def test_the_command_predicts_and_names_things_in_the_users_words(command, tmp_p
     assert {"Intercepto", "faltas (aulas)", "Observações"} <= {row[0] for row in found}
     for said in ("May 2026", "resposta: Nota final", "Desvio-padrão residual", "extrapolação"):
         assert said in text_of(path)
+
+
+def test_the_python_spells_out_a_table_of_dates_to_predict_at():
+    days = [datetime.date(2024, 1, day) for day in range(1, 9)]
+    model = reta.lm("y ~ day", {"day": days, "y": [1, 3, 2, 5, 4, 7, 9, 8]})
+    script = model.script(at=pl.DataFrame({"day": days[2:3]}))
+    assert "prediction_table({'day': ['2024-01-03']}, 'confidence')" in script
 
 
 def test_labels_and_units_reach_the_axes(grades):

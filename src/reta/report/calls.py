@@ -3,11 +3,14 @@
 import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any
 
 import numpy as np
 
 from reta.report.lines import enclosed
+
+_MOST_ROWS = 50  # of a table that code spells out
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class MethodCall:
 
     @property
     def is_literal(self) -> bool:
-        """Whether code can spell every argument, as it cannot a table."""
+        """Whether code can spell every argument, as it cannot a long table."""
         try:
             ast.literal_eval(repr(_plain([self.arguments, self.keywords])))
         except (ValueError, SyntaxError):
@@ -48,6 +51,11 @@ def _plain(value: Any) -> Any:
         return {_plain(key): _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple | range):
         return [*map(_plain, value)]
-    if isinstance(value, np.ndarray | np.generic) or hasattr(value, "to_list"):
-        return np.asarray(value).tolist()
-    return value
+    if hasattr(value, "columns") and len(getattr(value, "shape", ())) == 2:
+        is_small = isinstance(value.shape[0], int) and value.shape[0] <= _MOST_ROWS
+        return {name: _plain(value[name]) for name in value.columns} if is_small else object()
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if hasattr(value, "to_list"):
+        return _plain(value.to_list())
+    return value.isoformat() if isinstance(value, date) else value

@@ -34,10 +34,12 @@ class _Axis:
     def ticks(self, is_date: bool = False, room: float = math.inf) -> list[tuple[float, str]]:
         """As many as can stand side by side in the `room` of so many digits."""
         ticks = self._dates() if is_date else self._numbers()
-        if len(ticks) < 2:
+        if len(ticks) < 2 or math.isinf(room):
             return ticks
         gap = (ticks[1][0] - ticks[0][0]) * room / 100
         longest = max(len(label) for _at, label in ticks)
+        # A label at the right edge may stand out by a digit and a half.
+        ticks = [(at, label) for at, label in ticks if (100 - at) * room / 100 + 1.5 >= longest / 2]
         return ticks[:: max(math.ceil((longest + 1.5) / gap), 1)]
 
     def _dates(self) -> list[tuple[float, str]]:

@@ -59,6 +59,7 @@ def inline(text: Text) -> str:
     # Browsers would break a line between a formula and its punctuation, or inside "p = 0.04".
     formula = "<math (?:(?!</math>).)*</math>"
     touching = rf"\({formula}[).,;:%]*|{formula}[).,;:%]+|\b(?:p|r|R²) (?:=|&lt;) −?[0-9][0-9.,]*"
+    touching += r"|\bF\([0-9]+[,;] [0-9.,]+\)"
     return re.sub(touching, r'<span class="reta-tied">\g<0></span>', written)
 
 
