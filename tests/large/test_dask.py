@@ -58,7 +58,11 @@ def test_two_worker_processes(address):
 
 def test_an_error_on_a_worker_has_the_right_row_and_language(address):
     data = awkward().with_columns(u=pl.Series([1.0] * 5999 + [0.0]))
-    with Client(address), reta.language("pt"), pytest.raises(reta.DataError, match="observação 6000"):
+    with (
+        Client(address),
+        reta.language("pt"),
+        pytest.raises(reta.DataError, match="observação 6000"),
+    ):
         reta.lm("x ~ log(u)", partitioned(data))
 
 

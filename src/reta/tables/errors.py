@@ -11,7 +11,8 @@ from reta.design.sample import Sample
 from reta.fit import Fit
 from reta.inference.distributions import f_p_value
 from reta.inference.robust.clusters import clustered
-from reta.inference.robust.sandwich import Sandwich, newey_west, usual_lags, white
+from reta.inference.robust.sandwich import Sandwich, white
+from reta.inference.robust.serial import newey_west, usual_lags
 from reta.messages import DataError, ModelError, _, listing, ngettext, warn
 from reta.tables.summary import Errors
 

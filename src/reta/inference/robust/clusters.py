@@ -12,10 +12,9 @@ from reta.design.design import Design
 from reta.design.sample import blocks_of
 from reta.fit import Fit
 from reta.inference.groups import Keys, distinct, grouped
-from reta.inference.robust.sandwich import Sandwich, scaled_residuals
+from reta.inference.robust.sandwich import Sandwich, coded_scores, score_factors
 from reta.messages import DataError, ModelError, _
 from reta.solve.rows import Evaluator
-from reta.solve.working import Coded
 
 MOST_SUMS = 100_000_000
 _BATCH_VALUES = 2**21
@@ -101,16 +100,14 @@ def _batch_scores(
     coded, start = [], 0
     for block in blocks:
         rows, own = evaluator(block), slice(start, start := start + len(block))
-        working, values = rows.working, scaled_residuals(rows)
-        if working.weights is not None:
-            values = values * np.sqrt(working.weights)
+        working, values = rows.working, score_factors(rows)
         tables = tables or [np.zeros((len(working.dense), len(k) or 1)) for k, _g in groupings]
         for row in np.flatnonzero(evaluator.places < rows.solution.basis.width).tolist():
             scores = working.dense[row] * values
             for table, (_keys, group) in zip(tables, groupings, strict=True):
                 np.add.at(table[row], group[own], scores)
         if working.coded:
-            coded.append(_coded_scores(working.coded, values))
+            coded.append(coded_scores(working.coded, values))
     return [
         _checked(keys, table[:, : len(keys)], _summed(len(keys), group, coded))
         for table, (keys, group) in zip(tables, groupings, strict=True)
@@ -146,16 +143,6 @@ def _groupings(
             found[i] = keys, np.zeros(size, np.intp)
             found[i][1][used] = group
     return found
-
-
-def _coded_scores(coded: list[Coded], values: Floats) -> Any:
-    from scipy.sparse import csr_array, hstack
-
-    starts = np.arange(len(values) + 1)
-    parts: list[Any] = [
-        ((one.scaled(values), one.cell, starts), (len(values), one.part.cells)) for one in coded
-    ]
-    return hstack([csr_array(*part) for part in parts], format="csr")
 
 
 def _summed(count: int, group: Ints, parts: list[Any]) -> Any:

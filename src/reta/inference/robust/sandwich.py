@@ -1,4 +1,4 @@
-"""Covariances of the form (XᵀX)⁻¹·M·(XᵀX)⁻¹, with White's and Newey and West's choices of M.
+"""Covariances of the form (XᵀX)⁻¹·M·(XᵀX)⁻¹, and White's choices of M.
 
 M is kept as the covariance of the effects Qᵀy in units of σ², which is near the identity matrix
 however the columns of X are scaled.
@@ -7,7 +7,8 @@ however the columns of X are scaled.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +19,9 @@ from reta.inference.coefficients import Estimates
 from reta.solve import products
 from reta.solve.cholesky import cholesky
 from reta.solve.rows import Rows
+from reta.solve.working import Coded
 
 _ZERO = 1e-13  # a variance below this share of the classical one is rounding error
-_PIECE_VALUES = 2**22
 _NAMED_ROWS = 1000
 
 
@@ -123,6 +124,23 @@ def scaled_residuals(rows: Rows) -> Floats:
     return rows.weighted_residuals * scale
 
 
+def score_factors(rows: Rows) -> Floats:
+    """What each row's working columns are multiplied by to give its scores."""
+    values, weights = scaled_residuals(rows), rows.working.weights
+    return values if weights is None else values * np.sqrt(weights)
+
+
+def coded_scores(coded: list[Coded], values: Floats) -> Any:
+    """A sparse matrix with a row for each of the data's, and a column for each cell."""
+    from scipy.sparse import csr_array, hstack
+
+    starts = np.arange(len(values) + 1)
+    parts: list[Any] = [
+        ((one.scaled(values), one.cell, starts), (len(values), one.part.cells)) for one in coded
+    ]
+    return hstack([csr_array(*part) for part in parts], format="csr")
+
+
 def white(fit: Fit, kind: int) -> tuple[Sandwich, list[int]]:
     """HC0 to HC3 (MacKinnon and White 1985), and the first rows of leverage 1 that spoil them."""
     tables, alone = fit.reduce(partial(_squares, max(kind - 1, 0)), _merge_squares)
@@ -151,78 +169,3 @@ def _merge_squares(
     a: tuple[products.Tables, list[int]], b: tuple[products.Tables, list[int]]
 ) -> tuple[products.Tables, list[int]]:
     return products.add(a[0], b[0]), (a[1] + b[1])[:_NAMED_ROWS]
-
-
-def usual_lags(nobs: int) -> int:
-    """The rule of Newey and West (1994)."""
-    return min(int(4 * (nobs / 100) ** (2 / 9)), nobs - 1)
-
-
-def newey_west(fit: Fit, lags: int) -> Sandwich:
-    """Bartlett weights over the rows in their order, with no prewhitening or adjustment.
-
-    Two rows l apart share lags + 1 − l windows of lags + 1 rows, so the weighted sum of their
-    products is the sum of each window's total times itself, in one pass whatever the lags.
-    """
-    run = fit.reduce(partial(_runs, lags), partial(_joined, lags))
-    return Sandwich(run.products / (lags + 1), fit.df_residual)
-
-
-@dataclass(frozen=True)
-class _Run:
-    """Consecutive rows: their products, and the scores of those near enough to either end."""
-
-    products: Floats
-    head: Floats
-    tail: Floats
-
-
-def _runs(lags: int, rows: Rows) -> _Run:
-    most = max(_PIECE_VALUES // max(len(rows.solution.kept), 1), 1)
-    runs = (_run(lags, rows.evaluator(piece)) for piece in rows.block.pieces(most))
-    return reduce(partial(_joined, lags), runs)
-
-
-def _run(lags: int, rows: Rows) -> _Run:
-    scores, weights = rows.q() * scaled_residuals(rows), rows.block.weights
-    if weights is not None:
-        scores = scores[:, weights > 0]
-    size = scores.shape[1]
-    reach = min(lags, size)  # every longer window adds only the run's whole total
-    inside = products.gram_of(_window_sums(scores, reach + 1))
-    if lags > reach:
-        whole = scores.sum(1)
-        inside += (lags - reach) * np.outer(whole, whole)
-    return _Run(inside, scores[:, :reach].copy(), scores[:, size - reach :].copy())
-
-
-def _window_sums(scores: Floats, window: int) -> Floats:
-    """The total of every window that holds a row, by doubling: NumPy's running sums are slow."""
-    sums, length = scores, 1
-    for bit in f"{window:b}"[1:]:
-        sums, length = _overlapped(sums, sums, length), 2 * length
-        if bit == "1":
-            sums, length = _overlapped(scores, sums, 1), length + 1
-    return sums
-
-
-def _overlapped(first: Floats, second: Floats, shift: int) -> Floats:
-    """The sum of the two, with `second` moved `shift` places on."""
-    size = first.shape[1]
-    both = np.empty((len(first), shift + second.shape[1]))
-    both[:, :shift] = first[:, :shift]
-    np.add(first[:, shift:], second[:, : size - shift], out=both[:, shift:size])
-    both[:, size:] = second[:, size - shift :]
-    return both
-
-
-def _joined(lags: int, a: _Run, b: _Run) -> _Run:
-    """A window across the join has the last k rows of `a` and the first lags + 1 − k of `b`."""
-    before, after = (
-        np.pad(ends, [(0, 0), (0, lags - ends.shape[1])]).cumsum(1)
-        for ends in (a.tail[:, ::-1], b.head)
-    )
-    across = before @ after[:, ::-1].T
-    head, tail = np.hstack([a.head, b.head]), np.hstack([a.tail, b.tail])
-    inside = a.products + b.products + across + across.T
-    return _Run(inside, head[:, :lags], tail[:, max(tail.shape[1] - lags, 0) :])

@@ -8,7 +8,7 @@ import numpy as np
 
 from reta.data.columns import Column, Factor
 from reta.formula.syntax import columns_of
-from reta.inference.robust.sandwich import usual_lags
+from reta.inference.robust.serial import usual_lags
 from reta.inference.unlogging import logged_response
 from reta.report.lines import enclosed
 from reta.report.scripts import r_syntax as r
