@@ -34,7 +34,8 @@ CHANGE = """async (selector) => {
   };
   document.querySelector(selector).click();
   const numbers = await until(() => !old.isConnected);
-  const figure = await until(() => document.querySelector("#part-figure:not([aria-busy]) img")?.complete);
+  const drawn = "#part-figure:not([aria-busy]) img";
+  const figure = await until(() => document.querySelector(drawn)?.complete);
   await until(() => !document.querySelector("[aria-busy]"));
   return [numbers, figure];
 }"""

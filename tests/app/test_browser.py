@@ -156,7 +156,7 @@ def test_browser_follows_a_suggestion_leaves_out_a_point_and_keeps_it_all(arrive
     person.wait()
     has(person.text, "F(1, 153)")
     person.click(".onward a")
-    assert re.search(rf"155 of .*\D{longest}\D", text_of(person.download("html")), re.DOTALL)
+    assert re.search(rf"155 of the 156.{{,200}}{longest}", text_of(person.download("html")), re.S)
     person.page.go_back()
     person.page.go_back()
     person.page.get_by_text("F(1, 154) =").wait_for()

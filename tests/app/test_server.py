@@ -36,6 +36,10 @@ class Caller:
         if enters:
             self.get(f"{self.address.path}?{self.address.query}")
 
+    @property
+    def name(self):
+        return re.split("[=.]", self.cookie)[1]
+
     def get(self, path, body=None, **headers):
         line = http.client.HTTPConnection(self.address.netloc, timeout=60)
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
@@ -117,10 +121,12 @@ def test_a_visitors_data_are_theirs_alone_and_can_be_erased(app):
         assert (owner.get(path).status, other.get(path).status) == (200, 404)
     assert "turma-b" in owner.get("/").text
     assert "turma-b" not in other.get("/").text
-    files = len(list(app.visitors.folder.glob("*/*")))
+    visitor = app.visitors.find(owner.name)
+    files = [each.file for each in visitor.tables.values()]
+    assert list(map(visitor.files.read, files)) == [NOTAS]
     owner.post("/erase")
     assert owner.get(table).status == 404
-    assert len(list(app.visitors.folder.glob("*/*"))) == files - 1
+    assert list(map(visitor.files.read, files)) == [b""]
 
 
 def test_no_text_is_taken_for_a_path_or_an_address(app, tmp_path):
@@ -151,6 +157,7 @@ def test_no_text_is_taken_for_a_path_or_an_address(app, tmp_path):
 def test_each_limit_on_size_has_its_refusal(app):
     caller = Caller(app.link)
     assert "over 3 MB" in caller.get("/", b"", Content_Length=str(4 * MB)).text
+    assert caller.post("/", text="a,b").status == 422
     assert caller.get("/", iter([b"example=notas"])).status == 411
     wide = ",".join(f"c{k}" for k in range(501)) + ("\n" + ",".join("1" * 501)) * 3
     assert "up to 500 columns" in caller.bring(wide.encode()).text
@@ -195,12 +202,10 @@ def test_work_past_a_limit_is_stopped_and_the_data_stay(app, limit, said, monkey
 def test_idle_data_are_dropped_and_nothing_outlives_the_server():
     with serving(idle=0.4, workers=1) as app:
         caller = Caller(app.link)
-        table = caller.bring(NOTAS).path
-        deadline = time.monotonic() + 10
-        while list(app.visitors.folder.iterdir()) and time.monotonic() < deadline:
-            time.sleep(0.05)
-        assert "left idle" in caller.get(table).text
-        caller.bring(NOTAS)
+        page = caller.post("/", example="notas")
+        assert "7.561" in page.text
+        time.sleep(1)
+        assert "left idle" in caller.get(page.path).text
     assert not app.visitors.folder.exists()
 
 

@@ -2,16 +2,16 @@
 
 import hmac
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from reta.app.limits import MB, AppLimits, PageError
+from reta.app.limits import MB, MOST_TEXT, AppLimits, PageError
 from reta.app.rendering import refusal
-from reta.app.visitors import VisitorTable
+from reta.app.visitors import FileStore, VisitorTable
 from reta.messages import _, language
 
 _WEEK = 7 * 24 * 3600
@@ -38,6 +38,7 @@ class Site:
     insists_on_lang: bool = False
     shared_at: tuple[str, ...] = ()  # this computer's addresses on the network, likeliest first
     offered: VisitorTable | None = None
+    offered_files: FileStore = field(default_factory=FileStore)
 
     def link(self, host: str = "127.0.0.1", path: str = "/") -> str:
         return f"http://{host}:{self.port}{path}?token={self.token}"
@@ -123,5 +124,10 @@ class Guard:
                 raise PageError(_("The request does not say how long it is."), status=411)
             if int(size) > self.site.limits.upload + _FORM_BYTES:
                 raise PageError(too_large(self.site.limits), status=413)
+            if int(size) > MOST_TEXT and "multipart" not in headers.get("content-type", ""):
+                message = _(
+                    "That is too much to paste or type: over {size} MB. Bring it as a file."
+                )
+                raise PageError(message.format(size=MOST_TEXT // MB), status=413)
         request.state.visitor = visitor
         return None

@@ -17,7 +17,7 @@ import uvicorn
 from reta.app.guard import Site, too_large
 from reta.app.limits import AppLimits
 from reta.app.server import application
-from reta.app.visitors import VisitorTable
+from reta.app.visitors import FileStore, VisitorTable
 from reta.messages import RetaError, _, current_language
 
 _USUAL_PORT = 8765
@@ -38,13 +38,14 @@ def launch(
     if host and not share:
         raise RetaError(_("--host chooses the network to share on, so it needs --share."))
     limits = AppLimits.shared() if share else AppLimits.alone()
-    offered = _offered(file, limits) if file else None
+    files = FileStore()
+    offered = _offered(file, limits, files) if file else None
     everywhere = share and host in (None, "0.0.0.0")
     shared_at = network_addresses() if everywhere else (host,) if host else ()
     listener = _listener("0.0.0.0" if everywhere else host or _LOOPBACK, port)
     token = "".join(secrets.choice(_LEGIBLE) for _place in range(12 if share else 26))
     port, lang = listener.getsockname()[1], current_language()
-    site = Site(token, port, limits, lang, insists_on_lang and not share, shared_at, offered)
+    site = Site(token, port, limits, lang, insists_on_lang and not share, shared_at, offered, files)
     if share:
         link = site.link(shared_at[0] if host else _LOOPBACK, "/class")
         _announce_sharing(site, link)
@@ -67,7 +68,7 @@ def launch(
         uvicorn.Server(settings).run([listener])
 
 
-def _offered(file: str, limits: AppLimits) -> VisitorTable:
+def _offered(file: str, limits: AppLimits, files: FileStore) -> VisitorTable:
     path = Path(file).expanduser()
     if file.startswith("example:") and not path.exists():
         import reta
@@ -78,7 +79,12 @@ def _offered(file: str, limits: AppLimits) -> VisitorTable:
         raise RetaError(_("There is no file {file}.").format(file=file))
     if (size := path.stat().st_size) > limits.upload:
         raise RetaError(too_large(limits))
-    return VisitorTable(path.name, path.resolve(), size)
+    try:
+        with path.open("rb") as content:
+            return VisitorTable(path.name, files.add(content), size)
+    except OSError as error:
+        message = _("{file} cannot be opened ({reason}). If another program has it open, close it.")
+        raise RetaError(message.format(file=file, reason=error.strerror)) from None
 
 
 def _listener(host: str, port: int | None) -> socket.socket:

@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import signal
 import time
+from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from multiprocessing.connection import Connection
 from typing import Any
@@ -16,6 +17,7 @@ from typing import Any
 import psutil
 
 from reta.app.limits import AppLimits, PageError
+from reta.app.visitors import VisitorTable
 from reta.messages import _, current_language
 
 _WATCH_SECONDS = 0.02
@@ -36,7 +38,7 @@ class PageWorker:
 
     def __init__(self, most_cells: int) -> None:
         self.most_cells = most_cells
-        self.table: object = None  # that of its last job, which it has in memory
+        self.table: str | None = None  # of its last job, which it has in memory
         self._start()
 
     def _start(self) -> None:
@@ -78,57 +80,76 @@ class WorkerPool:
         for worker in self.workers:
             worker.stop()
 
-    async def run(self, job: str, table: object, *arguments: object, is_long: bool = False) -> Any:
-        """What the function named `job` in `work.jobs` returns, in the current language."""
+    async def run(
+        self,
+        job: str,
+        table: VisitorTable,
+        content: Callable[[], bytes],
+        *arguments: object,
+        is_long: bool = False,
+    ) -> Any:
+        """What `job` of `work.jobs` returns. `content` gives the file, if the worker lacks it."""
         async with AsyncExitStack() as turns:
             if is_long:
                 await turns.enter_async_context(self._long)
             await turns.enter_async_context(self._free)
-            worker = next((each for each in self._idle if each.table == table), self._idle[0])
+            worker = next(
+                (each for each in self._idle if each.table == table.origin), self._idle[0]
+            )
             self._idle.remove(worker)
             turns.callback(self._idle.append, worker)
+            if not worker.process.is_alive():
+                worker.restart()
             try:
-                answer = await self._answer(worker, (job, current_language(), table, *arguments))
+                message = job, current_language(), table, *arguments
+                answer = await self._answer(worker, message, content)
             except BaseException:
                 worker.restart()
                 raise
-            worker.table = table
+            worker.table = table.origin
         if isinstance(answer, PageError):
             raise answer
         return answer
 
-    async def _answer(self, worker: PageWorker, job: object) -> object:
-        if not worker.process.is_alive():
-            worker.restart()
-        deadline = time.monotonic() + self.limits.seconds
+    async def _answer(self, worker: PageWorker, job: object, content: Callable[[], bytes]) -> Any:
+        deadline, held = time.monotonic() + self.limits.seconds, worker.memory()
         try:
             await asyncio.to_thread(worker.line.send, job)
-            while not await asyncio.to_thread(worker.line.poll, _WATCH_SECONDS):
-                self._watch_memory(worker)
-                if time.monotonic() > deadline:
-                    message = _(
-                        "This took more than {seconds} seconds, so it was stopped. Try a smaller"
-                        " table or a simpler model."
-                    )
-                    raise PageError(message.format(seconds=f"{self.limits.seconds:g}"))
-            return await asyncio.to_thread(worker.line.recv)
+            while time.monotonic() < deadline:
+                if await asyncio.to_thread(worker.line.poll, _WATCH_SECONDS):
+                    if (answer := await asyncio.to_thread(worker.line.recv)) is not None:
+                        return answer
+                    await asyncio.to_thread(lambda: worker.line.send_bytes(content()))
+                elif self._is_over_memory(worker):
+                    if worker.table is None or worker.memory() > 1.5 * held:
+                        raise _out_of_memory()
+                    worker.restart()  # most of it is from earlier jobs, so this one starts again
+                    await asyncio.to_thread(worker.line.send, job)
         except (EOFError, OSError):
             message = _(
                 "The work on this file broke off. It may be damaged: save it again, as CSV or xlsx."
             )
             raise PageError(message) from None
+        message = _(
+            "This took more than {seconds} seconds, so it was stopped. Try a smaller table or a"
+            " simpler model."
+        )
+        raise PageError(message.format(seconds=f"{self.limits.seconds:g}"))
 
-    def _watch_memory(self, worker: PageWorker) -> None:
+    def _is_over_memory(self, worker: PageWorker) -> bool:
         """Past the limit, the largest worker gives way, at no cost to anyone if it is idle."""
         used = {each: each.memory() for each in self.workers}
         if sum(used.values()) <= self.limits.memory:
-            return
+            return False
         largest = max(used, key=used.__getitem__)
-        if largest is worker:
-            message = _(
-                "This needs more memory than the page may use, so it was stopped. Try a smaller"
-                " table or a simpler model."
-            )
-            raise PageError(message)
         if largest in self._idle:
             largest.restart()
+        return largest is worker
+
+
+def _out_of_memory() -> PageError:
+    message = _(
+        "This needs more memory than the page may use, so it was stopped. Try a smaller table or a"
+        " simpler model."
+    )
+    return PageError(message)

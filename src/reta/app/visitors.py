@@ -1,9 +1,11 @@
 """Each visitor's tables. A change makes a new version, so every address keeps its meaning."""
 
 import asyncio
+import os
 import secrets
 import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,16 +15,18 @@ from typing import IO, Any
 from reta.app.limits import MB, MOST_VERSIONS, MOST_VISITORS, AppLimits, PageError
 from reta.messages import _
 
+_IN_MEMORY = 100_000  # bytes of each visitor's files
+
 
 @dataclass(frozen=True)
 class VisitorTable:
     """A file, an example or a textbook's sums, with all that the visitor has said about it.
 
-    `name` is only shown: `file` is a path of the server's own making.
+    `name` is only ever shown. `file` is a key to a `FileStore`.
     """
 
     name: str
-    file: Path | None = None
+    file: str = ""
     size: int = 0
     is_typed: bool = False  # or pasted, so the visitor has no such file
     example: str = ""
@@ -40,11 +44,39 @@ class VisitorTable:
         return str(self.file or self.example or self.sums)
 
 
+class FileStore:
+    """Files kept in one temporary file with no name, which goes however the process ends."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        self._lock, self._places = threading.Lock(), dict[str, tuple[int, int]]()
+
+    def add(self, content: IO[bytes]) -> str:
+        with self._lock:
+            start = self._file.seek(0, os.SEEK_END)
+            shutil.copyfileobj(content, self._file)
+            self._places[key := secrets.token_hex(8)] = start, self._file.tell() - start
+        return key
+
+    def read(self, key: str) -> bytes:
+        with self._lock:
+            start, size = self._places.get(key, (0, 0))
+            if not size:
+                return b""
+            self._file.seek(start)
+            return self._file.read(size)
+
+    def close(self) -> None:
+        with self._lock:
+            self._places.clear()
+            self._file.close()
+
+
 class Visitor:
     """One browser: its tables by key, and the last address at which it saw each."""
 
-    def __init__(self, folder: Path, limits: AppLimits) -> None:
-        self.folder, self.seen, self.stored = folder, time.time(), 0
+    def __init__(self, limits: AppLimits) -> None:
+        self.files, self.seen, self.stored = FileStore(), time.time(), 0
         self.tables: dict[str, VisitorTable] = {}
         self.recent: dict[str, tuple[str, str]] = {}
         self.turn = asyncio.Semaphore(limits.at_once)
@@ -61,13 +93,15 @@ class Visitor:
 
 
 class Visitors:
-    """Everyone who has brought data, with their files in a private temporary folder."""
+    """Everyone who has brought data. `folder` holds each report while it is being written."""
 
     def __init__(self, limits: AppLimits) -> None:
         self.limits, self.folder = limits, Path(tempfile.mkdtemp(prefix="reta-app-"))
         self._known: dict[str, Visitor] = {}
 
     def close(self) -> None:
+        for name in list(self._known):
+            self.forget(name)
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def find(self, name: str) -> Visitor | None:
@@ -80,19 +114,19 @@ class Visitors:
             if len(self._known) >= MOST_VISITORS:
                 message = _("The page already has {count} visitors, which is all it can take.")
                 raise PageError(message.format(count=MOST_VISITORS), status=503)
-            self._known[name] = Visitor(self.folder / secrets.token_hex(8), self.limits)
+            self._known[name] = Visitor(self.limits)
         return self._known[name]
 
     def forget(self, name: str) -> None:
         if visitor := self._known.pop(name, None):
-            shutil.rmtree(visitor.folder, ignore_errors=True)
+            visitor.files.close()
 
     def forget_idle(self) -> None:
         for name, visitor in list(self._known.items()):
             if self.limits.idle is not None and time.time() - visitor.seen > self.limits.idle:
                 self.forget(name)
 
-    async def store(self, visitor: Visitor, content: IO[bytes], size: int) -> Path:
+    async def store(self, visitor: Visitor, content: IO[bytes], size: int) -> str:
         if visitor.stored + size > self.limits.stored:
             message = _(
                 "Your files together would pass {size} MB. Erase your data, at the foot of this"
@@ -102,13 +136,7 @@ class Visitors:
         if sum(each.stored for each in self._known.values()) + size > 10 * self.limits.stored:
             raise PageError(_("The page has no room for more files now."), status=507)
         visitor.stored += size
-        path = visitor.folder / secrets.token_hex(8)
         try:
-            visitor.folder.mkdir(parents=True, exist_ok=True)
-            with path.open("wb") as file:
-                await asyncio.to_thread(shutil.copyfileobj, content, file)
+            return await asyncio.to_thread(visitor.files.add, content)
         except OSError:
-            visitor.stored -= size
-            path.unlink(missing_ok=True)
             raise PageError(_("The page has no room for more files now."), status=507) from None
-        return path

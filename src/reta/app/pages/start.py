@@ -12,7 +12,7 @@ from starlette.responses import RedirectResponse, Response
 
 from reta.app.choice import ModelChoice
 from reta.app.guard import too_large
-from reta.app.limits import MB, MOST_TEXT, PageError
+from reta.app.limits import MOST_TEXT, PageError
 from reta.app.rendering import rendered
 from reta.app.visitors import Visitor, VisitorTable
 from reta.messages import _, quoted
@@ -23,6 +23,7 @@ _SUMS = (
     *("mean_x", "mean_y", "sxx", "sxy", "syy", "sd_x", "sd_y", "r"),
 )
 _MOST_NAME = 120
+_MOST_FIELDS = 20_000
 
 
 async def show(request: Request, error: PageError | None = None) -> Response:
@@ -42,11 +43,9 @@ async def show(request: Request, error: PageError | None = None) -> Response:
 async def bring(request: Request) -> Response:
     try:
         visitor = request.state.visitors.admit(request.state.visitor)
-        async with request.form(max_files=1, max_fields=5_000, max_part_size=MOST_TEXT) as form:
+        fields = 0 if "multipart" in request.headers.get("content-type", "") else _MOST_FIELDS
+        async with request.form(max_files=1, max_fields=fields, max_part_size=MOST_TEXT) as form:
             table = await _brought(request, visitor, form)
-    except HTTPException:
-        message = _("That is too much to paste or type: over {size} MB. Bring it as a file.")
-        return await show(request, PageError(message.format(size=MOST_TEXT // MB), status=413))
     except PageError as error:
         return await show(request, error)
     address = f"/t/{visitor.add(table)}"
@@ -67,7 +66,7 @@ async def _brought(request: Request, visitor: Visitor, form: FormData) -> Visito
     if request.query_params.get("way") == "sums":
         table = _of_sums(form)
         async with visitor.turn:
-            await request.state.pool.run("try_sums", table, ModelChoice())
+            await request.state.pool.run("try_sums", table, bytes, ModelChoice())
         return table
     is_grid = "width" in form
     text = _grid_text(form) if is_grid else str(form.get("text", ""))

@@ -8,7 +8,7 @@ from starlette.responses import HTMLResponse
 from reta.app.choice import ModelChoice
 from reta.app.limits import MB, PageError
 from reta.app.rendering import rendered
-from reta.app.visitors import Visitor, VisitorTable
+from reta.app.visitors import FileStore, Visitor, VisitorTable
 from reta.messages import _
 
 
@@ -34,7 +34,13 @@ class Visit:
                 raise ClientDisconnect
             is_long = is_long or self.table.size > MB
             pool = self.request.state.pool
-            return await pool.run(job, self.table, self.choice, *arguments, is_long=is_long)
+            return await pool.run(
+                job, self.table, self._content, self.choice, *arguments, is_long=is_long
+            )
+
+    def _content(self) -> bytes:
+        offered: FileStore = self.request.state.site.offered_files
+        return offered.read(self.table.file) or self.visitor.files.read(self.table.file)
 
     def page(self, template: str, error: PageError | None = None, **values: Any) -> HTMLResponse:
         address = self.request.url

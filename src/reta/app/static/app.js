@@ -257,7 +257,8 @@ document.addEventListener("paste", ({ clipboardData }) => {
   if ($("#file") && text) go("/?way=paste", { body: new URLSearchParams({ text }), from: $("#file").form });
 });
 
-history.scrollRestoration = "manual";
+addEventListener("pageshow", () => { history.scrollRestoration = "manual"; });
+addEventListener("pagehide", () => { history.scrollRestoration = "auto"; }); // for Reload
 addEventListener("popstate", ({ state }) => go(location.href, { history: null, scroll: state?.scroll }));
 addEventListener("online", loadParts);
 document.addEventListener("visibilitychange", loadParts);

@@ -17,6 +17,7 @@ from reta.app.work.wording import beside
 from reta.messages import _, quoted
 
 _FACTOR = r"\b(?:as\.)?(?:factor|ordered|C)\({name}[,)]"
+_DOT = re.compile(r"(?<![\w.])\.(?![\w.])")
 _KEPT_MODELS = 2
 
 # A screen's parts come as separate requests for one model, which is fitted once.
@@ -29,11 +30,11 @@ class PageAnalysis:
 
     table: VisitorTable
     given: ModelChoice
-    most_cells: int
+    supply: tables.TableSupply
 
     @cached_property
     def data(self) -> tables.ReadTable:
-        return tables.read(self.table, self.most_cells)
+        return tables.read(self.table, self.supply)
 
     @cached_property
     def columns(self) -> list[str]:
@@ -90,6 +91,8 @@ class PageAnalysis:
             if choice.form in CURVES and not choice.formula:
                 return reta.curve(self.formula, frame, choice.form, **self.fitting)
             model = reta.lm(self.formula, frame, **self.fitting)
+            if _DOT.search(model.formula):  # this spells out the columns that it stands for
+                model = model.update()
         self._refuse_open_questions(model.formula)  # now with the dot and every name spelled out
         self._refuse_size(len(model.coef))
         return model
@@ -133,6 +136,10 @@ class PageAnalysis:
         return not self.table.sums and self.data.frame.schema[name] in (pl.Date, pl.Datetime)
 
     @cached_property
+    def response(self) -> str:
+        return next(iter(mentioned(self.model.formula.partition("~")[0], self.columns)), "")
+
+    @cached_property
     def predictors(self) -> list[str]:
         return mentioned(self.model.formula.partition("~")[2], self.columns)
 
@@ -172,4 +179,4 @@ class PageAnalysis:
         return self.model.section(name, **self.reporting)
 
     def earlier(self) -> "PageAnalysis":
-        return PageAnalysis(self.table, ModelChoice.of(self.given.before), self.most_cells)
+        return PageAnalysis(self.table, ModelChoice.of(self.given.before), self.supply)

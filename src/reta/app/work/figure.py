@@ -72,7 +72,7 @@ def _points(analysis: PageAnalysis, ax: "Axes") -> list[tuple[float, float, int,
     """Each drawn point that is plainly one row: its place as shares of the figure, and its row."""
     from matplotlib.collections import PathCollection
 
-    frame, y = analysis.data.frame, analysis.choice.y
+    frame, y = analysis.data.frame, analysis.response
     if y not in analysis.numbers:
         return []
     names, out = [y, *analysis.predictors], set(map(int, analysis.choice.out))

@@ -14,7 +14,7 @@ from reta.app.visitors import VisitorTable
 from reta.app.work import overview, screens
 from reta.app.work.analysis import PageAnalysis, recent_models
 from reta.app.work.downloads import download
-from reta.app.work.tables import forget_tables
+from reta.app.work.tables import TableSupply, forget_tables
 from reta.app.work.wording import page_error
 from reta.messages import RetaError, _
 
@@ -32,26 +32,31 @@ _JOBS: dict[str, Callable[..., object]] = {
 
 
 def serve(line: Connection, most_cells: int) -> None:
+    def content() -> bytes:
+        line.send(None)  # in place of an answer, this asks the server for the file
+        return line.recv_bytes()
+
+    supply = TableSupply(content, most_cells)
     warnings.simplefilter("ignore", reta.RetaWarning)  # the page shows the same notes in place
     example = VisitorTable("crabs", example="crabs"), ModelChoice("CW", ("CL",))
     for job, name in (("screen", "result"), ("part", "figure"), ("part", "verdict")):
         if not line.poll():
-            _done(most_cells, job, "en", *example, name, False)
+            _done(supply, job, "en", *example, name, False)
     gc.freeze()  # the modules are no garbage, and searching them would stall a request
     while True:
         if line.poll(_KEPT_SECONDS):
-            line.send(_done(most_cells, *line.recv()))
+            line.send(_done(supply, *line.recv()))
         else:
             recent_models.clear()
         forget_tables(_KEPT_SECONDS)
 
 
 def _done(
-    most_cells: int, job: str, lang: str, table: VisitorTable, choice: ModelChoice, *more: Any
+    supply: TableSupply, job: str, lang: str, table: VisitorTable, choice: ModelChoice, *more: Any
 ) -> object:
     with reta.language(lang), reta.offscreen():
         try:
-            return _JOBS[job](PageAnalysis(table, choice, most_cells), *more)
+            return _JOBS[job](PageAnalysis(table, choice, supply), *more)
         except RetaError as error:
             return page_error(error)
         except Exception:

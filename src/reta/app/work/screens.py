@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import reta
@@ -48,7 +49,7 @@ def screen(analysis: PageAnalysis, view: str, narrow: bool) -> Values:
         return found
     try:
         model = analysis.model
-        used = [analysis.choice.y, *analysis.predictors]
+        used = [analysis.response, *analysis.predictors]
         found |= {
             "fitted": True,
             "questions": [each for each in found["questions"] if each["column"] in used],
@@ -57,6 +58,12 @@ def screen(analysis: PageAnalysis, view: str, narrow: bool) -> Values:
             "is_curve": isinstance(model, reta.Curve),
             "is_line": len(model.coef) == 2 and not isinstance(model, reta.Curve),
         }
+        if analysis.choice.formula:  # the library has spelled out its dot and its names
+            coded = analysis.table.categories
+            near = analysis.choice.following(
+                model.formula, analysis.columns, analysis.numbers, coded
+            )
+            found["choice"] = replace(near, formula=analysis.choice.formula)
         _VIEWS[view](analysis, found, narrow)
     except RetaError as error:
         found["error"] = page_error(error, "view" if found["fitted"] else "")
@@ -121,7 +128,6 @@ def _report(analysis: PageAnalysis, found: Values, _narrow: bool) -> None:
             found["scripts"][language] = analysis.model.script(
                 language, **asking.for_report(analysis)
             )
-    found["is_corrected"] = bool(analysis.table.corrections) and not analysis.table.is_typed
 
 
 _VIEWS: dict[str, Callable[[PageAnalysis, Values, bool], None]] = {
@@ -150,7 +156,7 @@ def part(analysis: PageAnalysis, name: str, narrow: bool) -> Values:
     elif name == "residuals":
         found["markup"] = markup(analysis.section("panels"), narrow)
     elif name == "forms":
-        formula = " ~ ".join(map(quoted, [choice.y, *analysis.predictors]))
+        formula = " ~ ".join(map(quoted, [analysis.response, *analysis.predictors]))
         forms = reta.compare_forms(formula, analysis.data.frame, **analysis.fitting)
         found["markup"] = markup(forms, narrow)
     else:

@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
@@ -17,6 +17,14 @@ from reta.messages import _, current_language
 
 _OF_VALUES = ("dec", "thousands", "na", "not_na", "dash", "dates")
 _KEPT_CELLS = 2_000_000  # beside the table in use
+
+
+@dataclass(frozen=True)
+class TableSupply:
+    """How a worker gets the bytes of its job's file, and how large a table it takes."""
+
+    content: Callable[[], bytes]
+    most_cells: int
 
 
 @dataclass
@@ -62,20 +70,20 @@ def reading_key(table: VisitorTable) -> str:
     return repr((table.origin, table.reading, table.corrections))
 
 
-def read(table: VisitorTable, most_cells: int) -> ReadTable:
+def read(table: VisitorTable, supply: TableSupply) -> ReadTable:
     key = reading_key(table)
     found = _kept.pop(key, (0, None))[1]
     while len(_kept) > 100 or sum(_cells(each.frame) for _t, each in _kept.values()) > _KEPT_CELLS:
         del _kept[next(iter(_kept))]
     if found is None:
-        frame = _of_file(table)
-        if frame.width > MOST_COLUMNS or _cells(frame) > most_cells:
+        frame = _of_file(table, supply)
+        if frame.width > MOST_COLUMNS or _cells(frame) > supply.most_cells:
             message = _(
                 "The table has {rows} rows and {columns} columns. The page takes up to {most}"
                 " columns and {cells} million cells."
             )
             sizes = {"rows": frame.height, "columns": frame.width, "most": MOST_COLUMNS}
-            raise PageError(message.format(cells=f"{most_cells / 1e6:g}", **sizes))
+            raise PageError(message.format(cells=f"{supply.most_cells / 1e6:g}", **sizes))
         found = _corrected(frame, table) if table.corrections else ReadTable(frame, frame)
     _kept[key] = time.monotonic(), found
     return found
@@ -91,13 +99,10 @@ def _cells(frame: pl.DataFrame) -> int:
     return frame.height * frame.width
 
 
-def _of_file(table: VisitorTable) -> pl.DataFrame:
+def _of_file(table: VisitorTable, supply: TableSupply) -> pl.DataFrame:
     if table.example and not table.reading:
         return reta.example(table.example)
-    try:
-        content = (table.file or reta.example_path(table.example)).read_bytes()
-    except OSError:
-        raise PageError(_("The file is no longer there. Bring it again.")) from None
+    content = reta.example_path(table.example).read_bytes() if table.example else supply.content()
     return _of_bytes(content, "" if table.is_typed or table.example else table.name, table.reading)
 
 
