@@ -32,6 +32,12 @@ def test_sums_have_a_slope_and_no_optimum():
         model.optimum("x")
 
 
+@pytest.mark.parametrize("call", ["means", "trend"])
+def test_a_significance_given_as_the_level_is_refused(call):
+    with pytest.raises(reta.ModelError, match=r"significance of 0\.05, give 0\.95"):
+        getattr(reta.lm("y ~ factor(x)", TRIAL), call)("x", level=0.05)
+
+
 def test_the_cv_names_its_stratum_and_its_scale():
     model = reta.lm("log(y) ~ the block + a * factor(x) + Error(the block:a)", TRIAL)
     text = " ".join(str(model.means("x")).split())

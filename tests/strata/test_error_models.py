@@ -281,3 +281,25 @@ def test_the_command(model, command, tmp_path):
     for options in (["--type", "2"], ["--type", "3", "--json"], ["--vcov", "HC3"]):
         refused = command("fit", file, SPLIT, *options)
         assert refused.code and "Error()" in refused.err and not refused.out
+
+
+def test_groups_may_have_unequal_numbers_of_subjects():
+    rng, subject = np.random.default_rng(5), np.repeat(np.arange(9), 3)
+    data = pl.DataFrame(
+        {
+            "subject": [f"s{each}" for each in subject],
+            "group": np.repeat(list("aaaabbbcc"), 3),
+            "sex": np.repeat(list("fffmfmmfm"), 3),
+            "time": ["t1", "t2", "t3"] * 9,
+            "y": rng.normal(size=9)[subject] * 3 + rng.normal(size=27),
+        }
+    )
+    model = reta.lm("y ~ group * time + Error(subject)", data)
+    between = reta.lm("y ~ group", data.group_by("subject", "group").agg(pl.mean("y")))
+    within = reta.lm("y ~ subject + time + group:time", data)
+    expected = [between.anova().table["p"][0], *within.anova().table["p"][1:3]]
+    assert model.anova().table["p"].drop_nulls().to_list() == pytest.approx(expected)
+    found, expected = (each.means("group").table.select("mean", "se") for each in (model, between))
+    assert found.to_numpy() == pytest.approx(expected.to_numpy())
+    with pytest.raises(reta.DataError, match="balanced"):  # the tests would depend on their order
+        model.update(". ~ . + sex")

@@ -32,3 +32,13 @@ def checked_level(level: float) -> float:
         message = _("The level must be between 0 and 1, as in 0.95, not {level!r}.")
         raise ModelError(message.format(level=level))
     return level
+
+
+def checked_confidence(level: float) -> float:
+    """A `level` that also sets the tests, where 0.05 would silently find differences everywhere."""
+    if checked_level(level) < 0.5:
+        message = _(
+            "level is the confidence. For tests at a significance of {alpha}, give {level}."
+        )
+        raise ModelError(message.format(alpha=f"{level:g}", level=f"{1 - level:g}"))
+    return level

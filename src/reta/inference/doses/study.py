@@ -11,7 +11,7 @@ from reta.data.columns import Floats
 from reta.estimate import Estimate
 from reta.formula.syntax import Name
 from reta.inference.combination import Combination
-from reta.inference.distributions import checked_level
+from reta.inference.distributions import checked_confidence
 from reta.inference.grid import Predictor, ReferenceGrid
 from reta.inference.means.choices import (
     Grouping,
@@ -63,7 +63,7 @@ class DoseStudy:
         if np.prod([float(len(each.levels)) for each in groupings]) > MOST_GROUPS:
             message = _("by may make at most {limit} groups. Name fewer factors.")
             raise ModelError(message.format(limit=MOST_GROUPS))
-        return cls(grid, sandwich, predictor, groupings, checked_level(level))
+        return cls(grid, sandwich, predictor, groupings, checked_confidence(level))
 
     @property
     def fit(self) -> Estimate:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reta.estimate import Estimate
-from reta.inference.distributions import checked_level
+from reta.inference.distributions import checked_confidence
 from reta.inference.grid import Predictor, ReferenceGrid
 from reta.inference.means import choices
 from reta.inference.means.choices import plain_name
@@ -72,7 +72,7 @@ class MeansRequest:
                 " out, as in y ~ a + b. With one for each treatment, replicates are needed."
             )
             raise ModelError(message)
-        asked = procedure, checked_level(self.level), self.control, along, len(implied)
+        asked = procedure, checked_confidence(self.level), self.control, along, len(implied)
         return Marginal(grid, sandwich, compared, within, at, *asked)
 
 

@@ -8,6 +8,7 @@ the strata by class means alone. No column is made for a plot or a subject.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
@@ -51,7 +52,10 @@ def stratified(fit: Fit, error: Formula) -> StrataSandwich:
         label: Partition.of([_name(v) for v in term], factors)
         for label, term in zip(error.labels, error.terms, strict=True)
     }
-    check_balance([*plots.values(), *_treatments(fit, factors)], factors)
+    treatments = _treatments(fit, factors)
+    if not _is_orthogonal([*plots.values()], treatments):
+        alone = (Partition.of([name], factors) for name in factors)
+        check_balance([*plots.values(), *alone, *treatments], factors)
     plots[WITHIN] = Partition(np.arange(fit.nobs))
     whole = Partition(np.zeros(fit.nobs, np.intp))
     spaces = _spaces(closure([whole, *plots.values()]), q, residuals)
@@ -125,10 +129,16 @@ def _piece(
 
 
 def _treatments(fit: Fit, factors: Mapping[str, Factor]) -> list[Partition]:
-    """Each factor alone, and the factors of each fixed term together."""
+    """The factors of each fixed term together, and each of them alone."""
     terms = [[_name(v) for v in term if v in fit.design.factors] for term in fit.formula.terms]
-    distinct = dict.fromkeys([*((name,) for name in factors), *map(tuple, terms)])
+    distinct = dict.fromkeys([*((name,) for term in terms for name in term), *map(tuple, terms)])
     return [Partition.of(names, factors) for names in distinct if names]
+
+
+def _is_orthogonal(plots: Sequence[Partition], treatments: Sequence[Partition]) -> bool:
+    """The plots of one size must be alike, but one treatment may have more of them than another."""
+    are_alike = not any(np.ptp(each.sizes) for each in closure(plots))
+    return are_alike and all(a.is_orthogonal(b) for a, b in combinations([*plots, *treatments], 2))
 
 
 def _spaces(partitions: Sequence[Partition], q: Floats, residuals: Floats) -> list[_Space]:

@@ -51,6 +51,13 @@ class Partition:
     def equals(self, other: "Partition") -> bool:
         return len(self) == len(other) and self.refines(other)
 
+    def is_orthogonal(self, other: "Partition") -> bool:
+        """Whether the counts of their cells are in proportion, wherever the two are crossed."""
+        cells = np.unique(self.codes * len(other) + other.codes, return_inverse=True)[1]
+        each = self, other, Partition(cells), self.supremum(other)
+        own, others, both, either = (one.sizes[one.codes] for one in each)
+        return bool((own * others == both * either).all())
+
     def sums(self, values: Floats) -> Floats:
         """By class, along the first axis."""
         order = np.argsort(self.codes, kind="stable")
