@@ -37,6 +37,11 @@ def text(result):
     str(result)
 
 
+def tested(fit):
+    """The first standard error, after the t and F tests that reta's summary makes too."""
+    return np.hstack([fit.bse, fit.pvalues, fit.f_pvalue])[0]
+
+
 def their_checks(fit):
     residuals, influence = fit.resid.to_numpy(), fit.get_influence()
     stats.shapiro(residuals[:5000])
@@ -129,19 +134,19 @@ def calls(frame):
         "HC3",
         lambda: m.summary("HC3")["se"][0],
         "sqrt(vcovHC(m)[1, 1])",
-        lambda: s.model.fit(cov_type="HC3").bse.iloc[0],
+        lambda: tested(s.model.fit(cov_type="HC3")),
     )
     yield (
         "clustered",
         lambda: m.summary(cluster="c")["se"][0],
         "sqrt(vcovCL(m, ~c)[1, 1])",
-        lambda: s.get_robustcov_results("cluster", groups=pandas["c"].factorize()[0]).bse[0],
+        lambda: tested(s.get_robustcov_results("cluster", groups=pandas["c"].factorize()[0])),
     )
     yield (
         "Newey-West",
         lambda: m.summary("NW", lags=4)["se"][0],
         "sqrt(NeweyWest(m, 4, prewhite = FALSE)[1, 1])",
-        lambda: s.get_robustcov_results("HAC", maxlags=4).bse[0],
+        lambda: tested(s.get_robustcov_results("HAC", maxlags=4)),
     )
     tests = "shapiro.test(head(residuals(m), 5000)); dwtest(m); resettest(m); outlierTest(m)"
     tests += "; bptest(m)$statistic"
@@ -195,10 +200,10 @@ def calls(frame):
     yield from experiments(frame)
     yield "validate, ten folds", lambda: text(m.validate(10)), None, None
     yield (
-        "validate, leave-one-out",
-        lambda: m.validate("loo").rmse,
-        "sqrt(mean(rstandard(m, type = 'predictive')^2))",
-        lambda: np.mean(s.get_influence().resid_press ** 2) ** 0.5,
+        "validate, leave-one-out + fit",
+        lambda: fit().validate("loo").rmse,
+        f"sqrt(mean(rstandard({lm}, type = 'predictive')^2))",
+        lambda: np.mean(theirs().get_influence().resid_press ** 2) ** 0.5,
     )
     can_draw = frame.height <= 100_000  # R takes minutes to draw more points
     yield (

@@ -206,6 +206,12 @@ def _by_fold(working: Working, laid_out: list[Floats], fold: Ints) -> Floats:
     return np.asarray(total)
 
 
+def by_low_leverage(fit: Fit) -> Visit:
+    """Leave-one-out in one pass, which leaves unpredicted the rows whose h is near 1."""
+    nothing = np.empty(0, np.intp)
+    return partial(_visit, fit.sample, partial(_left_out, fit.evaluator, nothing))
+
+
 def by_leverage(fit: Fit, refit: Refit) -> list[Visit]:
     """Leave-one-out: e / (1 − h), but for the few rows whose h is too near 1."""
     coded = [part for part in fit.design.parts if part.codings]
@@ -237,7 +243,7 @@ def _cell_sizes(coded: list[Part], block: Block) -> products.Tables:
 
 def _left_out(evaluator: Evaluator, refitted: Ints, block: Block) -> HeldOut:
     rows = evaluator(block)
-    errors = rows.residuals / np.where(rows.leverage < 1, 1 - rows.leverage, math.nan)
+    errors = rows.residuals / np.where(rows.leverage > _MOST_LEVERAGE, math.nan, 1 - rows.leverage)
     return HeldOut.of(
         block, errors, None, ~np.isin(block.index, refitted) if len(refitted) else None
     )

@@ -104,7 +104,14 @@ def cross_validated(
         raise ModelError(message)
     dealt = None if count is None else Folds.seeded(model, count, seed)
     refit, chosen = partial(_refit, model, curve, procedure), Counter[str]()
-    sums = None
+    is_weighted = model.design.request.weights is not None
+
+    def scored(visits: Sequence[Visit], baseline: Baseline) -> HeldOutErrors:
+        holdout = Holdout(
+            count, seed, False, is_weighted, chosen.most_common() if procedure else ()
+        )
+        return HeldOutErrors(visits, _scorer(model, scale, baseline), scale.name, holdout)
+
     with single_threaded_blas():
         if procedure or (curve and curve.method == "nls"):
             each, visits = dealt or _one_by_one(model), []
@@ -112,21 +119,18 @@ def cross_validated(
                 trained, visit = held_out.by_refitting(model.source, each, fold, refit)
                 chosen[trained.formula.spelled(sorted(trained.formula.labels))] += 1
                 visits.append(visit)
-        elif dealt is None:
-            visits = held_out.by_leverage(model, refit)
-        else:
+            if dealt is None:
+                return scored(visits, Baseline.of_rows(model, scale.logged, leaves_one=True))
+            return scored(visits, Baseline.of_folds(fold_sums(model, scale.logged, dealt)))
+        if dealt is not None:
             visits, sums = held_out.by_cross_products(model, dealt, refit, scale.logged)
-        if dealt is None:
-            baseline = Baseline.of_rows(model, scale.logged, leaves_one=True)
-        else:
-            baseline = Baseline.of_folds(
-                fold_sums(model, scale.logged, dealt) if sums is None else sums
-            )
-        is_weighted = model.design.request.weights is not None
-        holdout = Holdout(
-            count, seed, False, is_weighted, chosen.most_common() if procedure else ()
-        )
-        return HeldOutErrors(visits, _scorer(model, scale, baseline), scale.name, holdout)
+            return scored(visits, Baseline.of_folds(sums))
+        baseline = Baseline.of_rows(model, scale.logged, leaves_one=True)
+        if model.df_residual > model.solution.parameters:  # so high leverage is rare
+            found = scored([held_out.by_low_leverage(model)], baseline)
+            if not found.unpredicted:
+                return found
+        return scored(held_out.by_leverage(model, refit), baseline)
 
 
 def tested_on(
