@@ -127,7 +127,7 @@ def test_labels_and_units_reach_the_axes(grades):
 def test_rows_left_out_by_hand_are_named_and_the_code_leaves_them_out(tmp_path):
     TABLE.write_csv(tmp_path / "t.csv")
     model = reta.lm("y ~ x", tmp_path / "t.csv", subset=~np.isin(np.arange(40), [2, 6]))
-    assert ["Not in the subset", "2", "3 and 7"] in rows(model.report(tmp_path / "a.md"))
+    assert ["Left out by choice", "2", "3 and 7"] in rows(model.report(tmp_path / "a.md"))
     assert "reta.read(" in model.script() and "subset = -c(3, 7)" in model.script("r")
 
 

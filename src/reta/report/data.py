@@ -10,7 +10,7 @@ from reta.data.source import Source
 from reta.design.request import HIDDEN
 from reta.document import Block, Bullets, Code, Paragraph, Table, Text, fill, tables
 from reta.fit import Fit
-from reta.formula.syntax import Name
+from reta.formula.syntax import Name, columns_of
 from reta.messages import _, listing, ngettext
 from reta.prose.check.verdict import sentences
 from reta.reader.reading import Reading
@@ -97,8 +97,8 @@ def _usage(used: int, total: int) -> str:
 
 def _outside(fit: Fit) -> Text:
     subset = fit.design.request.subset
-    if subset == Name("(subset)"):
-        return _("Not in the subset")
+    if subset is None or subset == Name("(subset)") or not columns_of(subset):
+        return _("Left out by choice")
     return fill(_("Does not meet {condition}"), condition=Code(str(subset)))
 
 

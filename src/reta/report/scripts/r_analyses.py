@@ -212,11 +212,12 @@ def _calibration(results: RResults, analysis: Analysis) -> Iterator[str]:
     columns = ["fit", "upr", "lwr"] if _has_limits(subject, analysis) else ["fit"]
     counts = np.broadcast_to(analysis.call.keywords.get("replicates", 1), len(table)).tolist()
     logged = logged_response(fit, subject.curve)
-    for (y, x, se, *_limits), count in zip(table.rows(), counts, strict=True):
+    signals = analysis.result.signals.tolist()  # the readings on the model's scale
+    for (y, x, se, *_limits), count, signal in zip(table.rows(), counts, signals, strict=True):
         if x is not None:
             reach = abs(se or x / 100 or 1)
             ends = r.vector([float(f"{x + side * reach:.8g}") for side in (-1, 1)])
-            reading = f"log({y + logged.shift!r}) / {logged.log_base!r}" if logged else repr(y)
+            reading = f"log({y + logged.shift!r}) / {logged.log_base!r}" if logged else repr(signal)
             given = [model, r.text(name), reading, ends, r.vector(columns), str(count)]
             yield enclosed("calibrate(", [*given, *results.level])
     if subject.is_line and not logged and fit.design.request.weights is None:
