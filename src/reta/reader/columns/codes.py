@@ -30,8 +30,13 @@ _LINK = (
     r"|marked|denoted|denotes?|indicated|indicates?|means|represents?|é|são|como|por|com|para"
     r"|valor(?:es)?|dados?|código|codificados?|indicados?|indicam?|significa|representa)\b){1,20}"
 )
-_NINES = re.compile(r"-?9{2,}(?:\.9+)?")
-_FAR = 5  # times the range of a column's other values
+_NINES = r"9{2,}(?:\.9+)?"
+# Surveys add 98, 88 and 77. Instruments and maps use the limits of a type, or a vast power of ten.
+_LIKE_A_CODE = re.compile(
+    rf"-?(?:{_NINES}|9+(?:\.9*)?[78](?<=\d\d)|8{{2,}}|7{{2,}}|6{{4,}}|3276[78]|65535|214748364[78]"
+    r"|3\.40?\d*e\+38|1\.797693\d*e\+308|9\.9692\d*e\+36|1(?:\.0{6}\d+)?e\+[23]\d)|-1{4,}"
+)
+_FAR = 3  # times the range of a column's other values
 
 
 class Legend(NamedTuple):
@@ -54,21 +59,23 @@ def legend(lines: Iterable[str], options: ReadOptions) -> Legend:
 
 @dataclass(frozen=True)
 class Extremes:
-    """A column's least and greatest values, apart from any run of nines beyond them."""
+    """A column's least and greatest values, apart from any beyond them that look like codes."""
 
     low: float = inf
     high: float = -inf
-    nines: dict[float, int] = field(default_factory=dict)  # each with its first row
+    suspects: dict[float, int] = field(default_factory=dict)  # each with its first row
 
     def __add__(self, later: "Extremes") -> "Extremes":
         low, high = min(self.low, later.low), max(self.high, later.high)
-        return Extremes(low, high, later.nines | self.nines)
+        return Extremes(low, high, later.suspects | self.suspects)
 
     def codes(self) -> Iterator[tuple[float, int]]:
-        """The nines that are far from the other values, or negative where those never are."""
-        for code, row in self.nines.items() if self.low <= self.high else ():
-            gap = max(self.low - code, code - self.high)
-            if gap > max(_FAR * (self.high - self.low), abs(code) / 2) or code < 0 <= self.low:
+        """Those that are far from the other values. Negative nines need not be as far."""
+        for code, row in self.suspects.items() if self.low <= self.high else ():
+            gap, width = max(self.low - code, code - self.high), self.high - self.low
+            is_usual = re.fullmatch(f"-{_NINES}", _written(code))
+            far = max(width if is_usual else _FAR * width, abs(code) / 2)
+            if gap > far or (is_usual and self.low >= 0):
                 yield code, row
 
 
@@ -81,25 +88,27 @@ def extremes(frame: pl.DataFrame, start: int = 0) -> dict[str, Extremes]:
     plain = pl.DataFrame([column.alias(str(at)) for at, column in enumerate(numeric)])
     found = plain.select(pl.all().min(), pl.all().max().name.prefix("max")).row(0)
     ends = zip(numeric, found[: len(numeric)], found[len(numeric) :], strict=True)
-    return {column.name: _without_nines(column, low, high, start) for column, low, high in ends}
+    return {column.name: _without_suspects(column, low, high, start) for column, low, high in ends}
 
 
 def _written(value: Any) -> str:
     """Seven digits hide the error of a stored float32, but a long whole number needs them all."""
+    if abs(value) >= 1e15:
+        return repr(float(value))
     return f"{float(value):.{15 if value % 1 == 0 else 7}g}"
 
 
-def _without_nines(column: pl.Series, low: Any, high: Any, start: int) -> Extremes:
-    nines: dict[float, int] = {}
+def _without_suspects(column: pl.Series, low: Any, high: Any, start: int) -> Extremes:
+    suspects: dict[float, int] = {}
     while low is not None:
-        if not (codes := {end for end in (low, high) if _NINES.fullmatch(_written(end))}):
-            return Extremes(float(low), float(high), nines)
+        if not (codes := {end for end in (low, high) if _LIKE_A_CODE.fullmatch(_written(end))}):
+            return Extremes(float(low), float(high), suspects)
         others = values = column.alias("cell")
-        nines |= {code: start + (values == code).arg_true()[0] for code in codes}
-        for code in nines:
+        suspects |= {code: start + (values == code).arg_true()[0] for code in codes}
+        for code in suspects:
             others = others.filter(others != code)
         low, high = others.min(), others.max()
-    return Extremes(nines=nines)
+    return Extremes(suspects=suspects)
 
 
 def code_problems(found: dict[str, Extremes], reading: Reading) -> dict[str, Remark]:

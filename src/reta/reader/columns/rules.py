@@ -33,6 +33,7 @@ class Rule:
     dec: str | None = None  # None when no number needs one
     thousands: str | None = None
     whole: bool = False
+    wide: bool = False  # whether 64 bits are too few
     dash_is_zero: bool | None = None  # None until a dash has been seen
     month_first: bool = False
     timed: bool = False
@@ -174,8 +175,10 @@ def _number_rule(
             return Rule("text", problem=remark("none or zero", name=name, value=word))
         notes.append(remark("none", name=name, value=word))
     integers = counts.count(Form.WHOLE, Form.LONG, *([_OPEN[thousands]] if thousands else []))
-    fits = all(abs(float(value)) < 2**63 for value in counts.distinct(Form.LONG))
-    whole = fits and integers == counts.count(*_NUMBERS)
+    largest = max((abs(float(value)) for value in counts.distinct(Form.LONG)), default=0)
+    whole = integers == counts.count(*_NUMBERS)
+    if whole and largest >= 2**127:  # such as the 44 digits of an invoice's key
+        return Rule("text", form=Form.WORD)
     dec = dec if thousands or not whole else None
     examples = [counts.first[form].value for form in _NUMBERS if form in counts.first]
     is_settled = bool(whole or dec) or any(value.startswith(STORED) for value in examples)
@@ -187,9 +190,10 @@ def _number_rule(
         dec,
         thousands,
         whole,
+        wide=largest >= 2**63,
         dash_is_zero=zero if counts.count(Form.DASH) else None,
         bare=bare,
-        plain=bare and not gaps and not thousands,
+        plain=bare and not gaps and not thousands and largest < 2**63,
         notes=tuple(notes),
         form=Form.WHOLE if whole else _DECIMAL[dec] if dec and proven else Form.NUMBER,
     )
@@ -215,9 +219,11 @@ def _customary_mark(counts: FormCounts, conventions: Conventions) -> str | None:
     if conventions.options.thousands is not None:
         return mark
     values = counts.distinct(_OPEN[mark])
-    beside_hundreds = any(re.search(r"(?<!\d)\d{3}(?!\d)", v) for v in counts.distinct(Form.WHOLE))
+    # Whoever keeps the zeros of the decimal 1.200 would not write 85 without any.
+    digits = "2,3" if any(value.endswith("0") for value in values) else "3"
+    beside_whole = any(re.search(rf"(?<!\d)\d{{{digits}}}(?!\d)", v) for v in counts.distinct(Form.WHOLE))
     is_money = any("$" in value and ("R$" in value) == (mark == ".") for value in values)
-    hints = beside_hundreds + is_money + all(value.endswith("000") for value in values)
+    hints = beside_whole + is_money + all(value.endswith("000") for value in values)
     others = set(conventions.marks)
     if hints > 1 or (hints and OTHER_MARK[mark] in (earlier, *others) and is_money):
         return OTHER_MARK[mark]

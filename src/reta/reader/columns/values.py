@@ -22,7 +22,8 @@ def dtype_of(rule: Rule) -> pl.DataType:
     if rule.kind == "duration":
         return pl.Duration("us")
     if rule.kind in ("number", "empty"):
-        return pl.Int64() if rule.whole else pl.Float64()
+        integer = pl.Int128() if rule.wide else pl.Int64()
+        return integer if rule.whole else pl.Float64()
     return pl.Boolean() if rule.kind == "logical" else pl.String()
 
 
@@ -110,6 +111,8 @@ def _dates(rule: Rule) -> pl.Expr:
             "$3-$1-$2" if rule.month_first else "$3-$2-$1",
         )
         .str.replace("^([0-9]{4})[/.]([0-9]{1,2})[/.]", "$1-$2-")
+        .str.replace("([0-9]) UTC$", "${1}Z")
+        .str.replace(" ([-+])", "$1")
         .str.replace("[T ]+", " ")
     )
     iso = pl.when(iso.str.contains("^[12][0-9]{3}-")).then(iso)

@@ -93,7 +93,7 @@ class WrittenFiles:
             if part.piece.footer or any(part.rules[name] is TEXT for name in typed):
                 before, rules = rules, rules | inference.rules(typed)
                 for name in typed:
-                    lost = types[name] == pl.Int64 and not rules[name].whole
+                    lost = types[name].is_integer() and types[name] != dtype_of(rules[name])
                     if lost or not before[name].agrees(rules[name]):
                         raise self._misread(name, rules[name], inference)
             file = inference.grids[part.file].origin.name

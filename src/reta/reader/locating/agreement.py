@@ -58,6 +58,11 @@ class RunningSums:
         return GroupSums(total, count, nonzero, self._low[stops - 1], self._high[stops - 1])
 
 
+def sums_without(figures: Figures, rows: Ints) -> GroupSums:
+    """Of all the other rows, as one group."""
+    return RunningSums(figures, rows).between(0, np.array([len(figures)]))
+
+
 def _from_zero(values: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate([np.zeros_like(values[:1]), values.cumsum(axis=0)])
 
@@ -92,7 +97,7 @@ def agreement(values: Floats, groups: GroupSums, step: Floats, labels: Ints | in
     is_series = (np.abs(size / peak - 2) < 0.01) | (
         (count < 4) & (np.abs(size / peak - 1.5) < 0.07)
     )
-    is_named = np.reshape(np.greater(labels, 0), (-1, 1))
+    is_named, is_named_mean = (np.reshape(np.sign(labels) == sign, (-1, 1)) for sign in (1, -1))
     telling = (nonzero > 1) & (size != peak) & (is_named | ~is_series)
     as_sum = np.log10(size / np.maximum(step, 2 * error)) + np.log10(np.fmax(size / peak, 1))
     as_sum = np.where(telling, np.fmax(as_sum, 0), 0)
@@ -100,12 +105,13 @@ def agreement(values: Floats, groups: GroupSums, step: Floats, labels: Ints | in
     as_sum = np.maximum(as_sum, _NAMED_SUM * (is_named & is_sum & (size > 0) & (count > 1)))
 
     mean = total / count
-    is_mean = np.abs(values - mean) <= shown + 1e-9 * size
+    off_mean = np.abs(values - mean)
+    is_mean = off_mean <= shown + 1e-9 * size + is_named_mean * 0.6 * step / np.sqrt(count)
     spread = np.fmin((high - low) / 2, 3 * np.fmin(mean - low, high - mean))
     # The centre point of a design is the mean of its other points.
     telling = (count > 2) & (np.abs(values - (low + high) / 2) > shown)
     on_grid = np.abs(values / step - np.round(values / step)) < 1e-6
-    window = np.maximum(step * on_grid, place)
+    window = np.maximum(np.maximum(step * on_grid, place), 2 * off_mean)
     as_mean = np.where(is_mean & telling, np.fmax(np.log10(spread / window), 0), 0)
 
     columns = -np.sort(-np.maximum(as_sum * is_sum, as_mean))

@@ -18,11 +18,13 @@ Flags = NDArray[np.bool_]
 
 # Words that suggest a summary. Any may be a real name, so none decides alone.
 _SUM_LABEL = (
-    r"(?i)\b(?:sub-?)?tota(?:l|is|ls)\b|^(?:soma|somatório|sum|brasil|all|geral|tod[ao]s|σ|∑)\W*$"
+    r"(?i)\b(?:sub-?)?tota(?:l|is|ls|le|les)\b"
+    r"|^(?:s[ou]ma|somatório|sum(?:me)?|(?:ins)?gesamt|brasil|all|geral|tod[ao]s|σ|∑)\W*$"
 )
 _STATISTIC_LABEL = (
-    r"(?i)^(?:m[ée]dias?|mean|average|mediana?|desv(?:io)?|sd|dp|std|vari[aâ]nc(?:ia|e)"
-    r"|m[aá]x(?:imo|imum)?|m[ií]n(?:imo|imum)?|contagem|count|correla\w+|inclinação|slope)\b"
+    r"(?i)^(?:m[ée]dias?|mean|average|avg|promedio|moyenne|mediana?|desv(?:io)?|sd|dp|std"
+    r"|vari[aâ]nc(?:ia|e)|m[aá]x(?:imo|imum)?|m[ií]n(?:imo|imum)?|contagem|count|correla\w+"
+    r"|inclinação|slope)\b"
 )
 _NUMBER = rf"^[-+{MINUSES}]?(?:R\$|US\$|[$€£])?[-+{MINUSES}\s]*[.,]?[0-9][0-9.,'’\s]*[%€]?$"
 _DECIMAL = r"[{0}](?:[0-9]{{0,2}}|[0-9]{{4,}})(?:[^0-9]|$)|(?:^|[^0-9])0[{0}]|[{1}].*[{0}]"

@@ -12,14 +12,18 @@ from reta.reader.locating.agreement import (
     ROUNDING,
     RunningSums,
     agreement,
+    last_place,
     other_statistics,
     steps,
+    sums_without,
 )
 from reta.reader.locating.figures import Figures, Flags, Floats, Ints
 
 # Digits of evidence. benchmarks/totals.py measures how often honest data reaches them.
 DECISIVE, DOUBTFUL, _AGREES = 4.5, 2.5, 0.5
 _LABEL, _MISPLACED, _ODD, _APART = 3.5, 2.0, 2.0, 1.0
+_FIRST, _LAST = 0.5, 1.3  # totals are likeliest at the ends, where less evidence raises a doubt
+_UNNAMED_MEAN = 2.0  # many an observation is near the mean
 _LAST_ROWS = 12  # how many statistics in a row are compared with the rows above them all
 
 
@@ -65,6 +69,7 @@ def _best_supported(figures: Figures) -> Finding | None:
                 for f in _below_their_rows(upturned, step)
             ),
             *_of_all_the_others(figures, step),
+            *_at_the_ends(figures, step),
             *_above_tiers(figures, step),
         ]
         plain = np.flatnonzero((figures.labels == 0) & ~figures.misplaced & ~figures.odd)
@@ -160,8 +165,8 @@ def _judged(figures: Figures, rows: Ints, step: Floats, closing: bool) -> Findin
         np.array(each)[best, order] for each in zip(*ways, strict=True)
     )
     marks = _marks(_singular(figures[: rows[-1] + 1], rows) if closing else own, is_sum)
-    # Many an observation is near the mean, and a group could have ended at any of its rows.
-    cost = np.where(marks > 0, 0, 2.0 * ~is_sum + (0 if closing else np.log10(stops - since_last)))
+    places = 0 if closing else np.log10(stops - since_last)  # where else a group could have ended
+    cost = np.where(marks > 0, 0, _UNNAMED_MEAN * ~is_sum + places)
     agrees = digits - cost >= _AGREES
     data = figures.single(np.delete(np.arange(stops[-1]), rows[rows < stops[-1]]))
     if closing:  # a maximum, a count or a deviation
@@ -211,8 +216,8 @@ def _of_all_the_others(figures: Figures, step: Floats) -> Iterator[Finding]:
     own = values[largest, np.arange(len(largest))]
     for row in set(largest[np.abs(own) >= 0.6 * np.abs(sums - own)].tolist()):
         rows = np.array([row])
-        others = RunningSums(figures, rows).between(0, np.array([len(figures)]))
-        named = bool((marked := _singular(figures, rows)).labels[0] > 0)
+        others = sums_without(figures, rows)
+        named = int((marked := _singular(figures, rows)).labels[0] > 0)
         found = agreement(values[rows], others, step, named)
         digits, is_sum, nearly = found.digits[0], found.is_sum[0], found.nearly[0]
         marks = _marks(marked)[0]
@@ -225,6 +230,27 @@ def _of_all_the_others(figures: Figures, step: Floats) -> Iterator[Finding]:
         if named and nearly >= 3:
             yield Finding(DECISIVE, rows)
         elif nearly >= 3.5 or (named and at_an_end and (nearly >= 1.5 or outweighs.mean() > 0.5)):
+            yield Finding(DOUBTFUL, rows)
+
+
+def _at_the_ends(figures: Figures, step: Floats) -> Iterator[Finding]:
+    """A first or last row that agrees with the others in too few digits to be left out."""
+    for row, place in ((0, _FIRST), (len(figures) - 1, _LAST)):
+        rows = np.array([row])
+        own, others = figures.single(rows), sums_without(figures, rows)
+        found = agreement(own, others, step)
+        digits, label = found.digits[0], figures.labels[row] and _singular(figures, rows).labels[0]
+        if not found.is_sum[0] and not label and digits + place >= DOUBTFUL:
+            # A mean gives itself away by decimals that no observation has.
+            finest = last_place(np.delete(figures.single(), row, axis=0)).min(axis=0)
+            digits -= 0 if (last_place(own) < 0.5 * np.minimum(finest, 1)).any() else _UNNAMED_MEAN
+        # Where values were withheld, a total is only near their sum, but far above each of them.
+        is_near = np.abs(own - others.total) < 0.1 * np.abs(own)
+        is_near &= np.abs(own) > 3 * np.fmax(-others.low, others.high)
+        # A row named like a mean may be a weighted one, or date from before the last edit.
+        off_centre = np.abs(own - others.total / others.size) > (others.high - others.low) / 8
+        is_central = label < 0 and len(figures) > 5 and not off_centre.any()
+        if digits + place >= DOUBTFUL or is_near.mean() > 0.5 or is_central:
             yield Finding(DOUBTFUL, rows)
 
 
@@ -246,6 +272,7 @@ def _above_tiers(figures: Figures, step: Floats) -> Iterator[Finding]:
     if len(ends) > 2 or 1 < ends[-1] < len(figures):
         sizes = np.diff(ends)
         is_clear = ends[-1] == len(figures) and sizes[-1] > sizes[:-1].max(initial=0)
+        is_clear &= min(found_digits) >= DOUBTFUL  # or a tier may have ended there by chance
         digits = sum(found_digits) if ends[-1] == len(figures) else found_digits[0]
         digits += _marks(_singular(figures, np.array([0])))[0] - 2
         yield Finding(digits, np.arange(ends[-2] if is_clear else 1), None, bool(is_clear))

@@ -99,10 +99,8 @@ class TotalSearch:
                 return True
             if piece.footer and abs(total - 2 * record) < ROUNDING * abs(record):
                 return True
-            if piece.footer and (last := column[-1]):
-                shown = 0.51 * min(last_place(np.array(last)).item(), 1)
-                if min(abs(total - 2 * last), abs(total / count - last)) <= shown < peak / 300:
-                    return True
+            if piece.footer and _ends_in_summary(column, total, count, peak):
+                return True
         return bool(piece.tail) and self._ends_oddly(piece)
 
     def _ends_oddly(self, piece: Piece) -> bool:
@@ -170,6 +168,16 @@ class TotalSearch:
                 is_new = numbers[gap:].any() and not unlike[gap - 1]
                 return Finding(digits, end=gap) if is_new else None
         return None
+
+
+def _ends_in_summary(column: pl.Series, total: float, count: float, peak: float) -> bool:
+    """Whether one of the last few values is, to three digits, the sum or mean of those above."""
+    last = column.tail(4).drop_nulls().to_numpy()[::-1]
+    above = total - last.cumsum()
+    means = above / np.maximum(count - 1 - np.arange(len(last)), 1)
+    shown = 0.51 * np.minimum(last_place(last), 1)
+    error = np.minimum(np.abs(above - last), np.abs(means - last))
+    return bool(((error <= shown) & (shown < peak / 300)).any())
 
 
 def _has_large_sum(

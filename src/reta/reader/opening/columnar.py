@@ -7,6 +7,7 @@ made of its index, so arro3 reads those from the start of the file.
 import io
 import json
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from reta.messages import ReadError
 from reta.reader.opening.origin import Origin
 
 if TYPE_CHECKING:
@@ -21,6 +23,16 @@ if TYPE_CHECKING:
 
 FORMATS = ("parquet", "arrow")
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
+_SCHEMA_BYTES = 1 << 24
+_TRIAL = """
+import io, sys
+reader, path, *sys.path = sys.argv[1:]
+import arro3.core, arro3.io
+for batch in getattr(arro3.io, reader)(path or io.BytesIO(sys.stdin.buffer.read())):
+    for column in batch.columns:
+        if arro3.core.DataType.is_dictionary(column.type):
+            arro3.core.dictionary_dictionary(column).to_pylist()
+"""
 
 
 def _scan(content: Path | bytes, format: str) -> pl.LazyFrame:
@@ -38,6 +50,16 @@ def _passing_over_missing_codes() -> Iterator[None]:
             raise
 
 
+def _aborts(content: Path | bytes, format: str) -> bool:
+    """Whether reading an Arrow file kills another Python, as damage would kill this one."""
+    import subprocess
+
+    reader = "read_ipc_stream" if format == "stream" else "read_ipc"
+    path, data = ("", content) if isinstance(content, bytes) else (str(content), b"")
+    command = [sys.executable, "-S", "-c", _TRIAL, reader, path, *sys.path]
+    return subprocess.run(command, input=data, capture_output=True).returncode not in (0, 1)
+
+
 class ColumnarFile:
     """One file: a query for its rows, and what it declares about its columns."""
 
@@ -51,7 +73,9 @@ class ColumnarFile:
         if self._format != "stream":
             _scan(content, self._format).collect_schema()  # arro3 would panic at a damaged file
         try:
-            self._read_declarations(content)
+            self._read_declarations(origin, content)
+        except ReadError:
+            raise
         except BaseException as error:  # a type that arro3 lacks, or no rows: polars may read it
             if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
                 raise
@@ -70,25 +94,32 @@ class ColumnarFile:
             return read_parquet(file, batch_size=1)  # a longer one may join two dictionaries
         return read_ipc_stream(file) if self._format == "stream" else read_ipc(file)
 
-    def _read_declarations(self, content: Path | bytes) -> None:
+    def _read_declarations(self, origin: Origin, content: Path | bytes) -> None:
         from arro3.core import DataType, dictionary_dictionary
+        from arro3.io import read_ipc_stream
 
-        batches = self._batches(content)
-        self._pandas = json.loads(batches.schema.metadata.get(b"pandas", b"{}"))
+        if self._format == "parquet":
+            schema = self._batches(content).schema
+        else:  # a file holds a stream, which gives its schema before it touches any category
+            with origin.opened() as (file, _stored):
+                start = file.read(_SCHEMA_BYTES).removeprefix(b"ARROW1\0\0")
+            schema = read_ipc_stream(io.BytesIO(start)).schema
+        self._pandas = json.loads(schema.metadata.get(b"pandas", b"{}"))
         # polars marks its own columns: an Enum it restores, and a Categorical declares no order.
         coded = {
             field.name: field.type.value_type
-            for field in map(batches.schema.field, range(len(batches.schema)))
+            for field in map(schema.field, range(len(schema)))
             if DataType.is_dictionary(field.type)
             and not any(key.startswith(b"_PL_") for key in field.metadata)
         }
         # arro3 aborts the process at Parquet categories that are booleans, and at damaged rows.
         if not coded or (self._format == "parquet" and DataType.bool() in coded.values()):
             return
-        if self._format != "stream":
-            with _passing_over_missing_codes():
-                _scan(content, self._format).head(1).collect()
-        first = batches.read_next_batch()
+        if self._format == "parquet":
+            _scan(content, self._format).head(1).collect()
+        elif _aborts(content, self._format):
+            raise origin.damaged()
+        first = self._batches(content).read_next_batch()
         self._dictionaries = {n: list(dictionary_dictionary(first[n]).to_pylist()) for n in coded}
 
     def _rows(self, content: Path | bytes) -> pl.LazyFrame:
