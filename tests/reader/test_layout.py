@@ -259,3 +259,15 @@ def test_a_repeated_name_blocks_only_itself(read):
 def test_a_broken_file_names_the_cause(read, text, message):
     with pytest.raises(ReadError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("level", ["", "UF;"])
+def test_a_single_year_below_the_header_is_no_row_though_codes_come_first(read, level):
+    names, gap = ("Nível;", ";") if level else ("", "")
+    rows = "".join(f"{level}{row}\n" for row in ["11;Rondônia;1815", "12;Acre;906", "13;Pará;8777"])
+    assert read(f"{names}Cód.;Estado;Ano\n{gap};;2021\n{rows}").frame.height == 3
+
+
+def test_an_index_that_pandas_saved_twice_is_still_an_index(read):
+    table = read(",Unnamed: 0,x\n0,4,1.5\n1,7,2.5\n2,9,4.5\n")
+    assert table.reading.index_columns == ("Unnamed: 0",)

@@ -1,5 +1,7 @@
 """What Parquet, Arrow, SPSS and Stata files declare about their columns."""
 
+import io
+
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -112,3 +114,12 @@ def test_the_option_encoding(writer, tmp_path):
         reta.read(path)
     for encoding in ("latin-1", "cp1252"):
         assert reta.read(path, encoding=encoding).item() == "São Paulo"
+
+
+def test_damaged_categories_do_not_abort_python(save):
+    file = io.BytesIO()
+    pd.DataFrame({"g": pd.Categorical(["b", "a"] * 20), "y": range(40)}).to_feather(file)
+    content = bytearray(file.getvalue())
+    content[content.index(b"\x04\x22\x4d\x18") - 2] = 127  # the length that LZ4 unpacks to
+    with pytest.raises(reta.RetaError, match="damaged"):
+        reta.read(save(bytes(content), "dados.feather"))

@@ -241,3 +241,33 @@ def test_planted_rows_give_the_clean_table_or_a_refusal(
         else:
             frame = found.frame["x", "y"]
         np.testing.assert_array_equal(frame.to_numpy(), values)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "a,2,1 b,4,3 c,1,5 d,3,2 Sul,10,11",
+        "jan,10,10 fev,25,35 mar,31,66 abr,12,78 mai,40,118 Ano,118,118",
+        "a,7,8 b,5,6 c,9,9 d,4,7 e,6,3 Turma,6.2,6.6",
+        "a,7,8 b,5,6 c,9,9 d,4,7 e,6,3 Média,6.5,6.9",
+        "a,71,82 b,55,64 c,93,90 d,48,77 e,66,39 Sul,351,371",
+    ],
+    ids=["Likert", "one column", "finer decimals", "a weighted mean", "values withheld"],
+)
+def test_a_last_row_with_little_evidence_stops(read, lines):
+    with pytest.raises(ReadError, match=f"Line {len(lines.split()) + 1} "):
+        read(text(lines.split()))
+    assert read(text(lines.split()), totals="drop").frame.height == len(lines.split()) - 1
+
+
+def test_a_mean_of_unrounded_values_is_left_out(read):
+    values = np.random.default_rng(0).normal(50, 10, (30, 2))
+    assert read(text([*rows(values.round(1)), line("Média", values.mean(0))])).frame.height == 30
+
+
+def test_no_row_is_lost_to_a_running_sum_that_passes_the_total(read):
+    for seed in range(30):
+        values = np.random.default_rng(seed).normal(1, 10, (200, 2)).round(1)
+        lines = [line("País", values.sum(0)), *grouped(values, "", above=True, groups=5)]
+        with suppress(ReadError):
+            assert read(text(lines)).frame.height == 200

@@ -39,7 +39,7 @@ def column(read):
         (["12,5%", "3 %"], {}, [12.5, 3]),
         (["Inf", "-inf", "1e3", "NaN"], {}, [math.inf, -math.inf, 1000, None]),
         (["9007199254740993", "1"], {}, [9007199254740993, 1]),
-        (["99999999999999999999", "1"], {}, [1e20, 1]),
+        (["98765432109876543210", "1"], {}, [98765432109876543210, 1]),
         (["183.105", "850"], {"other": "1,5"}, [183105, 850]),
         (["21.455", "8"], {"other": "1.5"}, [21.455, 8]),
         (["21.455", "0.947"], {"other": "1,5"}, [21.455, 0.947]),
@@ -276,3 +276,39 @@ def test_an_unnamed_index_is_no_predictor(read, name):
     for labels in (["AC", "BA", "SP"], [2001, 2002, 2003]):
         table = read(f"{name},x\n" + "".join(f"{label},1.5\n" for label in labels))
         assert table.reading.index_columns == (table.frame.columns[0],)
+
+
+@pytest.mark.parametrize(
+    "codes", ["-32768", "-3.4028235e+38", "1e+20", "-8888", "98 99", "-9998 -9999", "-99.9", "88"]
+)
+def test_the_codes_of_surveys_and_instruments_stop_a_model(read, codes):
+    content = "x,y\n" + "".join(f"1,{y}\n" for y in f"-2 1.5 {codes} 3 9 11".split())
+    assert "far from its other values" in read(content).reading.problem("y")
+    table = read(content, na=codes.split())
+    assert not table.reading.problems and table.frame["y"].max() == 11
+    assert not read(content, not_na=codes.split()).reading.problems
+
+
+@pytest.mark.parametrize("digits", [20, 44])
+def test_whole_numbers_of_any_length_stay_distinct(read, digits):
+    keys = [10 ** (digits - 1) + n for n in range(4)]
+    table = read("key,y\n" + "".join(f"{key},1.5\n" for key in keys))
+    assert list(map(int, table.frame["key"])) == keys
+
+
+def test_zones_as_databases_write_them(read):
+    times = ["09:00:00-03", "12:00:00+00", "12:00:00 UTC", "14:00:00 +0200"]
+    table = read("t,y\n" + "".join(f"2024-03-10 {time},1\n" for time in times))
+    assert table.frame["t"].dt.hour().to_list() == [12] * 4
+
+
+def test_a_final_zero_beside_a_whole_number_is_no_decimal_by_custom(read):
+    table = read("t;n\n2022.1;1.200\n2022.2;85\n2023.1;2.350\n2023.2;40\n")
+    assert 'thousands="."' in table.reading.problem("n")
+
+
+def test_eurostats_flags_are_not_part_of_its_numbers(read):
+    table = read(
+        "unit,geo\\time\t2019 \t2020 \nPC,AT\t4.8 \t6.0 b\nPC,BE\t: @C\t6.3 ep\nPC,CY\t7.1 \t: "
+    )
+    assert table.frame["2019", "2020"].rows() == [(4.8, 6.0), (None, 6.3), (7.1, None)]

@@ -13,9 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reta.messages import ReadError
-from reta.reader.opening.cells import DURATION, STORED, CellRange, column_letters, column_number
+from reta.reader.opening.cells import CellRange, column_letters, column_number
 from reta.reader.opening.origin import origins
 from reta.reader.opening.workbook import Workbook
+from reta.reader.spelling import DURATION, STORED
 
 SHEET = "xl/worksheets/sheet1.xml"
 

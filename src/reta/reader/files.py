@@ -19,16 +19,6 @@ from reta.reader.options import ReadOptions
 from reta.reader.questions import UnsettledFile
 from reta.reader.reading import FileTable, Reading
 
-__all__ = [
-    "FileStream",
-    "FileTable",
-    "ReadOptions",
-    "Reading",
-    "open_files",
-    "read_table",
-    "stream_files",
-]
-
 # Files that would take more memory than this are read a piece at a time, on every pass.
 STREAM_BYTES = 300_000_000
 _DEFAULTS = ReadOptions()

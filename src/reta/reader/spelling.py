@@ -6,8 +6,9 @@ from enum import StrEnum, auto
 
 import polars as pl
 
-from reta.reader.opening.cells import DURATION as DURATION
-from reta.reader.opening.cells import STORED as STORED
+# Invisible characters that open the text of a cell whose type the workbook stores.
+STORED = "\u2063"  # a true number, which no decimal convention can change
+DURATION = "\u2064"  # a duration or a time of day, as a number of days
 
 SPACES = " \u00a0\u202f\u2009"
 BLANKS = SPACES + "\t\r\n\0\x1a\u200b\ufeff"
@@ -106,7 +107,7 @@ NUMBER_PATTERNS = {
     Form.COMMA_OPEN: _decorated(_LEAD + ",[0-9]{3}"),
     Form.POINT: _decorated(_decimal(".")),
     Form.COMMA: _decorated(_decimal(",")),
-    Form.NUMBER: f"{STORED}.*|{number_pattern(None, None)}",
+    Form.NUMBER: number_pattern(None, None),
     Form.POINT_GROUPED: _decorated(_grouped(",", ".")),
     Form.COMMA_GROUPED: _decorated(_grouped(".", ",")),
 }

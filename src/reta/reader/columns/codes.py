@@ -81,14 +81,7 @@ class Extremes:
 
 def extremes(frame: pl.DataFrame, start: int = 0) -> dict[str, Extremes]:
     """Of each numeric column, with its rows counted from `start`."""
-    numeric = [column for column in frame if column.dtype.is_numeric()]
-    if not numeric:
-        return {}
-    # Inside polars a name such as "^a$" is a pattern, so the work is done under others.
-    plain = pl.DataFrame([column.alias(str(at)) for at, column in enumerate(numeric)])
-    found = plain.select(pl.all().min(), pl.all().max().name.prefix("max")).row(0)
-    ends = zip(numeric, found[: len(numeric)], found[len(numeric) :], strict=True)
-    return {column.name: _without_suspects(column, low, high, start) for column, low, high in ends}
+    return {c.name: _without_suspects(c, start) for c in frame if c.dtype.is_numeric()}
 
 
 def _written(value: Any) -> str:
@@ -98,16 +91,17 @@ def _written(value: Any) -> str:
     return f"{float(value):.{15 if value % 1 == 0 else 7}g}"
 
 
-def _without_suspects(column: pl.Series, low: Any, high: Any, start: int) -> Extremes:
+def _without_suspects(column: pl.Series, start: int) -> Extremes:
     suspects: dict[float, int] = {}
-    while low is not None:
+    others: Any = column
+    while (low := others.min()) is not None:
+        high = others.max()
         if not (codes := {end for end in (low, high) if _LIKE_A_CODE.fullmatch(_written(end))}):
             return Extremes(float(low), float(high), suspects)
-        others = values = column.alias("cell")
-        suspects |= {code: start + (values == code).arg_true()[0] for code in codes}
-        for code in suspects:
-            others = others.filter(others != code)
-        low, high = others.min(), others.max()
+        for code in codes:
+            # Inside polars a name such as "^a$" is a pattern, so the work is done under another.
+            suspects[code] = start + (column.alias("cell") == code).arg_true()[0]
+            others = others.filter(others.alias("cell") != code)
     return Extremes(suspects=suspects)
 
 

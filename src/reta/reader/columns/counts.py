@@ -15,7 +15,7 @@ from reta.reader.spelling import Form, matches
 MOST_LEVELS = 1000
 
 
-@dataclass(frozen=True)
+@dataclass
 class FormCounts:
     """How many cells of a column are written in each form, with examples."""
 
@@ -90,13 +90,11 @@ def count_forms(
     result = {name: FormCounts() for name in names}
     for column, key, count, first, values, percent, timed in counted.iter_rows():
         form = Form(key)
-        result[names[column]] += FormCounts(
-            Counter({form: count}),
-            {form: Cell(file, int(lines[first]), values[0])},
-            {form: frozenset(values)},
-            percent and form in spelling.NUMBER_PATTERNS,
-            timed and form in spelling.DATE_PATTERNS,
-        )
+        found = result[names[column]]
+        found.counts[form], found.values[form] = count, frozenset(values)
+        found.first[form] = Cell(file, int(lines[first]), values[0])
+        found.percent |= percent and form in spelling.NUMBER_PATTERNS
+        found.timed |= timed and form in spelling.DATE_PATTERNS
     return result
 
 
@@ -112,6 +110,7 @@ def _with_forms(distinct: pl.DataFrame, missing: Sequence[str]) -> pl.DataFrame:
     patterns = spelling.NUMBER_PATTERNS | spelling.DATE_PATTERNS
     tests = [
         (Form.MISSING, is_missing(value, missing)),
+        (Form.NUMBER, value.str.starts_with(spelling.STORED)),
         (Form.DASH, value.is_in(spelling.DASHES)),
         (Form.DURATION, value.str.starts_with(spelling.DURATION)),
         (Form.LOGICAL, value.str.to_lowercase().is_in(list(spelling.LOGICALS))),

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -55,11 +56,19 @@ class TypedPiece:
     counts: dict[str, FormCounts]
 
 
+class _Decision(NamedTuple):
+    """A column's rule, and what it rests on."""
+
+    rule: Rule
+    counts: FormCounts
+    legend: Legend
+
+
 @dataclass
 class TypeInference:
     """What is known so far of some files' columns.
 
-    Its fields are replaced and never changed, so a copy stands alone. Copies share `searches`.
+    Its public fields are replaced and never changed, so a copy stands alone, but for `searches`.
     """
 
     grids: Sequence[Grid]
@@ -76,7 +85,7 @@ class TypeInference:
     encoding: str | None = None
     places: Places | None = None
     short_lines: tuple[Remark, ...] = ()
-    _decided: tuple[object, Legend, dict[str, Rule]] | None = None  # and what they rest on
+    _decided: dict[str, _Decision] = field(default_factory=dict)
 
     def begin(self) -> Piece | None:
         """Count the first piece. If there is no other, return it, to save reading it again."""
@@ -124,16 +133,18 @@ class TypeInference:
         return self.options.missing_words + self.legend.missing
 
     def rules(self, names: Sequence[str]) -> dict[str, Rule]:
-        counts, known, grid = self.counts, self._decided, self.grids[0]
-        if not known or known[0] is not counts or known[1] != self.legend:
-            known = self._decided = counts, self.legend, {}
-        rules = known[2]
+        grid, rules = self.grids[0], {}
         shared = Conventions(self.options, grid.sep, grid.quotes_numbers, self.legend, self.marks)
-        for name in set(names) - set(rules):
-            rule = rules[name] = decide(name, counts[name], shared)
+        for name in names:
+            known = self._decided.get(name)
+            if known and known.counts is self.counts[name] and known.legend == self.legend:
+                rules[name] = known.rule
+                continue
+            rule = decide(name, self.counts[name], shared)
             if cell := rule.dec and self.own_marks.get((name, OTHER_MARK[rule.dec])):
-                rules[name] = Rule("text", problem=remark("other file", cell, name=quoted(name)))
-        return {name: rules[name] for name in names}
+                rule = Rule("text", problem=remark("other file", cell, name=quoted(name)))
+            rules[name], self._decided[name] = rule, _Decision(rule, self.counts[name], self.legend)
+        return rules
 
     def visit(
         self, names: Sequence[str], afresh: bool = False, bounded: bool = True
@@ -160,6 +171,8 @@ class TypeInference:
                 yield from ((file, split, rules) for split in grid.pieces())
 
         whole = None if bounded or afresh else self._at_once(rules)
+        if whole:  # numbers that polars read to the end have nothing to add to their rule
+            counted[:] = [name for name in counted if whole.cells[name].dtype == pl.String]
         parts = [(whole, typed(0, whole, rules))] if whole else ordered_map(work, jobs())
         for number, (raw, part) in enumerate(parts):
             file = part.file
@@ -237,11 +250,9 @@ def _converted(
         return count_forms(cells.to_frame(), file_name, lines, missing)[cells.name]
 
     def obeying(cells: pl.Series, rule: Rule) -> tuple[pl.Series, FormCounts] | None:
-        if cells.dtype != pl.String:
-            values, found = without_missing(cells, missing), FormCounts()
-        elif rule is TEXT or rule.problem or rule.kind == "empty":
+        if rule is TEXT or rule.problem or rule.kind == "empty":
             return None
-        elif rule.kind == "text":
+        if rule.kind == "text":
             levels = cells.unique()
             found = counts_of(levels, piece.lines)
             if set(found.first) - {Form.WORD, Form.MISSING}:
@@ -260,9 +271,12 @@ def _converted(
     columns, used, counts = [], dict.fromkeys(rules, TEXT), {}
     for cells in piece.cells:
         name = cells.name
-        if result := obeying(cells.alias("cell"), rules[name]):
-            (cells, counts[name]), used[name] = result, rules[name]
-        columns.append(cells.alias(name))
+        if cells.dtype != pl.String:
+            cells, used[name] = without_missing(cells, missing), rules[name]
+            counts[name] = FormCounts(Counter({rules[name].form: cells.count()}))
+        elif result := obeying(cells.alias("cell"), rules[name]):
+            cells, counts[name], used[name] = result[0].alias(name), result[1], rules[name]
+        columns.append(cells)
     text = pl.DataFrame([piece.cells[name] for name in counted if used[name] is TEXT])
     counts |= count_forms(text, file_name, piece.lines, missing)
     return TypedPiece(file, replace(piece, cells=pl.DataFrame(columns)), used, counts)

@@ -220,8 +220,8 @@ def _customary_mark(counts: FormCounts, conventions: Conventions) -> str | None:
         return mark
     values = counts.distinct(_OPEN[mark])
     # Whoever keeps the zeros of the decimal 1.200 would not write 85 without any.
-    digits = "2,3" if any(value.endswith("0") for value in values) else "3"
-    beside_whole = any(re.search(rf"(?<!\d)\d{{{digits}}}(?!\d)", v) for v in counts.distinct(Form.WHOLE))
+    digits = r"\d{2,3}" if any(value.endswith("0") for value in values) else r"\d{3}"
+    beside_whole = any(re.search(rf"(?<!\d){digits}(?!\d)", v) for v in counts.distinct(Form.WHOLE))
     is_money = any("$" in value and ("R$" in value) == (mark == ".") for value in values)
     hints = beside_whole + is_money + all(value.endswith("000") for value in values)
     others = set(conventions.marks)

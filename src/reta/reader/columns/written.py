@@ -21,6 +21,7 @@ from reta.reader.reading import FileTable, Reading, check_same_columns
 from reta.reader.remarks import Cell, Remark, remark
 from reta.reader.spelling import ALWAYS_MISSING, Form
 
+_ORDERED_DATES = (Form.DAY_FIRST, Form.MONTH_FIRST, Form.DATE_OPEN)
 _Column = list[tuple[pl.Series, Rule]]  # its pieces, each with the rule that converted it
 
 
@@ -117,7 +118,11 @@ class WrittenFiles:
             *inference.footers.values(),
         ]
         left_out = chain(inference.comments, *(each.left_out for each in found))
-        orders = {"mdy" if r.month_first else "dmy" for n, r in rules.items() if self._has_order(n)}
+        orders = {
+            "mdy" if rule.month_first else "dmy"
+            for name, rule in rules.items()
+            if rule.kind == "date" and inference.counts[name].count(*_ORDERED_DATES)
+        }
         missing, zero = set(), False
         for name, rule in rules.items():
             words = inference.counts[name].distinct(Form.MISSING, Form.DASH)
@@ -156,10 +161,6 @@ class WrittenFiles:
             places=inference.places,
         )
 
-    def _has_order(self, name: str) -> bool:
-        dated = self._inference.counts[name].count(Form.DAY_FIRST, Form.MONTH_FIRST, Form.DATE_OPEN)
-        return bool(dated) and self._inference.rules([name])[name].kind == "date"
-
     def _with_advice(self, problems: dict[str, Remark]) -> dict[str, Remark]:
         """A word among numbers may be no typo, but the start of what lies below the table."""
         layouts = {grid.origin.name: grid.layout for grid in self._inference.grids}
@@ -193,7 +194,7 @@ class WrittenFiles:
 
     def _joined(self, name: str, column: _Column, rule: Rule) -> pl.Series:
         missing, places = self._inference.missing, self._inference.places
-        pieces, start = [], 0
+        pieces, start, dtype = [], 0, dtype_of(rule)
         for cells, used in column:
             values = cells
             if used is TEXT:
@@ -203,9 +204,9 @@ class WrittenFiles:
                     cell = Cell(places.file(row), places.line(row), cells[bad[0]])
                     self._bad_cells[name] = _bad_cell(name, rule, cell)
                     return self._joined(name, self._gather([name], afresh=True)[name], TEXT)
-            pieces.append(values.cast(dtype_of(rule)))
+            pieces.append(values if values.dtype == dtype else values.cast(dtype))
             start += len(cells)
-        return pl.concat(pieces)
+        return pl.concat(pieces) if len(pieces) > 1 else pieces[0]
 
     def _misread(self, name: str, rule: Rule, inference: TypeInference) -> ReadError:
         cells, known = inference.counts[name].first, self._inference.counts[name].first

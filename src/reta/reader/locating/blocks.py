@@ -51,7 +51,8 @@ def blocks(
         chunk = chunk[start:]
         if len(chunk) < 4 * EDGE_BYTES or len(held) > 4 * EDGE_BYTES:
             held, chunk = b"", held + chunk
-        if cut := _cut(held, chunk):
+        is_small = not held and done == 1 and len(chunk) < 2 * EDGE_BYTES
+        if cut := 0 if is_small and count(chunk, "\n") < 200 else _cut(held, chunk):
             data, held = b"".join((held, memoryview(chunk)[:cut])), chunk[cut:]
             yield TextBlock(data, line, False, done, found)
             line += count(data, "\n")

@@ -87,7 +87,7 @@ class TextGrid:
         if (
             not (path and unchanged)
             or self.origin.packing
-            or self.dialect.field
+            or self.dialect != Dialect(self.sep)
             or layout.area.bottom
         ):
             return None

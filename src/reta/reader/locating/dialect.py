@@ -23,6 +23,7 @@ _WORD = r'"(?:[^"\\]|""|\\"?)*"|[^ \t\r]+'
 _WORD_AND_UNIT = _WORD + r"(?: \([^\d\s()]+\))?"
 # A field of aligned columns, which may hold single spaces.
 _WORDS = r"[^ \t\r]+(?: [^ \t\r]+)*"
+_FLAGS = re.compile(rb" (?<=[0-9:] )[a-z@CN]{0,5}(?=[\t\r\n]|$)")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Dialect:
 
     sep: str | None
     field: str | None = None  # what a field looks like, where blanks separate them
+    has_flags: bool = False  # Eurostat's letters after a value, as in "6.3 p"
 
     @property
     def mark(self) -> str:
@@ -38,6 +40,8 @@ class Dialect:
         return _NO_SEPARATOR if self.sep in (" ", None) else self.sep
 
     def marked(self, block: TextBlock, name: str) -> TextBlock:
+        if self.has_flags:
+            return replace(block, data=_FLAGS.sub(b"", block.data))
         if not self.field:
             return block
         lines = pl.Series([decoded(block, name)]).str.split("\n").explode(empty_as_null=False)
@@ -52,8 +56,9 @@ def find_dialect(
 ) -> tuple[Dialect, Layout, list[Record]]:
     """Blanks may part the columns or stand inside a value: take the way that fits most rows."""
     spaced = [Dialect(" ", field) for field in (_WORD, _WORD_AND_UNIT, _WORDS)]
-    ways = spaced if sep == " " else [Dialect(sep)]
-    if not options.sep and sep in ("\t", " "):
+    is_eurostat = sep == "\t" and bool(re.match(rb"(?i)[\w,]+\\time(?:_period)?\t", head.data))
+    ways = spaced if sep == " " else [Dialect(sep, has_flags=is_eurostat)]
+    if not (options.sep or is_eurostat) and sep in ("\t", " "):
         ways = [*ways, Dialect(None)] if sep == " " else [*ways, *spaced]
     tables, errors = [], []
     for dialect in ways:
@@ -102,7 +107,7 @@ def _first_rows(head: TextBlock, mark: str, name: str) -> list[Record]:
     for row in islice(rows, 5 * HEAD_ROWS):
         kept.append(row)
         cells += 0 if row.is_comment else max(len(row.cells), 12)
-        if cells > 12 * HEAD_ROWS and len(kept) > 30:
+        if cells > 12 * HEAD_ROWS and len(kept) > (30 if len(row.cells) < 1000 else 10):
             break
     return kept
 

@@ -1,7 +1,7 @@
 """What text files and sheets have in common: cells under a header, a piece at a time."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -51,3 +51,22 @@ class Grid(Protocol):
 
     def at_once(self, hints: ColumnHints) -> Piece | None:
         """The whole table as one piece, if it is clean enough for that quicker way."""
+
+
+@dataclass(frozen=True)
+class HeldGrid:
+    """A table that is all one piece: a sheet's, or that of a text which was on its side."""
+
+    origin: Origin
+    layout: Layout
+    piece: Piece
+    sheet: str | None = None
+    sep: str | None = None
+    quotes_numbers: bool = False
+
+    def pieces(self) -> Iterator[Callable[[ColumnHints], Piece]]:
+        cells = self.piece.cells
+        yield lambda hints: replace(self.piece, cells=pl.DataFrame([cells[name] for name in hints]))
+
+    def at_once(self, hints: ColumnHints) -> None:
+        return None

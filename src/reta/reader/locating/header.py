@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import count, pairwise
 
 from reta.reader.locating.rows import Kinds, Record
 from reta.reader.spelling import ALWAYS_MISSING, kind_of, tidy_name
@@ -88,7 +88,9 @@ def _is_under_stub(row: Record, body: list[Record], kinds: Kinds) -> bool:
     cells = zip(row.cells, row.kinds, strict=True)
     names = all(kind == "word" or re.fullmatch(_YEAR, cell) for cell, kind in cells if cell)
     data = [other for other in body[1:] if other.tally(kinds)[0]][:5]
-    return names and 0 not in kinds and not row.cells[0] and all(r.cells[0] for r in data)
+    stub = next(at for at in count() if at not in kinds)  # a column of codes may come before it
+    is_labelled = all(other.cell(stub) for other in data)
+    return names and is_labelled and not any(row.cells[: stub + 1])
 
 
 def is_second_header(body: list[Record], kinds: Kinds) -> bool:
@@ -98,7 +100,7 @@ def is_second_header(body: list[Record], kinds: Kinds) -> bool:
     """
     row = body[0]
     words = row.strays(kinds)
-    if kinds and len(row.filled) == 1 and row.cell(min(kinds)) and _is_under_stub(row, body, kinds):
+    if len(row.filled) == 1 and any(row.tally(kinds)) and _is_under_stub(row, body, kinds):
         return True
     if kinds and 0 not in kinds and not row.cells[0] and not any(row.kinds):  # dashes for units
         return True

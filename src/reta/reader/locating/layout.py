@@ -1,5 +1,6 @@
 """Where the table starts among titles and headers, in a text file or a sheet alike."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from reta.reader.reading import LeftOut
 from reta.reader.remarks import Remark, remark
 
 HEAD_ROWS = 200
+_OLD_INDEX = re.compile(r"Unnamed: 0(?:\.\d+)*$")  # what pandas saved, read back and saved again
 
 
 class TableInDoubt(UnsettledFile):
@@ -40,7 +42,7 @@ class Layout:
     first_full: tuple[int, int]  # the line of any names right above the first full row, and its own
     left_out: tuple[LeftOut, ...]
     unnamed: tuple[str, ...]
-    index: tuple[str, ...]  # a first column that names the rows
+    index: tuple[str, ...]  # the columns that number or name the rows
 
     @cached_property
     def last(self) -> int:
@@ -133,7 +135,7 @@ def find_layout(
         first_full=_first_full(body, kinds, length),
         left_out=_left_out_above(every, stack, body[0].line, file, options.area),
         unnamed=tuple(name for name, at in columns.items() if not names[at]),
-        index=tuple(columns)[:1] if is_index else (),
+        index=tuple(n for n, at in columns.items() if (is_index and not at) or _OLD_INDEX.match(n)),
     )
 
 

@@ -46,7 +46,7 @@ def split_regular(
             skip_lines=skip,
             separator=sep,
             schema=schema,
-            columns=wanted,
+            columns=wanted if len(wanted) < len(schema) else None,
             decimal_comma=dec == ",",
             # Looking for NA slows polars by a tenth, which a whole file is worth a gamble on.
             null_values=None if path and data.find(b"NA", 0, _GLANCE) < 0 else "NA",
@@ -77,8 +77,8 @@ def split_regular(
         blank = np.zeros(0, np.bool_)
     if blank.any():
         frame, lines = frame.filter(pl.Series(~blank)), lines[~blank]
-    columns = dict(zip(wanted, frame, strict=True))
-    cells = pl.DataFrame([columns[layout.columns[name]].alias(name) for name in hints])
+    cells = pl.DataFrame([frame[str(layout.columns[name])] for name in hints])
+    cells.columns = list(hints)
     return Piece(cells, lines, short=short)
 
 

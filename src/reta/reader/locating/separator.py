@@ -7,7 +7,7 @@ from collections import Counter
 from reta.reader.spelling import COMMENT
 
 _MARKS = "\t;|,"  # in order of preference: the later a mark, the likelier it is to be in a value
-_QUOTED = r'(?<![^\s;|,])"(?:[^"]|"")*"'
+_QUOTED = r'"(?<![^\s;|,]")(?:[^"]|"")*"'
 _COMMA_NUMBER = r"(?<!\S)[-+−]?(?:[\d.]+,\d+(?:[eE][-+]?\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)%?(?!\S)"
 
 
@@ -25,13 +25,13 @@ def separator(text: str) -> str | None:
 
 def _typical_row(text: str) -> str:
     """A row of the commonest shape, with an x for each value and any marks inside it."""
-    text = re.sub(rf"(?m)^{COMMENT}.*", "", text)
+    text = re.sub(rf"\n{COMMENT}.*", "\n", "\n" + text)[1:]
     text = re.sub(_QUOTED, lambda field: "0" if re.match(r'"-?\d[^ ]*"', field[0]) else "x", text)
-    lines = [re.sub(" +", " ", line).strip(" \r") for line in text.split("\n", 150)[:150]]
+    lines = [re.sub("  +", " ", line).strip(" \r") for line in text.split("\n", 150)[:150]]
     if not (lines := [line for line in lines if line.strip(_MARKS + " ")]):
         return ""
     # Lines vote with their fields and their share of digits, so a few rows outweigh a preamble.
-    shares = [1 + 100 * len(re.findall(r"\d", line)) // len(line) for line in lines]
+    shares = [1 + 100 * len(re.findall(r"\d", line[:500])) // len(line[:500]) for line in lines]
     shapes, votes = list(map(_shape, lines)), Counter[tuple[str, int]]()
     for shape, share in zip(shapes, shares, strict=True):
         votes[shape] += share * min(shape[1], 3)
@@ -50,7 +50,7 @@ def _typical_row(text: str) -> str:
 def _shared_marks(line: str, row: str) -> set[str]:
     is_prose = ", " in line and ", " not in row
     commas = "," * (line.count(",") == row.count(",") and not is_prose)
-    return set(line) & set(row) & set(_MARKS[:-1] + commas)
+    return {mark for mark in _MARKS[:-1] + commas if mark in line and mark in row}
 
 
 def _shape(line: str) -> tuple[str, int]:

@@ -1,8 +1,8 @@
 """Which sheet of a workbook holds the table, and where on it the table is."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +10,7 @@ import polars as pl
 
 from reta.messages import ReadError, _, listing
 from reta.reader.locating.footer import split_footer
-from reta.reader.locating.grid import ColumnHints, Piece
+from reta.reader.locating.grid import HeldGrid, Piece
 from reta.reader.locating.layout import HEAD_ROWS, Layout, TableInDoubt, find_layout
 from reta.reader.locating.rows import Record
 from reta.reader.locating.sideways import MOST_LINES, upright
@@ -22,28 +22,7 @@ from reta.reader.remarks import Remark, remark
 from reta.reader.spelling import DASHES
 
 
-@dataclass(frozen=True)
-class SheetGrid:
-    """The table of one sheet, which is all one piece."""
-
-    origin: Origin
-    layout: Layout
-    sheet: str
-    piece: Piece
-    sep: None = None
-    quotes_numbers: bool = True
-
-    def pieces(self) -> Iterator[Callable[[ColumnHints], Piece]]:
-        yield lambda hints: replace(self.piece, cells=pl.DataFrame(map(self._column, hints)))
-
-    def _column(self, name: str) -> pl.Series:
-        return self.piece.cells[name]
-
-    def at_once(self, hints: ColumnHints) -> None:
-        return None
-
-
-def sheet_grid(origin: Origin, options: ReadOptions) -> SheetGrid:
+def sheet_grid(origin: Origin, options: ReadOptions) -> HeldGrid:
     """The sheet asked for, else the first that holds a table with numbers."""
     book = Workbook(origin)
     asked = options.sheet and _sheet_name(book.names, options.sheet, origin.name)
@@ -68,17 +47,18 @@ def sheet_grid(origin: Origin, options: ReadOptions) -> SheetGrid:
     return replace(grid, layout=layout)
 
 
-def _legend_elsewhere(book: Workbook, grid: SheetGrid) -> Iterator[str]:
+def _legend_elsewhere(book: Workbook, grid: HeldGrid) -> Iterator[str]:
     """SIDRA explains its symbols on a sheet of notes."""
     notes = [name for name in book.names if re.match(r"(?i)\s*(not[ae]|legend)", name)]
     if notes and any(column.is_in([*DASHES, "X"]).any() for column in grid.piece.cells):
-        for name in set(notes) - {grid.sheet}:
+        for name in (name for name in notes if name != grid.sheet):
             rows = book.sheet(name).cells.head(HEAD_ROWS).rows()
             yield from (" ".join(filter(None, row)) for row in rows)
 
 
-def _has_measurements(grid: SheetGrid) -> bool:
-    return len(grid.layout.columns) > 1 and "number" in grid.layout.kinds.values()
+def _has_measurements(grid: HeldGrid) -> bool:
+    height, width = grid.piece.cells.shape
+    return height > 1 and width > 1 and "number" in grid.layout.kinds.values()
 
 
 def _sheet_name(names: list[str], wanted: str | int, file: str) -> str:
@@ -91,7 +71,7 @@ def _sheet_name(names: list[str], wanted: str | int, file: str) -> str:
     raise ReadError(message.format(file=file, sheet=wanted, sheets=listing(map(repr, names), 20)))
 
 
-def _grid(whole: Worksheet, origin: Origin, options: ReadOptions) -> SheetGrid:
+def _grid(whole: Worksheet, origin: Origin, options: ReadOptions) -> HeldGrid:
     top, bottom, left, right = options.area
     rows = (whole.rows >= (top or 1)) & (whole.rows <= (bottom or np.inf))
     sheet = _within(whole, rows, column_number(left), column_number(right or "XFD"))
@@ -108,9 +88,8 @@ def _grid(whole: Worksheet, origin: Origin, options: ReadOptions) -> SheetGrid:
     if cells.height <= MOST_LINES and (
         turned := upright(records(0, MOST_LINES), origin.name, options)
     ):
-        return SheetGrid(
-            origin, replace(turned[0], notes=(*turned[0].notes, *notes)), sheet.name, turned[1]
-        )
+        layout, piece = turned
+        return HeldGrid(origin, replace(layout, notes=(*layout.notes, *notes)), piece, sheet.name)
     letters = [column_letters(int(at)) for at in sheet.columns]
     layout = find_layout(records(0, HEAD_ROWS), origin.name, options, None, letters)
     tail = max(int(np.searchsorted(lines, layout.start)), cells.height - HEAD_ROWS)
@@ -121,7 +100,7 @@ def _grid(whole: Worksheet, origin: Origin, options: ReadOptions) -> SheetGrid:
     notes += _on_unseen_cells(sheet, layout, piece, origin.name)
     is_known = any(note.key == "merged" for note in notes)
     guessed = [note for note in layout.notes if not (is_known and note.key == "labels once")]
-    return SheetGrid(origin, replace(layout, notes=(*guessed, *notes)), sheet.name, piece)
+    return HeldGrid(origin, replace(layout, notes=(*guessed, *notes)), piece, sheet.name)
 
 
 def _within(sheet: Worksheet, rows: np.ndarray, left: int, right: int) -> Worksheet:

@@ -9,15 +9,15 @@ names, or numbers for names.
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from reta.reader.locating.blocks import blocks, decoded
 from reta.reader.locating.footer import Footer
-from reta.reader.locating.grid import ColumnHints, Piece
+from reta.reader.locating.grid import HeldGrid, Piece
 from reta.reader.locating.layout import Layout, find_layout
 from reta.reader.locating.rows import Record
 from reta.reader.opening.origin import Origin
@@ -59,26 +59,7 @@ def _is_sideways(rows: Sequence[Record]) -> bool:
     return len(rows) == 2 or not has_years or bool(_NAME_OF_YEARS.match(rows[0].cells[0]))
 
 
-@dataclass(frozen=True)
-class SidewaysGrid:
-    """The table of a text that was on its side, which is all one piece."""
-
-    origin: Origin
-    layout: Layout
-    piece: Piece
-    sep: str | None
-    sheet: None = None
-    quotes_numbers: bool = False
-
-    def pieces(self) -> Iterator[Callable[[ColumnHints], Piece]]:
-        cells = self.piece.cells
-        yield lambda hints: replace(self.piece, cells=pl.DataFrame([cells[name] for name in hints]))
-
-    def at_once(self, hints: ColumnHints) -> None:
-        return None
-
-
-def sideways_grid(origin: Origin, options: ReadOptions) -> SidewaysGrid | None:
+def sideways_grid(origin: Origin, options: ReadOptions) -> HeldGrid | None:
     if origin.unpacked_size > _MOST_BYTES or options.area.left or options.area.right:
         return None
     above = (options.area.top or 1) - 1
@@ -92,7 +73,7 @@ def sideways_grid(origin: Origin, options: ReadOptions) -> SidewaysGrid | None:
         if found := upright(rows, origin.name, options):
             mark = re.findall(pattern, lines[0])[-1].strip(" ") or " "
             piece = replace(found[1], encoding=block.encoding)
-            return SidewaysGrid(origin, found[0], piece, mark[0])
+            return HeldGrid(origin, found[0], piece, sep=mark[0])
     return None
 
 

@@ -9,15 +9,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reta.messages import ReadError, _
+from reta.reader.spelling import BLANKS, DURATION, STORED
 
-# Invisible characters that open the text of a cell whose type the workbook stores.
-STORED = "\u2063"  # a true number, which no decimal convention can change
-DURATION = "\u2064"  # a duration or a time of day, as a number of days
 ERROR = "#N/A"
 
 MOST_CELLS = 100_000_000
 _FEW_CELLS = 2_000_000  # a rectangle that is cheap to hold, however empty
-_BLANKS = " \u00a0\u202f\u2009\t\r\n\0\x1a\u200b\ufeff"
 _LONGEST_DURATION = 3653  # days
 
 # What each format's reader gives for its cells. A number outranks the text. A cell formatted as a
@@ -31,6 +28,7 @@ SCHEMA = pl.Schema(
         "serial": pl.Float64,
     }
 )
+CellValues = tuple[str | None, float | None, float | None]  # its text, number and serial
 
 
 class CellRange(NamedTuple):
@@ -93,7 +91,7 @@ def _text() -> pl.Expr:
         .then(STORED + number.cast(pl.String))
         .when(is_duration)
         .then(DURATION + serial.cast(pl.String))
-        .otherwise(pl.col("text").str.strip_chars(_BLANKS).str.strip_suffix(" 00:00:00"))
+        .otherwise(pl.col("text").str.strip_chars(BLANKS).str.strip_suffix(" 00:00:00"))
     )
 
 

@@ -10,16 +10,16 @@ from zipfile import ZipFile
 import polars as pl
 
 from reta.reader.opening.cells import (
-    DURATION,
     ERROR,
     SCHEMA,
     CellRange,
+    CellValues,
     Worksheet,
     check_size,
     worksheet,
 )
+from reta.reader.spelling import DURATION
 
-_Values = tuple[str | None, float | None, float | None]  # a cell's text, number and serial
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 
 
@@ -28,7 +28,7 @@ class _OdsSheet:
     """What has been found of one sheet. A run of equal cells is kept as its range."""
 
     height: int = 0
-    runs: list[tuple[CellRange, _Values]] = field(default_factory=list)
+    runs: list[tuple[CellRange, CellValues]] = field(default_factory=list)
     merged: list[CellRange] = field(default_factory=list)
     hidden_rows: list[int] = field(default_factory=list)
 
@@ -100,7 +100,7 @@ def _attributes(element: Element) -> dict[str, str]:
     return {_local(name): value for name, value in element.items()}
 
 
-def _values(cell: Element, about: dict[str, str]) -> _Values | None:
+def _values(cell: Element, about: dict[str, str]) -> CellValues | None:
     if about.get("value-type") == "error":
         return ERROR, None, None
     if "value" in about and about.get("value-type") != "string":

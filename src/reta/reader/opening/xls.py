@@ -5,10 +5,9 @@ import io
 import polars as pl
 import xlrd
 
-from reta.reader.opening.cells import ERROR, SCHEMA, CellRange, Worksheet, worksheet
+from reta.reader.opening.cells import ERROR, SCHEMA, CellRange, CellValues, Worksheet, worksheet
 
 _LAST_SERIAL = 600_000  # a larger number is no date, whatever its format
-_Values = tuple[str | None, float | None, float | None]  # a cell's text, number and serial
 
 
 class XlsBook:
@@ -43,7 +42,7 @@ class XlsBook:
         hidden = (row + 1 for row, about in sheet.rowinfo_map.items() if about.hidden)
         return worksheet(name, pl.DataFrame(cells, SCHEMA, orient="row"), merged, hidden)
 
-    def _values(self, kind: int, value: str | float) -> _Values:
+    def _values(self, kind: int, value: str | float) -> CellValues:
         if isinstance(value, str):
             return value, None, None
         if kind == xlrd.XL_CELL_ERROR:
