@@ -1,6 +1,6 @@
 """Read text files and sheets, into memory or as a stream, by the same rules."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from itertools import chain
@@ -68,6 +68,8 @@ class WrittenFiles:
         if not (inference.places and inference.places.rows):
             raise ReadError(_("{file} has a header but no rows of data.").format(file=self.name))
         rules = inference.rules(names)
+        if self._only_piece:
+            columns |= _converted_together(self._only_piece.cells, rules, inference.missing)
         frame = pl.DataFrame([self._joined(name, columns[name], rules[name]) for name in names])
         return FileTable(frame, self.reading(names))
 
@@ -213,6 +215,20 @@ class WrittenFiles:
         new = [cell for form, cell in cells.items() if form not in known]
         cell = min(new) if new else cells.get(Form.DASH) or max(cells.values())
         return UnsettledFile.of(rule.problem or remark("too late", cell, name=quoted(name)))
+
+
+def _converted_together(
+    cells: pl.DataFrame, rules: dict[str, Rule], missing: Sequence[str]
+) -> dict[str, _Column]:
+    """The columns that share a rule, end to end. In a small table the cost is that of each call."""
+    groups, columns = defaultdict(list), {}
+    for name, rule in rules.items():
+        groups[rule, rule.bare].append(name)
+    for (rule, _bare), names in groups.items():
+        values, bad = convert(pl.concat([cells[name] for name in names]), rule, missing)
+        for at, name in enumerate(() if len(bad) else names):
+            columns[name] = [(values.slice(at * cells.height, cells.height).alias(name), rule)]
+    return columns
 
 
 def _one_ending(notes: Iterable[Remark]) -> Iterator[Remark]:

@@ -9,7 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reta.messages import ReadError, _
-from reta.reader.spelling import BLANKS, DURATION, STORED
+from reta.reader.spelling import BLANKS, DURATION
+from reta.reader.spelling import STORED as STORED
 
 ERROR = "#N/A"
 
