@@ -72,4 +72,8 @@ def answers(remark: Remark) -> tuple[Answer, ...]:
         ],
     }
     own = next((found for keys, found in by_keys.items() if key in keys), [])
-    return (*own, *(answers(remark.advice) if remark.advice else ()))
+    # One click must not drop all the rows below a line that was only mistyped.
+    is_typo = facts.get("is_typo") or key == "one short line"
+    if not remark.advice or (is_typo and remark.advice.key == "ends above"):
+        return tuple(own)
+    return (*own, *answers(remark.advice))

@@ -127,7 +127,8 @@ class TextGrid:
             key = "lone text" if row.kinds == ["word"] else "short line"
         text = (self.sep or "").join(row.cells)
         cell = Cell(self.origin.name, row.line, text)
-        said = remark(key, cell, found=len(row.cells), expected=layout.width)
+        is_typo = row.tally(layout.kinds)[0] > 0  # and no heading of what lies below the table
+        said = remark(key, cell, found=len(row.cells), expected=layout.width, is_typo=is_typo)
         raise UnsettledFile.of(said.then(layout.advice(row.line)))
 
 

@@ -57,8 +57,7 @@ def _legend_elsewhere(book: Workbook, grid: HeldGrid) -> Iterator[str]:
 
 
 def _has_measurements(grid: HeldGrid) -> bool:
-    height, width = grid.piece.cells.shape
-    return height > 1 and width > 1 and "number" in grid.layout.kinds.values()
+    return len(grid.layout.columns) > 1 and "number" in grid.layout.kinds.values()
 
 
 def _sheet_name(names: list[str], wanted: str | int, file: str) -> str:
