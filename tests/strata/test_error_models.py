@@ -283,6 +283,7 @@ def test_the_command(model, command, tmp_path):
         assert refused.code and "Error()" in refused.err and not refused.out
 
 
+@pytest.mark.filterwarnings("ignore:A column that is a combination")
 def test_groups_may_have_unequal_numbers_of_subjects():
     rng, subject = np.random.default_rng(5), np.repeat(np.arange(9), 3)
     data = pl.DataFrame(
@@ -296,7 +297,7 @@ def test_groups_may_have_unequal_numbers_of_subjects():
     )
     model = reta.lm("y ~ group * time + Error(subject)", data)
     between = reta.lm("y ~ group", data.group_by("subject", "group").agg(pl.mean("y")))
-    within = reta.lm("y ~ subject + time + group:time", data)
+    within = reta.lm("y ~ subject + group * time", data)
     expected = [between.anova().table["p"][0], *within.anova().table["p"][1:3]]
     assert model.anova().table["p"].drop_nulls().to_list() == pytest.approx(expected)
     found, expected = (each.means("group").table.select("mean", "se") for each in (model, between))

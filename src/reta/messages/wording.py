@@ -15,6 +15,8 @@ def number(value: float, digits: int = 4) -> str:
     """`value` to `digits` significant digits, keeping every digit of its whole part."""
     if math.isnan(value):
         return "NA"
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
     if 10 ** (digits - 1) <= abs(value) < 1e15:
         return f"{value:.0f}"
     return localized(f"{value + 0.0:.{digits}g}")

@@ -10,7 +10,7 @@ from reta.estimate import Estimate
 from reta.inference.hypotheses.adjusted import adjusted_tests, term_groups
 from reta.inference.robust.sandwich import Sandwich
 from reta.messages import ModelError, _
-from reta.tables.errors import sandwich_of
+from reta.tables.errors import sandwich_if_asked
 from reta.tables.f_tables import F_TEST, frame, printed, shown
 from reta.tables.result import Result
 
@@ -69,6 +69,4 @@ def adjusted_anova(
         raise ModelError(
             _("In an analysis of variance, joint, vcov, cluster and lags need type=2.")
         )
-    if all(each is None for each in errors):
-        return AdjustedAnova(fit, joint, None, "")
-    return AdjustedAnova(fit, joint, *sandwich_of(fit.with_rows(), *errors))
+    return AdjustedAnova(fit, joint, *sandwich_if_asked(fit, *errors))

@@ -101,8 +101,6 @@ class Calibration(Result):
         return self._calibrator.signal(self._found.y)
 
     def _x_text(self, value: float) -> str:
-        if math.isinf(value):
-            return _to_error(0, value)
         return value_text(self._calibrator.model, self._calibrator.curve.x, value, 7)
 
     @property
@@ -214,13 +212,9 @@ def _typed(value: float) -> str:
 
 def _to_error(least: float, value: float) -> str:
     """To the third significant digit of the smallest standard error."""
-    if math.isinf(value):
-        return "∞" if value > 0 else "-∞"
-    return (
-        fixed(value, max(2 - math.floor(math.log10(least)), 0))
-        if 1e-7 < least < math.inf
-        else number(value, 5)
-    )
+    if math.isinf(value) or not 1e-7 < least < math.inf:
+        return number(value, 5)
+    return fixed(value, max(2 - math.floor(math.log10(least)), 0))
 
 
 def _readings(calibrator: Calibrator, given: Any) -> Floats:

@@ -17,7 +17,7 @@ from reta.inference.curves.curve import CurveFit
 from reta.inference.goodness import Goodness
 from reta.inference.hypotheses.nested import pairing
 from reta.messages import ModelError, _, localized, number, pgettext
-from reta.tables.errors import errors_of, sandwich_of
+from reta.tables.errors import errors_of, sandwich_if_asked
 from reta.tables.result import Result
 from reta.tables.rtext import stars
 from reta.tables.summary import Errors
@@ -235,9 +235,8 @@ class ModelTable(Result, Generic[Kind]):
         return above, below
 
     def _folded(self, each: _Fitted, place: int) -> list[str]:
-        model, sandwich = each.kind.plain("fold") if each.kind else each.model, None
-        if self.error_options:
-            sandwich = sandwich_of(model.with_rows(), *self._errors)[0]
+        model = each.kind.plain("fold") if each.kind else each.model
+        sandwich = sandwich_if_asked(model, *self._errors)[0]
         if (test := term_test(model, place, sandwich)) is None:
             return [pgettext("a term in a model", "Included")]
         text = f"{f_name(test.df, round(test.df_residual))} = {fixed(test.f, 2)}"

@@ -8,6 +8,7 @@ import numpy as np
 from reta.data.names import find_column
 from reta.data.opening import with_column
 from reta.design.sample import Sample
+from reta.estimate import Estimate
 from reta.fit import Fit
 from reta.inference.distributions import f_p_value
 from reta.inference.robust.clusters import clustered
@@ -33,6 +34,15 @@ def errors_of(fit: Fit, vcov: str | None, cluster: Any, lags: int | None) -> Err
         warn(message.format(names=listing(np.array(found.names)[lost])))
     df_model = fit.solution.rank - fit.formula.intercept
     return Errors(label, found, f, float(f_p_value(f, df_model, sandwich.df)))
+
+
+def sandwich_if_asked(
+    fit: Estimate, vcov: str | None, cluster: Any, lags: int | None
+) -> tuple[Sandwich | None, str]:
+    """None for the classical errors, which need no rows and no words."""
+    if vcov is None and cluster is None and lags is None:
+        return None, ""
+    return sandwich_of(fit.with_rows(), vcov, cluster, lags)
 
 
 def sandwich_of(fit: Fit, vcov: str | None, cluster: Any, lags: int | None) -> tuple[Sandwich, str]:

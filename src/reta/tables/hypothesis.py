@@ -16,7 +16,7 @@ from reta.inference.hypotheses.restrictions import Restrictions
 from reta.inference.hypotheses.t_test import SIGNS
 from reta.messages import _, number, warn
 from reta.tables import rtext
-from reta.tables.errors import sandwich_of
+from reta.tables.errors import sandwich_if_asked
 from reta.tables.f_tables import BETWEEN_MODELS, frame, printed, shown
 from reta.tables.result import Result
 
@@ -133,11 +133,9 @@ def _equation(names: Sequence[str], multiples: Floats, value: float) -> str:
 def hypothesis_test(
     found: Restrictions, level: float, vcov: str | None, cluster: Any, lags: int | None
 ) -> Hypothesis:
-    label = None
-    if not (vcov is None and cluster is None and lags is None):
-        sandwich, label = sandwich_of(found.combination.fit.with_rows(), vcov, cluster, lags)
-        found = replace(found, combination=replace(found.combination, sandwich=sandwich))
-    result = Hypothesis(found, checked_level(level), label)
+    sandwich, label = sandwich_if_asked(found.combination.fit, vcov, cluster, lags)
+    found = replace(found, combination=replace(found.combination, sandwich=sandwich))
+    result = Hypothesis(found, checked_level(level), label or None)
     if math.isnan(result.f):
         message = _(
             "The test is undefined, because the variance of what it tests cannot be estimated. The"

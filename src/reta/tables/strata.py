@@ -10,12 +10,11 @@ from reta.document import Code, Document, fill
 from reta.estimate import Estimate
 from reta.inference.distributions import f_p_value
 from reta.inference.strata.covariance import StrataSandwich, Stratum
-from reta.inference.variation import variation
-from reta.messages import ModelError, _
+from reta.messages import _
 from reta.tables import rtext
 from reta.tables.f_tables import F_TEST, frame, shown
 from reta.tables.result import Result
-from reta.tables.variation import cv_text, stratum_name
+from reta.tables.variation import cv_text, stratum_name, variations
 
 _HEADINGS = {"df": "Df", "sum_sq": "Sum Sq", "mean_sq": "Mean Sq"}
 
@@ -32,11 +31,7 @@ class StrataAnova(Result):
 
     @cached_property
     def cv(self) -> dict[str, float]:
-        strata = [each for each in self._errors.strata if each.df]
-        try:
-            return {each.name: variation(self._fit, each.sigma) for each in strata}
-        except ModelError:  # with an offset, the response's mean was lost with the rows
-            return dict.fromkeys((each.name for each in strata), math.nan)
+        return variations(self._fit, {e.name: e.sigma for e in self._errors.strata if e.df})
 
     def __str__(self) -> str:
         pieces = []

@@ -17,15 +17,19 @@ def stratum_name(name: str) -> str:
     return _("Within plots") if name == "Within" else name.replace("`", "")
 
 
+def variations(fit: Estimate, sigmas: dict[str, float]) -> dict[str, float]:
+    try:
+        return {name: variation(fit, sigma) for name, sigma in sigmas.items()}
+    except ModelError:  # with an offset, the response's mean was lost with the rows
+        return dict.fromkeys(sigmas, math.nan)
+
+
 def cv_text(fit: Estimate, sandwich: Sandwich | None = None) -> str:
     """`CV = 14.83%`, or one for each stratum. Empty where it is undefined or needs lost rows."""
     sigmas = {"CV": fit.sigma}
     if isinstance(sandwich, StrataSandwich):
         sigmas = {f"CV ({stratum_name(each.name)})": each.sigma for each in sandwich.strata}
-    try:
-        values = {name: variation(fit, sigma) for name, sigma in sigmas.items()}
-    except ModelError:
-        return ""
+    values = variations(fit, sigmas)
     text = "; ".join(f"{k} = {fixed(v, 2)}%" for k, v in values.items() if math.isfinite(v))
     if not text or isinstance(response := fit.formula.response, Name):
         return text

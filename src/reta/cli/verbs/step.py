@@ -39,13 +39,13 @@ def step(
 ) -> None:
     model = inputs.model(formula).step(**{k: v for k, v in search.items() if v is not None})
     assert model.selection is not None
+    if save is not None:
+        wrote(model.save(save))
     if output is None:
         print(model.selection, model.summary(), sep="\n\n")
         click.echo(_("Note: {message}").format(message=_warning()), err=True)
     else:
         wrote(model.selection.save_as(output))
-    if save is not None:
-        wrote(model.save(save))
 
 
 def _warning() -> str:

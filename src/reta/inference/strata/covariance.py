@@ -41,21 +41,12 @@ class StrataSandwich(Sandwich):
         meat = np.sum([(each.sigma / (sigma or 1)) ** 2 * share for each, share in errors], axis=0)
         return cls(meat, min(each.df for each, _share in errors), blind, None, strata)
 
-    def _shares(self, directions: Floats, product: Product) -> tuple[list[Stratum], Floats]:
+    def dfs(self, directions: Floats, product: Product = by_row) -> Floats:
         errors = [(each, each.share) for each in self.strata if each.share is not None]
         directions = directions / (np.nanmax(np.abs(directions), initial=0) or 1)
         shares = np.array([product(directions @ share, directions) for _each, share in errors])
         shares[np.abs(shares) <= _NEGLIGIBLE * np.abs(shares).sum(0)] = 0
-        return [each for each, _share in errors], shares
-
-    def involved(self, directions: Floats) -> list[Stratum]:
-        """The strata whose errors bear on any of these directions."""
-        strata, shares = self._shares(directions, by_row)
-        return [each for each, own in zip(strata, shares, strict=True) if own.any()]
-
-    def dfs(self, directions: Floats, product: Product = by_row) -> Floats:
-        strata, shares = self._shares(directions, product)
-        df, sigma = np.array([[each.df, each.sigma] for each in strata]).T
+        df, sigma = np.array([[each.df, each.sigma] for each, _share in errors]).T
         parts = shares * ((sigma / (sigma.max() or 1)) ** 2)[:, None]
         with np.errstate(all="ignore"):
             combined = parts.sum(0) ** 2 / (parts**2 / df[:, None]).sum(0)
