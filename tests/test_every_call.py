@@ -1,6 +1,6 @@
-"""Every public call on awkward models: an answer or a RetaError, never a crash or a NumPy warning.
+"""Every public call on awkward models: an answer, or else a refusal that is listed here.
 
-Each model gets a third of the calls. With RETA_FULL_GRID=1 it gets them all, in both languages,
+Each model gets a fifth of the calls. With RETA_FULL_GRID=1 it gets them all, in both languages,
 and its figures are rendered.
 """
 
@@ -10,6 +10,7 @@ import os
 import pickle
 import re
 import warnings
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -36,6 +37,7 @@ def table(n=60):
             "g": [f"g{row % 3}" for row in rows],
             "h": [f"h{row % 4 // 2}" for row in rows],
             "many": [f"m{row % 300}" for row in rows],
+            "dose": rows // 12 * 10,
             "w": np.where(rows % 7, 1 + rows % 3, 0),
             "gaps": np.where(rows % 5, x, np.nan),
             "twice": 2 * x,
@@ -97,6 +99,12 @@ MODELS = LINES | {
     "tiny plane": ("tiny_y ~ x * g", DATA, {}),
     "curved": ("sqrt(y) ~ poly(x, 2) + ns(z, 3) + ordered(g)", DATA, {"contrasts": "sum"}),
     "streamed groups": ("y ~ gaps + g * h", streamed(DATA, 17), {"weights": "w"}),
+    "doses": ("log(y) ~ h * factor(dose) + z", DATA, {"weights": "w"}),
+    "quadratics": ("y ~ g * (x + I(x^2))", DATA, {}),
+    "split plot": ("y ~ factor(dose) * h + Error(g:dose)", DATA, {}),
+    "absorbed": ("log(y) ~ gaps * h | g + dose", DATA, {"weights": "w"}),
+    "saved": ("log(y) ~ g * factor(dose) + poly(x, 2)", DATA, {}),
+    "sums": ("y ~ x", DATA, {}),
 }
 FORMS = {"power": "log", "exponential": "nls", "polynomial": None}
 
@@ -113,6 +121,11 @@ SHARED_CALLS = {
     "marked": lambda m, d: m.plot_fit(residuals=True, intercept=True),
     "abline": lambda m, d: reta.abline(m, reta.plot(m.formula, d)).figure,
     "hist": lambda m, d: reta.hist(m.residuals()).figure,
+    "at": lambda m, d: m.prediction_table(DATA[1:3], "confidence"),
+    "calibrate": lambda m, d: m.calibrate([7, 100]),
+    "validate": lambda m, d: m.validate(),
+    "new rows": lambda m, d: m.validate(new=DATA),
+    "intervals": lambda m, d: reta.compare(m, intervals=True),
 }
 MODEL_CALLS = SHARED_CALLS | {
     "HC3": lambda m, d: m.summary("HC3"),
@@ -133,8 +146,81 @@ MODEL_CALLS = SHARED_CALLS | {
     "spearman": lambda m, d: reta.cor(m.formula, d, method="spearman"),
     "forms": lambda m, d: reta.compare_forms(m.formula, d),
     "forms plot": lambda m, d: reta.compare_forms(m.formula, d).plot(),
-    "pairs": lambda m, d: reta.pairs(d, m._fit.design.columns[:3], by="g"),
+    "pairs": lambda m, d: reta.pairs(d, m._typed.design.columns[:3], by="g"),
+    "loo": lambda m, d: m.validate("loo"),
+    "crude": lambda m, d: reta.compare(m, crude=True, standardized=True),
+    "worked": lambda m, d: m.by_hand(at=DATA[1], digits=3, alternative="less"),
 }
+# These are for the models that have such a term.
+TERM_CALLS = {
+    "means": (r"\bg\b|<g>|many|yes|dose", lambda m, d: m.means(factors(m)[0], factors(m)[1:2])),
+    "dunnett": (r" g\b", lambda m, d: m.means("g", test="dunnett", vcov="HC1")),
+    "slopes": (r"x\b|gaps|day", lambda m, d: m.slopes(next(iter(m._typed.ranges)), factors(m))),
+    "trend": (r"dose", lambda m, d: m.trend("dose", factors(m)[:1])),
+    "optimum": (r"x\^2|poly", lambda m, d: m.optimum("x", factors(m)[:1])),
+    "fold": (r" g\b|many", lambda m, d: reta.compare(m, fold=factors(m)[0])),
+}
+
+COR = "cor|spearman"
+NO_SLOPE = "intercept only|nothing"
+EXACT = "n = p|one row|n < p"
+NUMBERS = "weighted groups|aliased|n < p|perfect plane|leverage 1|huge plane|curved"  # two or more
+PANELS = f"{NUMBERS}|offset|offset alone|300 levels|doses"
+BY_GROUP = "cell means|logical and date|odd levels|tiny plane|streamed groups|quadratics"
+ON_ROWS = (
+    "check|plot|plot_fit|marked|abline|hist|validate|loo|HC3|NW|clustered|nested|lack_of_fit|step"
+    "|compare|influence|boxcox|crude|dunnett"
+)
+# The cases, and the calls that they refuse, as patterns. A curve's case ends in its form.
+REFUSALS = [
+    # Not for this kind of model
+    ("saved", f"{ON_ROWS}|by_hand|worked"),
+    ("sums", ON_ROWS),
+    ("split plot", "(?!(summary|confint|anova|check|plot|hist|means|trend)$).*"),
+    ("absorbed", "by_hand|worked|check|plot_fit|marked|abline|calibrate|validate|loo|new rows"),
+    ("absorbed", "lack_of_fit|vif|step|boxcox|crude|means|dunnett|slopes|trend|fold"),
+    # Not for such a formula
+    ("|".join(LINES) + f"|{NO_SLOPE}|offset alone|no intercept|one row|sums", "vif"),
+    (f"{PANELS}|{BY_GROUP}|{NO_SLOPE}|empty cell|no intercept|absorbed|saved", "forms.*"),
+    (f"{NUMBERS}|{BY_GROUP}|{NO_SLOPE}|logical|offset|empty cell|300 levels|doses", "calibrate"),
+    ("saved", "calibrate"),
+    (f"{PANELS}|{NO_SLOPE}|logical|empty cell", "marked"),
+    (PANELS, "abline"),
+    (f"(?!aliased|leverage)({PANELS}|{BY_GROUP}|{NO_SLOPE})|empty cell|absorbed|saved", COR),
+    (f"{NO_SLOPE}|subset|empty cell|cell means|tiny plane|quadratics|saved|300 levels", "pairs"),
+    ("logical|logical y|logical and date|odd levels", "pairs"),
+    ("logical", "forms.*"),
+    ("logical (power|exponential|polynomial)|logical y power", "curve"),
+    ("no intercept|cell means|nothing", "crude"),
+    ("offset|offset alone|logical y", "boxcox"),
+    ("nothing", "by_hand|worked|test"),
+    (f"{NO_SLOPE}|offset alone", "step"),  # with no term, the dot is every column of the data
+    # No residual, or no pure error
+    (EXACT, "validate|loo|means|dunnett|slopes|step|boxcox|lack_of_fit"),
+    ("n = p|one row", f"clustered|compare|{COR}|forms.*"),
+    ("perfect|constant y|perfect plane", "boxcox|step"),
+    ("n = p (power|exponential)|three rows polynomial", "validate"),
+    ("n = p polynomial", "curve"),
+    (f"(?!leverage)({NUMBERS})|three rows|doses", "lack_of_fit"),
+    ("constant x|logical|offset alone|empty cell|intercept only", "lack_of_fit"),
+    # An aliased coefficient, or a curve that is flat or turns
+    ("constant x|aliased|one row|n < p", "type 3|test"),
+    ("aliased|empty cell|n < p", "vif"),
+    ("empty cell", "type 3"),
+    ("constant x", "forms.*"),
+    ("constant x .*", "curve"),
+    ("constant x|one row|constant y power", "marked"),
+    ("constant .*|one row|logical y polynomial", "calibrate"),
+    ("one row", "worked"),
+    # Squares beyond the range of a float
+    ("(huge|tiny)( x| y| plane)?|huge y polynomial", "by_hand|worked"),
+    ("huge|tiny|tiny x", "forms.*"),
+    ("(huge|tiny|tiny x) polynomial", "curve"),
+]
+
+
+def factors(model):
+    return sorted(map(str, model._typed.design.factors), key=lambda name: "dose" in name)
 
 
 def shown(result):
@@ -148,38 +234,52 @@ def shown(result):
     assert str(result).strip()
     assert "<b>" not in result.to_html()
     result.to_latex()
-    return result.to_markdown()
+    return re.sub(r"data:[^)]*", "", result.to_markdown())
 
 
-def try_calls(model, data, calls, turn):
-    faults = []
-    for place, (name, call) in enumerate(calls.items()):
-        for lang in ("en", "pt") if FULL else ["pt"] * ((place + turn) % 3 == 0):
+def is_refused(case, name):
+    return any(re.fullmatch(cases, case) and re.fullmatch(calls, name) for cases, calls in REFUSALS)
+
+
+def check_call(call, model, data, expected):
+    try:
+        text = shown(call(model, data))
+    except reta.RetaError as refusal:
+        text = str(refusal)
+        assert expected, text
+    else:
+        assert not expected, "it was answered"
+    assert not re.search(r"\bnan\b|\binf\b|\bNone\b|np\.float|\d{25}", text), text
+
+
+def try_calls(case, model, data, calls, turn):
+    faults, model = [], pickle.loads(pickle.dumps(model))
+    for place, (name, call) in enumerate(calls.items(), turn):
+        for lang in ("en", "pt") if FULL else {0: ["en"], 5: ["pt"]}.get(place % 10, []):
             with offscreen(), language(lang), warnings.catch_warnings():
                 warnings.simplefilter("error")
                 warnings.simplefilter("ignore", reta.RetaWarning)
                 try:
-                    text = shown(call(model, data))
-                except reta.RetaError as refusal:
-                    text = str(refusal)
-                except Exception as error:
-                    faults.append((name, error))
-                    break
-            if leak := re.search(r".*(\bnan\b|\binf\b|\bNone\b|np\.float|\d{25}).*", text):
-                faults.append((name, AssertionError(leak[0])))
-                break
-    for name, fault in faults:
-        fault.add_note(f"in {name}")
+                    check_call(call, model, data, is_refused(case, name))
+                except Exception as fault:
+                    fault.add_note(f"in {name}")
+                    faults.append(fault)
     if faults:
-        raise ExceptionGroup("calls failed", [fault for _, fault in faults])
+        raise ExceptionGroup("calls failed", faults)
 
 
 @pytest.mark.filterwarnings("ignore::reta.RetaWarning")
 @pytest.mark.parametrize("case", MODELS)
-def test_models(case):
+def test_models(case, tmp_path):
     formula, data, options = MODELS[case]
-    model = pickle.loads(pickle.dumps(reta.lm(formula, data, **options)))
-    try_calls(model, data, MODEL_CALLS, list(MODELS).index(case))
+    model = reta.lm(formula, data, **options)
+    if case == "saved":
+        model = reta.load(model.save(tmp_path / "model.reta"))
+    elif case == "sums":
+        model = reta.from_sums(n=60, mean_x=5, mean_y=9, sd_x=2, sd_y=2.5, r=0.9)
+    terms = formula.partition("~")[2]
+    calls = {name: call for name, (term, call) in TERM_CALLS.items() if re.search(term, terms)}
+    try_calls(case, model, data, MODEL_CALLS | calls, list(MODELS).index(case))
 
 
 @pytest.mark.filterwarnings("ignore::reta.RetaWarning", "error::RuntimeWarning")
@@ -187,9 +287,10 @@ def test_models(case):
 def test_curves(case):
     formula, data, options = LINES[case]
     turn = list(LINES).index(case)
-    for form in FORMS if FULL else [list(FORMS)[turn // 3 % 3]]:
-        try:
-            curve = reta.curve(formula, data, form, method=FORMS[form], **options)
-        except reta.RetaError:
-            continue
-        try_calls(pickle.loads(pickle.dumps(curve)), data, SHARED_CALLS, turn)
+    for form in FORMS if FULL else [list(FORMS)[turn % 3]]:
+        fit = partial(reta.curve, formula, data, form, method=FORMS[form], **options)
+        if is_refused(f"{case} {form}", "curve"):
+            with pytest.raises(reta.RetaError):
+                fit()
+        else:
+            try_calls(f"{case} {form}", fit(), data, SHARED_CALLS, turn)
