@@ -479,3 +479,19 @@ def test_a_number_that_interacts_with_a_basis_has_its_slope_at_the_mean(curve):
     text = " ".join(str(model.explain()).split())
     assert "the slope varies with z, held here at the mean" in text
     assert f"1 unit in x goes with an estimated rise of {high - low:.2f} in" in text
+
+
+def test_a_label_loses_its_article_where_it_would_not_be_contracted():
+    dose = np.tile([0, 10, 20, 30], 4)
+    data = {"dose": dose, "y": dose * (40 - dose) + np.random.default_rng(0).normal(size=16)}
+    model, labels = reta.lm("y ~ factor(dose)", data), {"y": "o ganho", "dose": "a dose"}
+    with language("pt"):
+        for result in model.means("dose", labels=labels), model.trend("dose", labels=labels):
+            text = " ".join(str(result).split())
+            assert "de ganho" in text and not re.search(r"\b(o ganho|a dose)", text)
+
+
+def test_a_unit_that_is_already_in_the_name_is_not_repeated():
+    data = {"g": list("aabbcc"), "Peso (kg)": [1, 2, 4, 5, 7, 9]}
+    text = str(reta.lm("`Peso (kg)` ~ g", data).means("g", units={"Peso (kg)": "kg"}))
+    assert "Peso (kg)" in text and "(kg) (kg)" not in text

@@ -22,7 +22,7 @@ from reta.prose.by_hand.decisions import percent
 from reta.prose.by_hand.prediction import new_points
 from reta.prose.by_hand.quantities import Quantities
 from reta.prose.by_hand.questions import Questions
-from reta.prose.by_hand.significance import _left_side
+from reta.prose.by_hand.significance import left_side
 
 # Each question, in the order of a sheet, with its name in Portuguese.
 QUESTIONS = {
@@ -112,7 +112,7 @@ def _claim(fit: Fit, hypothesis: str) -> Text:
     relation = "=" if found.alternative == "two.sided" else SIGNS[found.alternative]
     pairs = zip(found.combination.matrix, np.ravel(found.combination.offset).tolist(), strict=True)
     claims: list[Text] = [
-        row(_left_side(figures, own), relation, num(-value, 15)) for own, value in pairs
+        row(left_side(figures, own), relation, num(-value, 15)) for own, value in pairs
     ]
     return reduce(lambda items, last: fill(_("{items} and {last}"), items=items, last=last), claims)
 

@@ -8,9 +8,15 @@ from reta.data.names import find_column
 from reta.document.maths.text import linear
 from reta.equation.linear import variable_maths, without_factor
 from reta.formula.syntax import Call, Expr, Name, columns_of, unwrapped
-from reta.messages import DataError, _
+from reta.messages import DataError, _, current_language
 
 Words = Mapping[str, str] | None
+
+
+def without_article(label: str) -> str:
+    """`o ganho` reads well only where its article is joined to the preposition before it."""
+    article = "[oa]s?" if current_language() == "pt" else "the"
+    return re.sub(rf"(?i)^{article} (?=\w\w)", "", label)
 
 
 @dataclass(frozen=True)
@@ -38,9 +44,11 @@ class ColumnLabels:
         """`Weight (kg)`, `log(Weight (kg))` or `Dose²`. A factor loses its `factor()`."""
         inner = without_factor(variable)
         argument = inner.arguments[0] if isinstance(inner, Call) and inner.arguments else inner
-        names = {column: self.labels.get(column, column) for column in columns_of(inner)}
+        own = {column: without_article(label) for column, label in self.labels.items()}
+        names = {column: own.get(column, column) for column in columns_of(inner)}
         if with_unit and (unit := self.unit(argument)):
-            names[columns_of(argument)[0]] += f" ({unit})"
+            column = columns_of(argument)[0]
+            names[column] = f"{names[column].removesuffix(f' ({unit})')} ({unit})"
         if isinstance(inner, Name):
             return names[inner.name]
         text = linear(variable_maths(inner)).replace(" == ", " = ")

@@ -123,7 +123,7 @@ class PartialCurve:
 
     def polynomial(self, group: Group) -> tuple[Floats, int] | None:
         """The coefficients of 1, x, x²…, and the digits they need to give the curve back."""
-        if self.degree > _MOST_DEGREE:
+        if self.degree > _MOST_DEGREE or not 1e-60 < max(map(abs, self.range)) < 1e60:
             return None
         nodes = np.linspace(*self.range, int(self.degree) + 1)
         heights = self._at(nodes, group)

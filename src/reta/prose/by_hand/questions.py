@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reta.inference.distributions import checked_level
+from reta.inference.distributions import checked_confidence
 from reta.inference.hypotheses.t_test import Alternative, alternative_of
 from reta.messages import ModelError, _
 
@@ -22,7 +22,7 @@ class Questions:
     digits: int | None = None
 
     def __post_init__(self) -> None:
-        checked_level(self.level)
+        checked_confidence(self.level)
         if self.alternative is not None:
             alternative_of(self.alternative)
         digits = self.digits

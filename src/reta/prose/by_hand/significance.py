@@ -68,7 +68,7 @@ def tests_asked(figures: Quantities, asked: Sequence[Restrictions], level: float
     return items
 
 
-def _left_side(figures: Quantities, multiples: Floats) -> Math:
+def left_side(figures: Quantities, multiples: Floats) -> Math:
     terms = [
         sym("β")[j] if size == 1 else -sym("β")[j] if size == -1 else num(size, 15) @ sym("β")[j]
         for j, size in zip(figures.indices, multiples[figures.columns].tolist(), strict=True)
@@ -79,7 +79,7 @@ def _left_side(figures: Quantities, multiples: Floats) -> Math:
 
 def _single(figures: Quantities, found: Restrictions, level: float) -> list[Item]:
     test, multiples = found.t_test(level), found.combination.matrix[0]
-    subject, own = _left_side(figures, multiples), multiples[figures.columns]
+    subject, own = left_side(figures, multiples), multiples[figures.columns]
     places = np.flatnonzero(own).tolist()
     items: list[Item] = [_heading(subject)]
     if own[places].tolist() == [1]:
@@ -113,7 +113,7 @@ def quadratic_form(figures: Quantities, vector: Math) -> Math:
 def _joint(figures: Quantities, found: Restrictions, level: float) -> list[Item]:
     combination, test = found.combination, found.combination.joint()
     pairs = zip(combination.matrix, np.ravel(combination.offset).tolist(), strict=True)
-    equations = [row(_left_side(figures, each), "=", num(-value, 15)) for each, value in pairs]
+    equations = [row(left_side(figures, each), "=", num(-value, 15)) for each, value in pairs]
     null = [part for equation in equations for part in ("; ", equation)][1:]
     extra = Quantity(name(pgettext("symbol", "SSHyp")), test.sum_sq)
     f, q = Quantity(sym("F"), test.f), given(sym("q"), test.df)

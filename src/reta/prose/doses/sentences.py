@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from reta.document import fixed
 from reta.equation.labels import ColumnLabels
 from reta.equation.linear import date_notation, level_text, without_factor
-from reta.formula.values import date_text
 from reta.inference.combination import WaldTest
 from reta.inference.doses.curve import Vertex
 from reta.inference.doses.study import DoseStudy, Group
 from reta.inference.doses.trend import DEVIATIONS, PARTS, GroupTrend
 from reta.inference.grid import Predictor
 from reta.inference.means.choices import plain_name
+from reta.inference.times import is_dated, value_text
 from reta.messages import _, listing, number
 from reta.prose.explain.wording import figure, p_text, range_digits
+from reta.tables.means_names import degrees
 
 
 def part_names() -> dict[str, str]:
@@ -23,20 +24,13 @@ def part_names() -> dict[str, str]:
     return {**dict(zip(PARTS, names, strict=True)), DEVIATIONS: _("Deviations from regression")}
 
 
-def df_text(df: float) -> str:
-    """Satterthwaite's degrees of freedom keep a decimal."""
-    return fixed(df, 0 if float(df).is_integer() else 1)
-
-
 def _test(test: WaldTest) -> str:
-    name = _("F({model}, {residual})").format(model=test.df, residual=df_text(test.df_residual))
+    name = _("F({model}, {residual})").format(model=test.df, residual=degrees(test.df_residual))
     return f"{name} = {fixed(test.f, 2)}; {p_text(test.p)}"
 
 
 def amount(value: float, digits: int = 4) -> str:
-    if math.isfinite(value):
-        return figure(value, digits)
-    return "NA" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    return "NA" if math.isnan(value) else figure(value, digits)
 
 
 @dataclass(frozen=True)
@@ -68,9 +62,9 @@ class DoseWording:
         return name(self.study.dose.expr), name(self.study.fit.formula.response)
 
     def plain_dose(self, value: float) -> str:
-        time = self.study.fit.times.get(self.study.name)
-        if time in ("date", "datetime") and abs(value) < 7e5:
-            return date_text(round(value))
+        fit, dose = self.study.fit, self.study.dose.expr
+        if is_dated(fit, dose) and math.isfinite(value):
+            return value_text(fit, dose, round(value))
         return amount(value, range_digits(*self.study.ends))
 
     def _dose(self, value: float) -> str:
@@ -161,12 +155,12 @@ class DoseWording:
         if not tried[0] <= vertex.dose <= tried[1]:
             if (vertex.kind == "maximum") == (vertex.dose > tried[1]):
                 message = _(
-                    "That lies outside the values tried, from {low} to {high}, so it is an"
+                    "That point lies outside the values tried, from {low} to {high}, so it is an"
                     " extrapolation: within them the curve only rises."
                 )
             else:
                 message = _(
-                    "That lies outside the values tried, from {low} to {high}, so it is an"
+                    "That point lies outside the values tried, from {low} to {high}, so it is an"
                     " extrapolation: within them the curve only falls."
                 )
             said.append(message.format(**ends))

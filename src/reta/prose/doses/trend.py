@@ -21,9 +21,10 @@ from reta.inference.strata.covariance import StrataSandwich
 from reta.messages import ModelError, _, language, listing
 from reta.prose.doses.optimum import Optimum
 from reta.prose.doses.result import DoseResult
-from reta.prose.doses.sentences import DoseWording, df_text, part_names
+from reta.prose.doses.sentences import DoseWording, part_names
 from reta.tables.anova import anova_header
 from reta.tables.f_tables import frame
+from reta.tables.means_names import degrees
 from reta.tables.variation import cv_text
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ class Trend(DoseResult):
         return table_of(
             pl.DataFrame(rows, types, orient="row"),
             header=anova_header(),
-            formats={"df": df_text, "f": lambda f: fixed(f, 2)},
+            formats={"df": degrees, "f": lambda f: fixed(f, 2)},
             caption=_("Polynomial regression of {y} on {x}").format(x=words.x, y=words.y),
             note=". ".join(filter(None, notes)),
         )

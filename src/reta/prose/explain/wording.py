@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -12,15 +11,16 @@ import numpy as np
 from reta.document import Block, Paragraph, f_name
 from reta.document.maths import num
 from reta.document.maths.text import linear
-from reta.equation.labels import ColumnLabels
+from reta.equation.labels import ColumnLabels, without_article
 from reta.equation.linear import level_text, net_response, p_maths, without_factor
 from reta.estimate import Estimate
 from reta.formula.syntax import Call, Chain, Expr, Name, Parens, unwrapped
 from reta.inference.combination import WaldTest
-from reta.inference.distributions import checked_level
+from reta.inference.distributions import checked_confidence
 from reta.inference.interpretation.effects import Effect, TermEffects
 from reta.inference.interpretation.rounding import digits_for
 from reta.inference.interpretation.transformations import Transformation, logarithm
+from reta.inference.times import is_dated, value_text
 from reta.messages import _, current_language, listing, ngettext
 from reta.prose.explain.options import ExplainOptions
 
@@ -111,7 +111,7 @@ class Wording:
     @classmethod
     def of(cls, fit: Estimate, options: ExplainOptions) -> "Wording":
         given = ColumnLabels.of(fit.column_names, options.labels, options.units)
-        effects = TermEffects(fit, checked_level(options.level), options.sandwich)
+        effects = TermEffects(fit, checked_confidence(options.level), options.sandwich)
         return cls(effects, given.units, given.labels)
 
     @property
@@ -140,8 +140,7 @@ class Wording:
 
     def title(self, variable: Expr) -> str:
         """The label without an article, for a heading or a condition such as `dose = 2`."""
-        article = r"[oa]s?" if current_language() == "pt" else "the"
-        return re.sub(rf"(?i)^{article} (?=\w\w)", "", self.label(variable))
+        return without_article(self.label(variable))
 
     def predictor(self, variable: Expr) -> str:
         """The label of what a variable is computed from: `x` for `log(x)`."""
@@ -165,23 +164,15 @@ class Wording:
             return _("{amount} p.p.").format(amount=figure(value, se=se))
         return self.quantity(subject, figure(value, se=se))
 
-    def _time(self, subject: Expr | None) -> str | None:
-        return self.fit.times.get(subject.name) if isinstance(subject, Name) else None
-
     def is_time(self, subject: Expr | None) -> bool:
-        return self._time(subject) is not None
+        return isinstance(subject, Name) and subject.name in self.fit.times
 
     def value(
         self, subject: Expr | None, value: float, digits: int = 4, se: float = math.nan
     ) -> str:
         """A value of the subject. Dates are held as days since 1970."""
-        if self._time(subject) in ("date", "datetime") and -7e5 < value < 2.9e6:
-            moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * 86400))
-            day = _("{year}-{month}-{day}").format(
-                year=moment.year, month=f"{moment.month:02}", day=f"{moment.day:02}"
-            )
-            is_day = self._time(subject) == "date" or not value % 1
-            return day if is_day else f"{day} {moment:%H:%M}"
+        if subject and is_dated(self.fit, subject):
+            return value_text(self.fit, subject, value, digits)
         return self.quantity(subject, figure(value, digits, se))
 
     def level_name(self, variable: Expr, place: int) -> str:
