@@ -176,6 +176,20 @@ def test_tests_of_the_listed_terms():
     assert "no intercept" not in str(ours.explain())
 
 
+def test_clustered_errors_are_fixests_with_every_level_counted():
+    """fixest 0.14.2: feols(y ~ x | firm + year, cluster = ~firm), and with ssc(K.fixef = "full")."""
+    rows = np.arange(60)
+    x = np.sin(rows)
+    data = {"y": x + np.cos(rows * rows), "x": x, "firm": rows // 4, "year": rows % 4}
+    model = reta.lm("y ~ x | firm + year", data)
+    se, nested = model.summary(cluster="firm")["se"][0], 14
+    assert se == pytest.approx(0.136057130389, rel=1e-9)
+    assert se * (model.df_residual / (model.df_residual + nested)) ** 0.5 == pytest.approx(
+        0.117471331274
+    )
+    assert model.r_squared_within == pytest.approx(0.487645449156, rel=1e-9)
+
+
 def test_update_and_the_dot():
     data = panel(200, 9).select("y", "x", "z", "firm", "year")
     model = reta.lm("y ~ . | firm + year", data)
@@ -194,7 +208,7 @@ def test_update_and_the_dot():
     ("formula", "said"),
     [
         ("y ~ x | firm:year", "interaction"),
-        ("y ~ x | firm^2", "interaction"),
+        ("y ~ x | g + firm^year", "interaction"),
         ("y ~ x + (1 | firm)", "no random effects"),
         ("y ~ x | firm | year", "one | at the end"),
         ("y ~ x | y", "list the factors"),

@@ -232,9 +232,10 @@ def _joined(listed: Expr, after: Expr | None) -> Expr:
 def _absorbed(after: Expr, response: Expr) -> tuple[Expr, ...]:
     """Each is a factor whatever its values, so it needs no factor() around it."""
     expansion = _Expansion(response, [])
-    terms, variables = expansion.expand(after), list(expansion.numbers)
-    is_misused = DOT.name in columns_of(after) or any(len(t) > 1 or 0 in t for t in terms)
-    if is_misused or expansion.crossed_alone:
+    listed = after.operands if isinstance(after, Chain) else ()
+    is_crossed = any(isinstance(e, Chain) and "^" in e.operators for e in (after, *listed))
+    terms, variables = {} if is_crossed else expansion.expand(after), list(expansion.numbers)
+    if is_crossed or DOT.name in columns_of(after) or any(len(t) > 1 or 0 in t for t in terms):
         message = _(
             "After the |, list the factors to absorb, as in y ~ x | firm + year, not {text}. For"
             " each combination of two, write interaction(a, b)."
