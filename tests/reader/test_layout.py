@@ -271,3 +271,15 @@ def test_a_single_year_below_the_header_is_no_row_though_codes_come_first(read, 
 def test_an_index_that_pandas_saved_twice_is_still_an_index(read):
     table = read(",Unnamed: 0,x\n0,4,1.5\n1,7,2.5\n2,9,4.5\n")
     assert table.reading.index_columns == ("Unnamed: 0",)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "| x | y |\n|---|---|\n| 1 | 2 |\n| 2.5 | 4.5 |\n| 3.5 | 6 |",
+        "x    y\n------\n1    2\n2.5  4.5\n3.5  6\n",
+        ",x,y\n\n,1,2\n,2.5,4.5\n,3.5,6\n",
+    ],
+)
+def test_a_first_row_of_1_and_2_below_a_rule_is_no_header(read, content):
+    assert read(content).frame.to_dict(as_series=False) == {"x": [1, 2.5, 3.5], "y": [2, 4.5, 6]}

@@ -38,3 +38,9 @@ def test_a_question_names_no_option(lang):
             facts = dict.fromkeys(re.findall(r"{(\w+)}", sentence), "?")
             text = Remark(key, facts).without_options()
             assert "=" not in text and (text or key in ("ends above", "starts below")), key
+
+
+def test_no_answer_drops_the_rows_below_a_mistyped_line(read):
+    with pytest.raises(ReadError, match="Line 3 ") as refusal:
+        read("x,y\n1.5,2\n15.2,30,87\n3.5,6\n4.5,9\n")
+    assert not refusal.value.question.answers

@@ -33,14 +33,15 @@ def is_series(row: Record, below: list[Record], kinds: Kinds) -> bool:
         return False
     steps = {int(b) - int(a) for a, b in pairwise(cells)}
     under = [other.cell(at) for other in below[:20] for at in places if kind_of(other.cell(at))]
-    labelled = row.kinds[0] == "word" or not row.cells[0]
+    over_labels = not row.cells[0] and any(other.cells[0] for other in below[:20])
+    labelled = row.kinds[0] == "word" or over_labels
     if all(re.fullmatch(_YEAR, cell) for cell in cells):
         alike = sum(cell.isdecimal() and 1000 <= int(cell) <= 4000 for cell in under)
         in_order = steps <= {1, -1, 0} and len(set(cells)) > 1
         return (labelled or len(cells) > 1) and (2 * alike < len(under) or (labelled and in_order))
     decimals = 2 * sum(not cell.lstrip("-").isdecimal() for cell in under) > len(under)
     if steps == {1} and int(cells[0]) <= 1:
-        return decimals or not row.cells[0] or len(cells) > 3
+        return decimals or over_labels or len(cells) > 3
     return decimals and labelled and len(cells) > 2 and min(steps) > 0
 
 

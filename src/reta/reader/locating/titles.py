@@ -39,9 +39,10 @@ def first_row(rows: list[Record], width: int, kinds: Kinds) -> int:
 
     def names_all(at: int) -> bool:
         row = rows[at]
-        is_series = row.line > rows[at - 1].line + 1 and headers.is_series(
-            row, rows[at + 1 :], kinds
-        )
+        above = rows[at - 1]
+        is_named = above.extent == row.extent and above.tally(kinds) == (0, len(kinds))
+        is_apart = row.line > above.line + 1 and not (is_named and len(kinds) > 1)
+        is_series = is_apart and headers.is_series(row, rows[at + 1 :], kinds)
         return row.extent >= width and (is_series or row.tally(kinds) == (0, len(kinds)))
 
     if width == 1 or max(len(row.filled) for row in rows) == 1:
