@@ -177,7 +177,7 @@ def test_tests_of_the_listed_terms():
 
 
 def test_clustered_errors_are_fixests_with_every_level_counted():
-    """fixest 0.14.2: feols(y ~ x | firm + year, cluster = ~firm), and with ssc(K.fixef = "full")."""
+    """From fixest 0.14.2, with ssc(K.fixef = "full") and with its default."""
     rows = np.arange(60)
     x = np.sin(rows)
     data = {"y": x + np.cos(rows * rows), "x": x, "firm": rows // 4, "year": rows % 4}
