@@ -122,7 +122,9 @@ def test_browser_does_a_block_trial(arrive, link):
     lines = [f"{k};{name};{y}" for name, ys in YIELDS.items() for k, y in enumerate(ys, 1)]
     person = arrive(link, "pt-BR")
     person.bring("ensaio.csv", "\n".join(["faixa;variedade;prod", *lines]).encode())
-    person.fit("prod", "variedade")
+    person.fit("prod", "variedade", "faixa")
+    person.click("text=Tratar faixa como categorias")
+    assert person.formula == "prod ~ factor(faixa) + variedade"
     person.choose("block", "faixa")
     assert person.formula == "prod ~ factor(faixa) + variedade"
     # By hand: the total is 50, varieties take 38 and blocks 8, so F = (38 / 2) / (4 / 6).
@@ -166,6 +168,9 @@ def test_browser_follows_a_suggestion_leaves_out_a_point_and_keeps_it_all(arrive
     assert person.formula == "CW ~ CL + peso"
     person.enter("#formula", "log(CW) ~ log(CL)")
     assert person.page.is_checked("#log-CL")
+    person.choose("errors", "HC3")
+    robust = reta.lm("log(CW) ~ log(CL)", reta.example("caranguejos")).summary("HC3").table
+    has(person.text, "HC3", f"{robust['t'][1]:.3f}"[:-2])
     person.page.context.set_offline(True)
     person.click("#tab-check")
     has(person.text, "reta is not answering", "log(CW)")

@@ -43,6 +43,8 @@ def launch(
     everywhere = share and host in (None, "0.0.0.0")
     shared_at = network_addresses() if everywhere else (host,) if host else ()
     listener = _listener("0.0.0.0" if everywhere else host or _LOOPBACK, port)
+    # asyncio does not set this on a socket made here, and each answer would wait 40 ms without it.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     token = "".join(secrets.choice(_LEGIBLE) for _place in range(12 if share else 26))
     port, lang = listener.getsockname()[1], current_language()
     site = Site(token, port, limits, lang, insists_on_lang and not share, shared_at, offered, files)

@@ -12,7 +12,7 @@ from reta.app.pages.visit import Visit
 from reta.app.visitors import VisitorTable
 from reta.messages import _
 
-_MOST_TEXT = 200
+_MOST_TEXT, _MOST_NAME = 200, 2_000
 _MOST_CORRECTIONS = 500
 _OF_LAYOUT = ("sheet", "range", "header", "sep", "skip", "totals")  # they change what the rows are
 _OF_THIS_PAGE = {"page": "", "row": "", "column": ""}
@@ -49,7 +49,7 @@ async def change(request: Request) -> Response:
 
 
 async def _changed(visit: Visit, form: FormData) -> VisitorTable:
-    table, column = visit.table, visit.choice.asked.get("column", "")[: 10 * _MOST_TEXT]
+    table, column = visit.table, visit.choice.asked.get("column", "")[:_MOST_NAME]
     typed = {name: str(value).strip()[:_MOST_TEXT] for name, value in form.items()}
     if "answer" in typed:  # by number, so that no option of the reader comes from the browser
         return _reread(table, await visit.work("answer", typed["answer"]))
@@ -59,6 +59,8 @@ async def _changed(visit: Visit, form: FormData) -> VisitorTable:
             raise PageError(message.format(count=_MOST_CORRECTIONS), "value")
         correction = await visit.work("correction", typed["value"])
         return replace(table, corrections=(*table.corrections, correction))
+    if "toggle" in typed:
+        return replace(table, categories=table.categories ^ {str(form["toggle"])[:_MOST_NAME]})
     if "label" in typed:
         others = table.categories - {column}
         return replace(

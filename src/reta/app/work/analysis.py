@@ -61,7 +61,8 @@ class PageAnalysis:
         clicked = replace(given, formula="").within(self.columns, self.numbers)
         if typed in ("", clicked.written(self.numbers, coded)):
             return clicked
-        return given.following(typed, self.columns, self.numbers, coded)
+        near = given.following(typed, self.columns, self.numbers, coded)
+        return near if near.y else replace(near, y=clicked.y, x=clicked.x)  # it may be a slip
 
     @cached_property
     def formula(self) -> str:

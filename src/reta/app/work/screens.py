@@ -15,6 +15,7 @@ from reta.app.work.wording import markup, page_error
 from reta.messages import ModelError, RetaError, number, quoted
 
 Values = dict[str, Any]
+_MOST_CODES = 20
 _MOST_INFLUENTIAL = 5
 _MOST_RANKED_ROWS = 100_000
 
@@ -25,10 +26,19 @@ def controls(analysis: PageAnalysis) -> Values:
         "formula": analysis.formula,
         "columns": analysis.columns,
         "numbers": analysis.numbers,
+        "codes": [name for name in analysis.choice.x if _may_be_codes(analysis, name)],
         "weights": _weights(analysis),
         "questions": [] if analysis.table.sums else shown_questions(analysis),
         "fitted": False,
     }
+
+
+def _may_be_codes(analysis: PageAnalysis, name: str) -> bool:
+    """Whether a column of numbers was marked as categories, or repeats a few values as they do."""
+    if analysis.table.sums or analysis.choice.formula or name not in analysis.data.numbers:
+        return False
+    most = min(_MOST_CODES, analysis.data.frame.height // 3)
+    return name in analysis.table.categories or analysis.data.count_of_levels(name) <= most
 
 
 def _weights(analysis: PageAnalysis) -> list[str]:
