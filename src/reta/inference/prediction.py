@@ -23,7 +23,8 @@ from reta.formula.values import Misuse, as_factor, days
 from reta.inference.distributions import t_critical
 from reta.inference.robust.sandwich import Sandwich
 from reta.inference.robust_fitted import fitted_errors
-from reta.messages import DataError, ModelError, _, listing, number, warn
+from reta.inference.times import value_text
+from reta.messages import DataError, ModelError, _, listing, warn
 from reta.solve.rows import Evaluator, Rows
 
 INTERVALS = ("confidence", "prediction")
@@ -190,7 +191,7 @@ def predictions(
         flagged.add(found)
         yield frame
     if not quiet:
-        _warn_of(flagged, ranges)
+        _warn_of(flagged, fit)
 
 
 def interval_kind(interval: str | None) -> str | None:
@@ -220,7 +221,7 @@ def _warn_of_unit_weight(fitted: Expr | None, quiet: bool) -> None:
         )
 
 
-def _warn_of(flagged: _RowNotes, ranges: Mapping[str, Range]) -> None:
+def _warn_of(flagged: _RowNotes, fit: Estimate) -> None:
     if flagged.inestimable:
         message = _(
             "Rows with no prediction, because it would depend on a coefficient that the data could"
@@ -229,12 +230,12 @@ def _warn_of(flagged: _RowNotes, ranges: Mapping[str, Range]) -> None:
         warn(message.format(count=flagged.inestimable_count, rows=listing(flagged.inestimable)))
     if flagged.outside:
         name, (row, value) = min(flagged.outside.items(), key=operator.itemgetter(1))
-        low, high = (number(end, 7) for end in ranges[name])
+        low, high, there = (value_text(fit, Name(name), x, 7) for x in (*fit.ranges[name], value))
         message = _(
             "Row {row} has {name} = {value}, outside the observed range of {low} to {high}. That is"
             " extrapolation, where the model may not hold. Rows outside the range: {count}."
         )
-        values = {"name": Name(name), "value": number(value, 7), "count": flagged.outside_count}
+        values = {"name": name, "value": there, "count": flagged.outside_count}
         warn(message.format(row=row, low=low, high=high, **values))
 
 
