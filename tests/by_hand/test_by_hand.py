@@ -238,7 +238,7 @@ def test_combinations_and_joint_hypotheses_are_worked():
         ({"test": "x > 1", "alternative": "less"}, "different tests"),
         ({"test": 1}, "as text"),
         ({"at": 3}, "by name: x and z"),
-        ({"at": {"x": 1}}, "no column z"),
+        ({"at": {"x": 1}}, "Give one for z"),
         ({"at": {"x": 5, "z": float("nan")}}, "no prediction"),
         ({"at": {"x": range(30), "z": 0}}, "1 to 20 points"),
     ],

@@ -1,5 +1,7 @@
 """Each kind of model in the tables, figures and verbs that were written for another."""
 
+import warnings
+
 import numpy as np
 import polars as pl
 import pytest
@@ -36,6 +38,20 @@ def test_sums_have_a_slope_and_no_optimum():
 def test_a_significance_given_as_the_level_is_refused(call):
     with pytest.raises(reta.ModelError, match=r"significance of 0\.05, give 0\.95"):
         getattr(reta.lm("y ~ factor(x)", TRIAL), call)("x", level=0.05)
+
+
+@pytest.mark.parametrize("term", ["x^2", "log(x)"])
+def test_a_column_computed_from_x_moves_with_it(term):
+    data = TRIAL.with_columns(x=pl.col("x") + 40, y=pl.col("y") + pl.col("x") / 2)
+    data = data.with_columns(made=pl.col("x") ** 2 if term == "x^2" else pl.col("x").log())
+    calls = [lambda m: m.slopes(), lambda m: m.slopes("x", at={"x": 45}), lambda m: m.calibrate(36)]
+    for call in [*calls, lambda m: m.optimum("x")] if term == "x^2" else calls:
+        with warnings.catch_warnings(action="ignore", category=reta.RetaWarning):
+            found, expected = (
+                call(reta.lm(f"y ~ x + {each}", data)).table.select(pl.col(pl.Float64)).row(0)
+                for each in ("made", f"I({term})")
+            )
+        assert found == pytest.approx(expected)
 
 
 def test_the_cv_names_its_stratum_and_its_scale():

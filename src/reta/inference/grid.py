@@ -7,7 +7,7 @@ a factor, so they get equal weights too.
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -70,11 +70,18 @@ class ReferenceGrid:
     """A model as a function of its predictors.
 
     Numbers are set by column, so that x moves log(x) and x² together. A variable among `whole`,
-    such as log(x), is instead set directly.
+    such as log(x), is instead set directly. The columns in `tied` are computed from the others.
     """
 
     fit: Estimate
     whole: Collection[Expr] = ()
+    tied: Mapping[str, Expr] = field(default_factory=dict)
+
+    def along(self, predictor: Predictor) -> "ReferenceGrid":
+        """For moving this number: a column that the user computed from it, as x², moves too."""
+        derived = () if predictor.places else self.fit.derived.items()
+        tied = {k: v for k, v in derived if predictor.expr in map(Name, columns_of(v))}
+        return replace(self, tied=tied) if tied else self
 
     @cached_property
     def _design(self) -> Design:
@@ -96,7 +103,8 @@ class ReferenceGrid:
                     is_logical = design.roles.get(name) == "logical"
                     levels = text[name].in_order(is_logical) if name in text else ()
                     found.append(Predictor(Name(name), levels))
-        return tuple(dict.fromkeys(found))
+        tied = {*map(Name, self.tied)}
+        return tuple(each for each in dict.fromkeys(found) if each.expr not in tied)
 
     def block(self, values: Settings, size: int) -> Block:
         """The rows where the model is defined, under their own numbers. Give every predictor."""
@@ -106,6 +114,9 @@ class ReferenceGrid:
             for each, given in values.items()
             if not each.places
         }
+        for name, formula in self.tied.items():
+            value = evaluate(formula, Batch(0, size, columns), design.learned)
+            columns[name] = columns_in(formula, value, size)[0]
         batch = Batch(0, size, columns)
         inputs = {
             expr: columns_in(expr, evaluate(expr, batch, design.learned), size)

@@ -30,7 +30,7 @@ class CalibrationCurve:
 
     @classmethod
     def of(cls, model: Estimate) -> "CalibrationCurve":
-        grid = ReferenceGrid(model)
+        grid = ReferenceGrid(model, tied=model.derived)
         x, *others = grid.predictors or (None,)
         if others or x is None or x.levels or not isinstance(x.expr, Name):
             message = _(

@@ -46,7 +46,8 @@ class DoseStudy:
         cls, fit: Estimate, sandwich: Sandwich | None, dose: object, by: object, level: float
     ) -> "DoseStudy":
         grid = ReferenceGrid(fit)
-        predictor, within = find_predictor(grid, dose), find_predictors(grid, by)
+        grid = grid.along(predictor := find_predictor(grid, dose))
+        within = find_predictors(grid, by)
         if predictor in within:
             message = _("{name} is the dose, so it cannot also make the groups. Take it out of by.")
             raise ModelError(message.format(name=plain_name(predictor)))

@@ -201,7 +201,7 @@ def _slopes(
     low, high = grid.span(along)
     step = ((high - low) or abs(high) or 1.0) / 1024
     is_plain = isinstance(along.expr, Name) and along.expr in grid.fit.design.variables
-    if is_plain and not grid.fit.design.is_shared(along.expr):
+    if is_plain and not (grid.tied or grid.fit.design.is_shared(along.expr)):
         step *= 1024  # a straight line is exact at any step, and a long one loses fewer digits
     elif low > 0:
         step = min(step, np.abs(values[along]).min() / 1024 or step)

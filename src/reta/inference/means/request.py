@@ -82,6 +82,8 @@ class SlopesRequest(MeansRequest):
     def answered(self, fit: Estimate, sandwich: Sandwich | None) -> Marginal:
         grid = choices.grid_for_slope(fit, self.of)
         numbers = [e for e in grid.predictors if not e.levels and grid.coded_values(e) is None]
+        if self.of is None:
+            numbers = [each for each in numbers if plain_name(each) not in fit.derived]
         if self.of is None and len(numbers) != 1:
             message = _('Name the number whose slope to take, as in slopes("x", by="group").')
             raise ModelError(message)
@@ -92,6 +94,7 @@ class SlopesRequest(MeansRequest):
                 " means or, if they are quantities, write it in the formula as a number."
             )
             raise ModelError(message.format(name=plain_name(along)))
+        grid = grid.along(along)
         by = choices.find_predictors(grid, self.by)
         if self.by is None and len(choices.values_at(grid, self.at).get(along, ())) > 1:
             by = [along]
