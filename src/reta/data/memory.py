@@ -153,7 +153,8 @@ class MemorySource(Source):
             now = series.cast(pl.Float64).to_numpy()
             if not np.array_equal(now, kept, equal_nan=True):  # a polars frame over a NumPy array
                 series = pl.Series(name, kept)
-        return series.fill_nan(None) if series.dtype.is_float() else series
+        may_have_nan = series.dtype.is_float() and math.isnan(series.sum())  # filling is slow
+        return series.fill_nan(None) if may_have_nan else series
 
     def dtype(self, name: str) -> pl.DataType:
         values = self._table[name]

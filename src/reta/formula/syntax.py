@@ -117,6 +117,8 @@ def walk(expr: Expr) -> Iterator[Expr]:
 
 
 def columns_of(*exprs: Expr) -> tuple[str, ...]:
+    if len(exprs) == 1 and isinstance(exprs[0], Name):  # asked of each pair of terms, in places
+        return (exprs[0].name,)
     names = (node.name for expr in exprs for node in walk(expr) if isinstance(node, Name))
     return tuple(dict.fromkeys(names))
 

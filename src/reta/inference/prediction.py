@@ -175,8 +175,9 @@ def predictions(
     if kind == "prediction" and weights is None:
         _warn_of_unit_weight(fit.design.request.weights, quiet)
     weights = weights or Number(1.0)
-    df = sandwich.df if sandwich else fit.df_residual
-    critical = None if kind is None else t_critical(level, df)
+    critical = None
+    if kind is not None:  # a model made from sums may not know its degrees of freedom
+        critical = t_critical(level, sandwich.df if sandwich else fit.df_residual)
     ranges = {} if quiet or (isinstance(fit, Fit) and new is fit.source) else fit.ranges
     task = _BatchPredictor(
         *(design, fit.evaluator, spelled, ranges, np.nan if kind is None else fit.sigma, critical),
