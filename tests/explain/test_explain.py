@@ -185,9 +185,9 @@ def test_a_line_through_the_origin_does_not_give_the_sign_of_the_relation():
 
 def test_the_conclusion_says_which_of_two_groups_is_higher(crabs):
     sentences = conclusion(
-        reta.lm("BD ~ especie", crabs)._fit, ExplainOptions(labels={"BD": "depth"})
+        reta.lm("FL ~ especie", crabs)._fit, ExplainOptions(labels={"FL": "lobe size"})
     )
-    assert "With especie = laranja, the estimated mean of depth is 2.89 higher" in sentences[1]
+    assert "With especie = laranja, the estimated mean of lobe size is 3.05 higher" in sentences[1]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,6 @@ from reta.plots.style import (
 
 MOST_COLUMNS = 10
 _TICK = SMALL - 1.5
-_GAPS: dict[str, Any] = {"wspace": 0.08, "hspace": 0.08}
 
 
 def pairs_plot(source: Source, columns: Sequence[str] | None, by: str | None) -> Figure:
@@ -49,7 +48,10 @@ def pairs_plot(source: Source, columns: Sequence[str] | None, by: str | None) ->
 
     side = max(WIDTH, count * 1.0)
     figure = new_figure(side, side * 0.92)
-    grid = figure.add_gridspec(count, count, left=0.1, bottom=0.1, right=1, top=1, **_GAPS)
+    # A line of text fits between two panels, because each may have a tick at its very edge.
+    gap = max(0.08, 0.16 * count / side)
+    grid = figure.add_gridspec(count, count, left=0.1, bottom=0.1, right=1, top=1)
+    grid.update(wspace=gap, hspace=gap)
     sheet, cells = FigureLayout([], is_own=True), {}
     for (column, row), cloud in clouds.items():
         ax = cells[column, row] = figure.add_subplot(grid[row, column])
