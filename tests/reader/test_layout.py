@@ -283,3 +283,19 @@ def test_an_index_that_pandas_saved_twice_is_still_an_index(read):
 )
 def test_a_first_row_of_1_and_2_below_a_rule_is_no_header(read, content):
     assert read(content).frame.to_dict(as_series=False) == {"x": [1, 2.5, 3.5], "y": [2, 4.5, 6]}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Tabela 2\ng y\nRui 1971\nAna 8.5\nBia 24\n",
+        "g y\n------\nRui 1971\nAna 8.5\nBia 24\n",
+        "g,y\n------\nRui,1971\nAna,8.5\nBia,24\n(1) Dados de 2019, 2020\n",
+        "g y\nRui 1971\nAna 8.5\nBia 24\n* em 2010 reais\n",
+    ],
+)
+def test_captions_rules_and_footnotes_are_no_rows(read, content):
+    assert read(content).frame.to_dict(as_series=False) == {
+        "g": ["Rui", "Ana", "Bia"],
+        "y": [1971, 8.5, 24],
+    }

@@ -10,6 +10,7 @@ from reta.reader.reading import LeftOut
 from reta.reader.remarks import Remark, remark
 
 _HEADING = r"(?:fontes?|sources?|notas?|notes?|legenda|legend|obs)\b\.?\s*(:|$)"
+_FOOTNOTE = r"(?:\*+|\(\d\)) ?[^\W\d]+ \w+ \w"
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ def _heading(row: Record) -> re.Match[str] | None:
     return re.match(_HEADING, row.filled[0].lower())
 
 
+def _is_footnote(row: Record) -> bool:
+    return bool(re.match(_FOOTNOTE, row.text))
+
+
 def _is_citation(row: Record, above: Record, layout: Layout) -> bool:
     """The comma of "Fonte: IBGE, 2020" may cut it into a label and a number."""
     places = layout.kinds or [row.extent - 1]
@@ -67,7 +72,8 @@ def _is_citation(row: Record, above: Record, layout: Layout) -> bool:
     def years(row: Record) -> list[bool]:
         return [bool(re.fullmatch(r"(?:19|20)\d\d", row.cell(at))) for at in places]
 
-    return all(years(row)) and not any(years(above)) and bool(_heading(row)) and not _heading(above)
+    opens = [bool(_heading(each)) or _is_footnote(each) for each in (above, row)]
+    return all(years(row)) and not any(years(above)) and opens == [False, True]
 
 
 def _is_data(row: Record, layout: Layout) -> bool:
@@ -83,7 +89,7 @@ def _is_note(row: Record, above: Record, layout: Layout) -> bool:
     fitting, other = row.tally(layout.kinds)
     if row.is_complete(layout.kinds, layout.last + 1):
         return _is_citation(row, above, layout)
-    if first.startswith("```") or (heading and heading[1] == ":"):
+    if first.startswith("```") or _is_footnote(row) or (heading and heading[1] == ":"):
         return True
     if row.is_comment and layout.kinds:
         return not fitting or len(row.cells) != layout.fields

@@ -115,7 +115,7 @@ def has_better_names(row: Record, header: Record, kinds: Kinds) -> bool:
     """Of two rows that could each be the header, the longer is a title or a description."""
     same_shape = len(row.filled) == len(header.filled) == len(set(row.filled))
     shorter = len("".join(row.cells)) < len("".join(header.cells))
-    return same_shape and shorter and not _is_units(row, kinds)
+    return same_shape and (shorter or " = " in header.text) and not _is_units(row, kinds)
 
 
 def is_index_name(row: Record, stack: list[Record], kinds: Kinds) -> bool:

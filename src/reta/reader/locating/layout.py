@@ -72,7 +72,8 @@ def find_layout(
 ) -> Layout:
     """The layout of the table that `rows`, the first of a file, begin. A sheet has `letters`."""
     every = [row for row in rows if row.filled]
-    rows = [row for row in every if not is_drawn(row, sep)]
+    ruled = {row.line for row in every if is_drawn(row, sep)}
+    rows = [row for row in every if row.line not in ruled]
     below_comments = list(dropwhile(lambda row: row.is_comment, rows))
     if not (plain := [row for row in below_comments if not row.is_aside(sep)]):
         raise ReadError(_("There is no table in {file}.").format(file=file))
@@ -80,7 +81,7 @@ def find_layout(
     plain = [r for r in below_comments if not r.is_aside(sep) or r.is_complete(kinds, length)]
     if sep == " " and (named := [r for r in plain if r.cell(1) != "=" or r.tally(kinds)[0]]):
         plain = named  # "Y = income" is a legend, though it may have a word for each column
-    at = 0 if options.area.top else first_row(plain, width, kinds)
+    at = 0 if options.area.top else first_row(plain, width, kinds, ruled)
     stack, body = _header_and_body(rows, plain, at, width, kinds, options)
     is_free = options.area.top is None and options.header is None
     if is_free and sep == " " and stack and body:

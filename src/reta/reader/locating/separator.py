@@ -28,7 +28,7 @@ def _typical_row(text: str) -> str:
     text = re.sub(rf"\n{COMMENT}.*", "\n", "\n" + text)[1:]
     text = re.sub(_QUOTED, lambda field: "0" if re.match(r'"-?\d[^ ]*"', field[0]) else "x", text)
     lines = [re.sub("  +", " ", line).strip(" \r") for line in text.split("\n", 150)[:150]]
-    if not (lines := [line for line in lines if line.strip(_MARKS + " ")]):
+    if not (lines := [line for line in lines if line.strip(_MARKS + " -=+")]):
         return ""
     # Lines vote with their fields and their share of digits, so a few rows outweigh a preamble.
     shares = [1 + 100 * len(re.findall(r"\d", line[:500])) // len(line[:500]) for line in lines]

@@ -6,6 +6,8 @@ from collections import Counter
 from reta.reader.locating import header as headers
 from reta.reader.locating.rows import Kinds, Record
 
+_CAPTION = r"(?i)(?:tab(?:ela|le)|quadro|exerc[ií](?:cio|se)|ex[ae]mpl[eo]|problema?) [\d.]+"
+
 
 def is_drawn(row: Record, sep: str | None) -> bool:
     """Whether it is a ruled line, a code fence or Excel's sep= line."""
@@ -31,17 +33,19 @@ def shape(rows: list[Record]) -> tuple[int, int, Kinds]:
     return width, length, kinds
 
 
-def first_row(rows: list[Record], width: int, kinds: Kinds) -> int:
-    """The top of the header or, when there is none, the first row of data."""
+def first_row(rows: list[Record], width: int, kinds: Kinds, ruled: set[int]) -> int:
+    """The top of the header or else the first row of data. The lines `ruled` are only drawn."""
 
     def is_label(row: Record) -> bool:
-        return row.filled[0].endswith(":") and len(row.filled) <= 2 and row.kinds[-1] != "word"
+        is_caption = row.filled[0].endswith(":") or bool(re.fullmatch(_CAPTION, row.text))
+        return is_caption and len(row.filled) <= 2 and row.kinds[-1] != "word"
 
     def names_all(at: int) -> bool:
         row = rows[at]
         above = rows[at - 1]
         is_named = above.extent == row.extent and above.tally(kinds) == (0, len(kinds))
-        is_apart = row.line > above.line + 1 and not (is_named and len(kinds) > 1)
+        is_named &= len(kinds) > 1 or above.line + 1 in ruled
+        is_apart = row.line > above.line + 1 and not is_named
         is_series = is_apart and headers.is_series(row, rows[at + 1 :], kinds)
         return row.extent >= width and (is_series or row.tally(kinds) == (0, len(kinds)))
 
