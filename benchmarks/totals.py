@@ -1,12 +1,11 @@
 """How often the search for totals fires on honest tables, and how often it finds planted ones."""
 
-import io
 from collections import Counter
 
 import numpy as np
 
-from reta.messages import ReadError
-from reta.reader.files import read_table
+from reta.reader.locating.figures import Figures
+from reta.reader.locating.summaries import find_summaries
 
 SIZES = (3, 4, 5, 6, 8, 12, 20, 50, 200)
 
@@ -37,19 +36,22 @@ def kinds(random):
 
 
 def outcome(values, last=None):
-    """The number of rows read, or None for a stop. `last` labels a closing row of sums."""
-    rows = [(f"r{at}", *row) for at, row in enumerate(values)]
+    """The number of rows left, or None for a stop. `last` labels a closing row of sums."""
     if last:
-        rows.append((last, *values.sum(axis=0)))
-    lines = [",".join(["name", *(f"x{at}" for at in range(values.shape[1]))])]
-    lines += [",".join([label, *(f"{value:.10g}" for value in row)]) for label, *row in rows]
-    try:
-        return read_table(io.StringIO("\n".join(lines))).frame.height
-    except ReadError:
-        return None
+        values = np.vstack([values, values.sum(axis=0).round(8)])
+    size = len(values)
+    labels, unmarked = np.zeros(size, np.int64), np.zeros((3, size), np.bool_)
+    labels[-1] = last == "Total"
+    counts = np.ones(values.shape, np.int64)
+    found = find_summaries(
+        Figures(values.astype(float), counts, np.arange(size), labels, *unmarked)
+    )
+    if not found:
+        return size
+    return np.setdiff1d(range(found.end or size), found.rows).size if found.is_decisive else None
 
 
-def main(tables=1000):
+def main(tables=500):
     random = np.random.default_rng(0)
     print(f"{tables} tables of each kind, of 3 to 200 rows and 1 to 6 columns of numbers.")
     print(f"{'':26}{'honest':^16}{'sums named Total':^24}{'sums under any name':^24}")
@@ -59,11 +61,11 @@ def main(tables=1000):
         for number in range(tables):
             n = random.choice(SIZES)
             values = draw(n, random.integers(1, 7))
-            for last in (None, "Total", "Sul") if number % 10 == 0 else (None,):
+            for last in (None, "Total", "Sul") if number % 5 == 0 else (None,):
                 seen[last, {n: "clean", None: "stopped"}.get(outcome(values, last), "other")] += 1
         line = f"{name:26}{seen[None, 'other']:8}{seen[None, 'stopped']:8}"
         for last in ("Total", "Sul"):
-            shares = (10 * seen[last, way] / tables for way in ("clean", "stopped", "other"))
+            shares = (5 * seen[last, way] / tables for way in ("clean", "stopped", "other"))
             line += "{:9.0%}{:8.0%}{:7.0%}".format(*shares)
         print(line, flush=True)
 

@@ -299,3 +299,10 @@ def test_captions_rules_and_footnotes_are_no_rows(read, content):
         "g": ["Rui", "Ana", "Bia"],
         "y": [1971, 8.5, 24],
     }
+
+
+def test_sentences_with_a_year_do_not_outvote_a_short_table(read):
+    table = read(
+        "Dados do ensaio de 2019\nx y\n\n6.2 9\n8.9 18\n1.8 25\n\n* valores em 2010 reais\n"
+    )
+    assert table.frame.to_dict(as_series=False) == {"x": [6.2, 8.9, 1.8], "y": [9, 18, 25]}

@@ -84,12 +84,17 @@ def is_upper_tier(row: Record, stack: list[Record]) -> bool:
     return lacking and labels and spans and row.line + 1 == stack[0].line
 
 
+def _stub(kinds: Kinds) -> int:
+    """The position of the column of labels, which may come after one of codes."""
+    return next(at for at in count() if at not in kinds)
+
+
 def _is_under_stub(row: Record, body: list[Record], kinds: Kinds) -> bool:
     """Whether it has only years or words, and lacks the label that the rows of data have."""
     cells = zip(row.cells, row.kinds, strict=True)
     names = all(kind == "word" or re.fullmatch(_YEAR, cell) for cell, kind in cells if cell)
     data = [other for other in body[1:] if other.tally(kinds)[0]][:5]
-    stub = next(at for at in count() if at not in kinds)  # a column of codes may come before it
+    stub = _stub(kinds)
     is_labelled = all(other.cell(stub) for other in data)
     return names and is_labelled and not any(row.cells[: stub + 1])
 
@@ -103,7 +108,7 @@ def is_second_header(body: list[Record], kinds: Kinds) -> bool:
     words = row.strays(kinds)
     if len(row.filled) == 1 and any(row.tally(kinds)) and _is_under_stub(row, body, kinds):
         return True
-    if kinds and 0 not in kinds and not row.cells[0] and not any(row.kinds):  # dashes for units
+    if kinds and not any(row.kinds) and "" in row.cells[_stub(kinds) :][:1]:  # dashes for units
         return True
     if "number" in row.kinds or "date" in row.kinds or not words:
         return False

@@ -7,6 +7,7 @@ from reta.reader.locating import header as headers
 from reta.reader.locating.rows import Kinds, Record
 
 _CAPTION = r"(?i)(?:tab(?:ela|le)|quadro|exerc[ií](?:cio|se)|ex[ae]mpl[eo]|problema?) [\d.]+"
+_LINKING_WORDS = frozenset(["de", "do", "da", "em", "para", "of", "the", "in", "for", "from"])
 
 
 def is_drawn(row: Record, sep: str | None) -> bool:
@@ -20,6 +21,8 @@ def shape(rows: list[Record]) -> tuple[int, int, Kinds]:
     wide = [row for row in rows if len(row.filled) > 1]
     numeric = [row for row in rows if "number" in row.kinds or "date" in row.kinds]
     data = [row for row in numeric if len(row.filled) > 1] or numeric or wide or rows
+    # Between blanks, a title with a year in it is as wide as its words.
+    data = [row for row in data if _LINKING_WORDS.isdisjoint(row.cells)] or data
     extents = Counter(row.extent for row in data)
     width = max(extents, key=lambda extent: (extents[extent] * min(extent, 4), extent))
     length = Counter(len(row.cells) for row in data if row.extent == width).most_common(1)[0][0]
