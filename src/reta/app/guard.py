@@ -73,7 +73,7 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
-                headers["Cache-Control"] = "no-cache" if "etag" in headers else "no-store"
+                headers["Cache-Control"] = "max-age=600" if "etag" in headers else "no-store"
             await send(message)
 
         request = Request(scope)

@@ -58,12 +58,16 @@ class PageWorker:
         self.table = None
         self._start()
 
-    def memory(self) -> int:
-        try:
-            used = psutil.Process(self.process.pid).memory_info()
-        except psutil.Error:
-            return 0
-        return int(used.rss - getattr(used, "shared", 0))
+    def memory(self, exact: bool = False) -> int:
+        """Its own bytes. Only Linux tells cheaply which belong to shared libraries."""
+        with suppress(psutil.Error):
+            process = psutil.Process(self.process.pid)
+            with suppress(psutil.AccessDenied):
+                if exact and not psutil.LINUX:
+                    return int(process.memory_full_info().uss)
+            used = process.memory_info()
+            return int(used.rss - getattr(used, "shared", 0))
+        return 0
 
 
 class WorkerPool:
@@ -138,9 +142,10 @@ class WorkerPool:
 
     def _is_over_memory(self, worker: PageWorker) -> bool:
         """Past the limit, the largest worker gives way, at no cost to anyone if it is idle."""
-        used = {each: each.memory() for each in self.workers}
-        if sum(used.values()) <= self.limits.memory:
-            return False
+        for exact in (False, True):
+            used = {each: each.memory(exact) for each in self.workers}
+            if sum(used.values()) <= self.limits.memory:
+                return False
         largest = max(used, key=used.__getitem__)
         if largest in self._idle:
             largest.restart()

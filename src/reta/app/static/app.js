@@ -81,8 +81,7 @@ function show(next, stay, scroll) {
   document.title = next.title;
   document.documentElement.lang = next.documentElement.lang;
   $("#page").replaceWith(next.querySelector("#page"));
-  ((stay && document.getElementById(focused)) || $("main")).focus({ preventScroll: true });
-  start();
+  start((stay && document.getElementById(focused)) || $("main"));
   for (const [kind, left, down] of stay ? scrolled : []) {
     document.getElementsByClassName(kind)[0]?.scrollTo(left, down);
   }
@@ -120,11 +119,13 @@ function makeReachable() {
   }
 }
 
-function start() {
+function start(focused) {
   for (const each of document.querySelectorAll("details[id]")) {
     const usual = each.open || ("openIfWide" in each.dataset && innerWidth > 960);
     each.open = opened.get(each.id) ?? usual;
   }
+  loadParts(); // first, so that the figure is drawn while the browser lays out the page
+  focused?.focus({ preventScroll: true });
   restoreDrafts();
   window.retaFinders($("main"));
   const dialog = $("dialog");
@@ -134,7 +135,6 @@ function start() {
     dialog.addEventListener("cancel", closeDialog);
   }
   makeReachable();
-  loadParts();
 }
 
 function closeDialog(event) {

@@ -18,6 +18,7 @@ from reta.messages import _, quoted
 
 _FACTOR = r"\b(?:as\.)?(?:factor|ordered|C)\({name}[,)]"
 _DOT = re.compile(r"(?<![\w.])\.(?![\w.])")
+_DEGREE = re.compile(r"\b(?:poly|ns|bs)\([^,]+, *(?:degree|df)? *=? *([0-9]+)")
 _KEPT_MODELS = 2
 
 # A screen's parts come as separate requests for one model, which is fitted once.
@@ -110,9 +111,9 @@ class PageAnalysis:
                 raise PageError(question.text, f"question:{question.column}")
 
     def _width(self, term: str) -> int:
-        """At least how many coefficients a term will have, to refuse a huge model at once."""
-        factors = self._factors(term)
-        return math.prod(max(self.data.count_of_levels(name) - 2, 1) for name in factors)
+        """About how many coefficients a term will have, to refuse a huge model at once."""
+        levels = (max(self.data.count_of_levels(name) - 2, 1) for name in self._factors(term))
+        return math.prod([*levels, *map(int, _DEGREE.findall(term))])
 
     def _refuse_size(self, coefficients: int) -> None:
         if coefficients > MOST_COEFFICIENTS:

@@ -153,8 +153,10 @@ def by_hand(analysis: PageAnalysis, found: Values, _narrow: bool) -> None:
 def for_report(analysis: PageAnalysis) -> dict[str, Any]:
     """The prediction and the comparison of means that were made on the page, as its options."""
     options: dict[str, Any] = {"level": _level(analysis), **analysis.reporting}
-    with suppress(PageError):
-        options["at"] = point(analysis)
+    with suppress(RetaError):  # what failed on its own screen must not cost the report
+        if at := point(analysis):
+            analysis.model.predict(at)
+            options["at"] = at
     if analysis.treatments and "of" in analysis.given.asked:
         options["means"] = {
             key: v for key, v in comparison_of_means(analysis).items() if v is not None
