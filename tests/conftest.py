@@ -2,12 +2,14 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 
+import matplotlib as mpl
 import pytest
 from catalogue import compile_catalogue
 from hypothesis import HealthCheck, settings
 
 os.environ["RETA_LANG"] = "en"
 compile_catalogue()
+mpl.use("agg")  # or, on a desktop, each figure would get a window
 
 settings.register_profile(
     "seeded",

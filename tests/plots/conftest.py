@@ -1,11 +1,8 @@
-import matplotlib as mpl
 import numpy as np
 import polars as pl
 import pytest
 
 import reta
-
-mpl.use("agg")
 
 
 @pytest.fixture(autouse=True)
