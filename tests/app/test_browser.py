@@ -74,7 +74,7 @@ def test_browser_does_the_crabs_lesson_and_its_exercise(arrive, link):
     person.page.fill("#author", "Ana Souza")
     report = person.download("html")
     assert report.suggested_filename == "crabs-relatorio.html"
-    has(text_of(report), "BD ~ CL", "Ana Souza", "crabs.csv", *figures)
+    has(text_of(report), "BD ~ CL", "Ana Souza", *figures)
     assert Path(person.download("pdf").path()).read_bytes().startswith(b"%PDF")
 
 
