@@ -80,7 +80,7 @@ class ReferenceGrid:
     def along(self, predictor: Predictor) -> "ReferenceGrid":
         """For moving this number: a column that the user computed from it, as x², moves too."""
         derived = () if predictor.places else self.fit.derived.items()
-        tied = {k: v for k, v in derived if predictor.expr in map(Name, columns_of(v))}
+        tied = {k: v for k, v in derived if columns_of(predictor.expr)[0] in columns_of(v)}
         return replace(self, tied=tied) if tied else self
 
     @cached_property
