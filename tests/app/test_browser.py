@@ -31,7 +31,7 @@ def text_of(download):
         markup = zipfile.ZipFile(path).read("word/document.xml").decode()
     else:
         markup = path.read_text("utf-8")
-    return html.unescape(re.sub("<[^>]*>", "", markup))
+    return html.unescape(re.sub(r"(?s)<(style|script)>.*?</\1>|<[^>]*>", "", markup))
 
 
 def has(text, *parts):
