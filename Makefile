@@ -4,7 +4,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 .PHONY: example app test lint docs bench
 
 example: .venv/base
-	@$(BIN)/reta fit example:crabs "CW ~ CL"
+	@$(BIN)/reta fit example:caranguejos "CW ~ CL"
 
 app: .venv/app
 	@$(BIN)/reta app $(ARGS)
