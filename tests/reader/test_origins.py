@@ -172,7 +172,7 @@ def test_a_table_that_reta_wrote_may_be_read_and_written_again_until_it_is_analy
         reta.lm("estimate ~ 1", path).summary().to_csv(path)
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a device that is always full")
 def test_a_full_disk_is_a_sentence(save):
     path = save(CSV)
     with pytest.raises(reta.RetaError, match="disk is full"):
