@@ -83,8 +83,11 @@ def _matches(names: list[str], rows: Floats) -> list[tuple[str, Expr]]:
     for column, values in columns[::-1]:
         size = np.abs(values).max()
         times = 10 ** np.round(np.log10(size / sizes))
-        gaps = np.abs(times[:, None] * table - values).max(1)
-        for place in np.flatnonzero(gaps <= _ROUNDING * np.ptp(values)):
+        near, allowed = np.arange(len(table)), _ROUNDING * np.ptp(values)
+        for some in (slice(2), slice(None)):  # two observations rule out nearly every candidate
+            gaps = np.abs(times[near, None] * table[near, some] - values[some])
+            near = near[gaps.max(1) <= allowed]
+        for place in near:
             formula = formulas[place]
             if times[place] != 1:
                 formula = Chain((Number(float(times[place])), formula), ("*",))

@@ -156,7 +156,8 @@ def _gram_by_runs(dense: Floats, weights: Floats | None) -> Floats:
     by_run = left.transpose(1, 0, 2) @ right.transpose(1, 2, 0)
     # Along the last axis, NumPy adds pairwise.
     gram: Floats = by_run.transpose(1, 2, 0).copy().sum(-1)
-    return gram + weighted[:, whole:].dot(dense[:, whole:].T)
+    gram += weighted[:, whole:].dot(dense[:, whole:].T)
+    return gram
 
 
 def _exact_gram(high: Floats, low: Floats, weights: Floats | None) -> Floats:
