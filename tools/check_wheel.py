@@ -53,7 +53,8 @@ def check(folder: Path, requirement: str | None) -> None:
     assert "especie" in (folder / "relatório.html").read_text("utf-8")
     run("python", "-c", "import reta; assert reta.example('crabs').height == 200")
 
-    run("python", "-m", "pip", "install", "reta[app]")  # the installed reta satisfies the name
+    source = requirement if "://" in requirement else Path(requirement).resolve().as_uri()
+    run("python", "-m", "pip", "install", f"reta[app] @ {source}")
     run("python", Path(__file__).resolve(), "--page")
 
 

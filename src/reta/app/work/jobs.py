@@ -42,10 +42,12 @@ def serve(line: Connection, most_cells: int) -> None:
     for job, name in (("screen", "result"), ("part", "figure"), ("part", "verdict")):
         if not line.poll():
             _done(supply, job, "en", *example, name, False)
+    gc.collect()
     gc.freeze()  # the modules are no garbage, and searching them would stall a request
     while True:
         if line.poll(_KEPT_SECONDS):
             line.send(_done(supply, *line.recv()))
+            gc.collect()  # a figure's pixels are held by cycles, and would pile up
         else:
             recent_models.clear()
         forget_tables(_KEPT_SECONDS)
