@@ -38,12 +38,7 @@ def fit_figure(analysis: PageAnalysis, narrow: bool) -> dict[str, Any]:
     if analysis.choice.block and len(analysis.choice.x) == 1:
         options["predictor"] = analysis.choice.x[0]
     try:
-        model.plot_fit(
-            interval="confidence" if analysis.factors else "both",
-            ax=ax,
-            **options,
-            **analysis.words,
-        )
+        model.plot_fit(ax=ax, **options, **analysis.words)
     except RetaError:  # it takes several panels
         return {"markup": _shown(analysis, "plot", narrow)}
     pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
