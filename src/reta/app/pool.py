@@ -62,7 +62,7 @@ class PageWorker:
         """Its own bytes. Only Linux tells cheaply which belong to shared libraries."""
         with suppress(psutil.Error):
             process = psutil.Process(self.process.pid)
-            with suppress(psutil.AccessDenied):
+            with suppress(psutil.AccessDenied, OSError):  # the system may not tell
                 if exact and not psutil.LINUX:
                     return int(process.memory_full_info().uss)
             used = process.memory_info()
