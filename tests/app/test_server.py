@@ -16,6 +16,7 @@ from urllib.parse import urlencode, urlsplit
 import psutil
 import pytest
 import uvicorn
+from wine import skip_under_wine
 
 import reta
 from reta.app.guard import Site
@@ -210,6 +211,7 @@ def test_idle_data_are_dropped_and_nothing_outlives_the_server():
 
 
 def test_a_shared_page_has_its_code_and_offers_the_file_to_all(started, tmp_path):
+    skip_under_wine("Wine cannot tell a worker's own memory from its libraries'")
     (file := tmp_path / "aula 3.csv").write_bytes(NOTAS)
     with started(str(file), "--share", "--host", "127.0.0.1") as link:
         first, second = Caller(link), Caller(link)

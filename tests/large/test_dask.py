@@ -13,6 +13,7 @@ import pytest
 from distributed import Client, LocalCluster
 from large.awkward import FORMULAS, assert_same_fit, awkward
 from large.watching import seen_while_waiting
+from wine import skip_under_wine
 
 import reta
 from reta.data.workers.dask_frame import DaskSource
@@ -22,6 +23,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::reta.RetaWarning")
 
 @pytest.fixture(scope="module")
 def address():
+    skip_under_wine("a Dask cluster waits for Windows' coarse clock, and Wine's is fine-grained")
     options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
         yield cluster.scheduler_address
