@@ -101,6 +101,8 @@ def main():
         case(f"{name}, missing values", with_gaps(frame, 0.1 / frame.width), is_long=True)
         case(f"{name}, weights", with_weights(frame), is_long=True)
     case("1.5M × 12, R² near 1", numbers(1_500_000, 12, noise=1e-4), is_long=True)
+    close = numbers(1_500_000, 12, noise=1e-4).with_columns(pl.col("y") + 5)
+    case("The same, with no coefficient near zero", close, is_long=True)
     ill = numbers(1_500_000, 12, 1 - 1e-8)
     case("1.5M × 12, ill-conditioned", ill, tolerance=1e-3, is_long=True)
     case("400k × 50", numbers(400_000, 50))

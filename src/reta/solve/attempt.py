@@ -197,7 +197,12 @@ class Attempt:
         # One slice keeps thirteen digits while the raw terms are under 2³⁰ times their sum.
         raw = float(self.raw_norms @ np.abs(basis.derived.recipes[:, 0]))
         depth = 1 if raw * raw < 2.0**60 * self.rss else 2
-        if self.bulk < self.rss * _MOST_CANCELLED / 2:
+        # Plain arithmetic will not do for a coefficient that may be zero: see `weak_columns`.
+        nearest = float((np.abs(self.coef) / self.spread).min()) - 5 * math.sqrt(
+            self.rss / self.free
+        )
+        is_clear = nearest > 2 * EPSILON * math.sqrt(self.bulk) / tolerance.error
+        if is_clear and self.bulk < self.rss * _MOST_CANCELLED / 2:
             depth = 0
         return replace(basis, derived=replace(basis.derived, depth=depth, raw_norms=np.empty(0)))
 
