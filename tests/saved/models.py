@@ -64,9 +64,17 @@ MODELS = {
     "power": lambda: reta.curve("y ~ x", DATA, "power"),
     "exponential": lambda: reta.curve("y ~ x", DATA, "exponential", method="nls", weights="w"),
 }
+# These answer fewer questions.
+SPECIAL = {
+    "strata": lambda: reta.lm("y ~ g * h + Error(many)", DATA),
+    "sums": lambda: reta.from_sums(n=14, x=43, y=572, xx=157.42, xy=1697.8, yy=23530),
+}
 
 
 def answers(model):
+    if "Error(" in model.formula:
+        means = model.means("h", by="g").pairs.select("estimate", "se", "df")
+        return {"anova": model.anova()["sum_sq"].to_list(), "pairs": means.to_numpy().tolist()}
     with warnings.catch_warnings(action="ignore", category=reta.RetaWarning):
         predicted = model.predict(NEW, "prediction")
     return {
@@ -82,7 +90,7 @@ if __name__ == "__main__":
     folder = Path(__file__).with_name(f"version{VERSION}")
     folder.mkdir(exist_ok=True)
     with (folder / "answers.jsonl").open("w") as file:
-        for name, fitted in MODELS.items():
+        for name, fitted in (MODELS | SPECIAL).items():
             model = fitted()
             model.save(folder / f"{name}.reta")
             print(json.dumps({"name": name, **answers(model)}), file=file)

@@ -150,6 +150,8 @@ def _check_order(name: str, values: Any, index: Any) -> None:
 
 
 class _PandasColumns(Mapping[str, Any]):
+    """A pandas frame as a mapping from names to columns."""
+
     def __init__(self, frame: Any) -> None:
         self._places = {name: i for i, name in enumerate(_unique(frame.columns.tolist()))}
         self._frame = frame.copy(deep=frame.size <= 16 * COPIED_ROWS)

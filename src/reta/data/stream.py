@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 
 class Stream(Protocol):
+    """Rows that can be read again from their start, a frame at a time."""
+
     @property
     def schema(self) -> Mapping[str, pl.DataType]: ...
 

@@ -10,6 +10,8 @@ from reta.data.columns import Column, Floats, Ints
 
 @dataclass(slots=True)
 class Block:
+    """Some usable rows, as the numbers and codes that the design's columns are made of."""
+
     rows: range | Ints  # each row's 0-based number in the source
     missing: int  # rows left out for a missing value
     numbers: list[Floats]  # one for each of the design's bases

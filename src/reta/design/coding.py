@@ -22,6 +22,8 @@ def contrast_kind(name: object) -> str:
 
 @dataclass(frozen=True)
 class Coding:
+    """The contrasts of one factor in one term."""
+
     factor: int  # its place in a block's codes
     levels: int
     kind: str  # one of CONTRASTS, or "full"

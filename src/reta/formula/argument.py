@@ -62,6 +62,8 @@ class Levels:
 
 @dataclass(frozen=True)
 class Argument:
+    """A function's first argument, which can be summarised over all the rows."""
+
     source: Source
     columns: tuple[str, ...]
     value: Callable[[Batch], Value]

@@ -44,12 +44,16 @@ _CONSTANTS = frozenset({"TRUE", "FALSE", "NA", "NULL", "Inf"})
 
 @dataclass(frozen=True, slots=True)
 class _Token:
+    """A word, number, string or sign of a formula."""
+
     kind: str
     text: str
     position: int
 
 
 class _Parser:
+    """A parser of R's expressions, by operator precedence."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens: list[_Token] = []

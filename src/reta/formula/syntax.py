@@ -10,6 +10,8 @@ from reta.messages import quoted
 
 @dataclass(frozen=True, slots=True)
 class Number:
+    """A number as typed."""
+
     value: float
     remainder: int = 0  # what a float cannot hold of a long integer
 
@@ -19,6 +21,8 @@ class Number:
 
 @dataclass(frozen=True, slots=True)
 class Text:
+    """A quoted string."""
+
     value: str
 
     def __str__(self) -> str:
@@ -51,6 +55,8 @@ class Constant:
 
 @dataclass(frozen=True, slots=True)
 class Parens:
+    """An expression in parentheses."""
+
     inner: "Expr"
 
     def __str__(self) -> str:
@@ -59,6 +65,8 @@ class Parens:
 
 @dataclass(frozen=True, slots=True)
 class Unary:
+    """A sign or a negation, and what it applies to."""
+
     operator: str
     operand: "Expr"
 
@@ -80,6 +88,8 @@ class Chain:
 
 @dataclass(frozen=True, slots=True)
 class Call:
+    """A function and its arguments."""
+
     function: str
     arguments: tuple["Expr", ...]
     keywords: tuple[str | None, ...]  # one for each argument

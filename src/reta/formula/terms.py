@@ -86,6 +86,8 @@ def _not_a_term(expr: Expr) -> FormulaError:
 
 
 class _Expansion:
+    """The state of expanding one side of a formula into terms."""
+
     def __init__(self, response: Expr, others: Sequence[str]) -> None:
         self.numbers: dict[Expr, int] = {response: 0}
         self.others = others

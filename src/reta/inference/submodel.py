@@ -35,6 +35,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Submodel:
+    """The model made of some of a fit's columns."""
+
     solution: Solution
     floors: Floats  # a column with no more than this left over adds nothing
     members: Mask

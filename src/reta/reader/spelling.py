@@ -43,6 +43,8 @@ MONTHS = (
 
 
 class Form(StrEnum):
+    """A way of writing a cell."""
+
     MISSING = auto()
     DASH = auto()
     WHOLE = auto()

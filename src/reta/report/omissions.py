@@ -16,6 +16,8 @@ _MOST_NAMED = 10
 
 @dataclass(frozen=True)
 class Tally:
+    """How many rows were left out for one reason, and the first of them."""
+
     count: int = 0
     first: tuple[int, ...] = ()  # numbered from 1
 

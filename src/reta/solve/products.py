@@ -22,6 +22,8 @@ _DENSE_CELLS = 2**19  # a larger table of two factors is mostly empty, and is ke
 
 @dataclass(frozen=True, slots=True)
 class Counts:
+    """How many rows a pass used, and their weights."""
+
     rows: int  # complete rows, those of weight zero included
     missing: int
     used: int  # rows of positive weight

@@ -23,6 +23,8 @@ def anova_header() -> dict[str, Text]:
 
 
 class Anova(Result):
+    """R's `anova(model)`: each term tested after those before it."""
+
     def __init__(self, response: str, tests: TermTests) -> None:
         self._response, self._tests = response, tests
 

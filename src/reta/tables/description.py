@@ -21,6 +21,8 @@ _QUOTED_LINES = 12
 
 
 class Description(Result):
+    """What `describe` returns: a table's columns, and how its file was read."""
+
     def __init__(self, source: Source) -> None:
         self.rows, self._columns = profiles(source)
         self._reading, self._lang = source.reading, current_language()

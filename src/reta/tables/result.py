@@ -40,6 +40,8 @@ class Result(Shown):
 
 
 class UnknownCoefficient(RetaError, KeyError):
+    """The error for a name that is no coefficient's. As a mapping's, it is a KeyError too."""
+
     __str__ = RetaError.__str__
 
 

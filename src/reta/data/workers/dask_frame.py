@@ -25,6 +25,8 @@ def _read(partition: Any, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
 
 
 class DaskSource(Source):
+    """A Dask DataFrame, whose workers reduce their own partitions."""
+
     def __init__(self, frame: Any) -> None:
         frame = frame.rename(columns=str) if set(map(type, frame.columns)) - {str} else frame.copy()
         # Each partition has its own unknown categories, so they declare no order.

@@ -24,6 +24,8 @@ _CONNECT_SECONDS = 10
 
 @dataclass(frozen=True)
 class _File:
+    """One file of a cluster's data, as a worker reads it."""
+
     path: Path
     options: ReadOptions
     types: Mapping[str, pl.DataType]

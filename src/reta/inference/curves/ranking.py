@@ -21,6 +21,8 @@ _EXACT = 1e-12  # residuals below this share of the variation in Y are rounding
 
 @dataclass(frozen=True)
 class Ranking:
+    """The forms of curve in order of fit, and those that the data rule out."""
+
     curves: tuple[CurveFit, ...]  # the best first
     ruled_out: dict[Form, str]  # each with its reason
 

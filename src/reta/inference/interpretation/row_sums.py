@@ -40,6 +40,8 @@ class RowSums:
 
 @dataclass(frozen=True)
 class _RowsAndSums:
+    """The rows that a block may show, and its cross-products."""
+
     rows: Floats  # number, weight, residual, y, and then x
     sums: Floats
 

@@ -19,6 +19,8 @@ _HELD = 50_000  # points that may wait to be thinned
 
 @dataclass(frozen=True)
 class Cloud:
+    """The points of a scatter plot, or their counts on a grid if they are many."""
+
     x: Floats
     y: Floats
     index: Ints  # each point's 0-based row in the data

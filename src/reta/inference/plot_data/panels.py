@@ -58,6 +58,8 @@ class Panel:
 
 @dataclass(frozen=True)
 class Panels:
+    """The data of the residual plots."""
+
     panels: list[Panel]
     self_fitted: Ints  # the first rows of leverage 1, which have no standardized residual
     self_fitted_count: int

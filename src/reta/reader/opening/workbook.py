@@ -15,6 +15,8 @@ _MALFORMED = (LookupError, ValueError, OverflowError, EOFError, struct.error, zl
 
 
 class _Format(Protocol):
+    """What the module of each workbook format provides."""
+
     @property
     def is_visible(self) -> dict[str, bool]:
         """Each sheet in order, and whether it is shown."""
