@@ -220,6 +220,19 @@ def test_other_uses_of_the_bar_are_explained(formula, said):
     assert said in str(refusal.value)
 
 
+def test_what_fits_no_model_does_not_pass_over_the_bar():
+    for call in (reta.cor, reta.plot, reta.curve):
+        with pytest.raises(reta.FormulaError):
+            call("y ~ x | g", panel(50, 5))
+
+
+def test_a_report_has_what_the_model_can_answer(tmp_path):
+    model = reta.lm("y ~ x + g | firm", panel(40, 5))
+    text = model.report(tmp_path / "r.md", sections="all", cluster="firm").read_text("utf-8")
+    assert "which is the within R²" in text
+    assert "assumptions were not checked" in text
+
+
 def test_every_other_method_is_refused_with_the_formula_that_would_answer():
     answered = {"anova", "augment", "confint", "drop1", "explain", "fitted", "influence", "plot"}
     answered |= {"predict", "prediction_table", "write_predictions", "residuals", "save", "summary"}

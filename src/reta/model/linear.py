@@ -267,9 +267,6 @@ class AbsorbedModel(Model):
     def lack_of_fit(self) -> NoReturn:
         self._kind.refuse("lack_of_fit")
 
-    def report(self, *_arguments: Any, **_options: Any) -> NoReturn:
-        self._kind.refuse("report")
-
 
 def model_of(kind: LinearKind) -> Model:
     """The Model of a linear fit, with or without Error() or absorbed factors."""

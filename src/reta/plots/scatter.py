@@ -20,7 +20,7 @@ from reta.inference.plot_data.cloud import Limits, slots
 from reta.inference.plot_data.effects import Trace, is_partial, trace, whole_view
 from reta.inference.plot_data.scatter import scatter_data
 from reta.inference.plot_data.surface import Surface
-from reta.messages import ModelError, RetaError, _, listing, warn
+from reta.messages import FormulaError, ModelError, RetaError, _, listing, warn
 from reta.notes import announce_file
 from reta.plots.display import current_axes, drawn_on, is_own
 from reta.plots.layout import FigureLayout, Key, key_inside
@@ -72,6 +72,10 @@ def scatter(
 ) -> Axes:
     window = window_of(xlim, ylim)
     request, source = request_of(formula, data, None, subset, None, reading)
+    if request.formula.absorbed:
+        raise FormulaError(
+            _("A scatter plot takes no |. To colour by a factor, write y ~ x + group.")
+        )
     found, y = scatter_data(request, source, window), request.formula.response
     announce_file(source, data)
     sheet, labels = FigureLayout.of(ax), group_labels(found.by, source)

@@ -150,7 +150,7 @@ def _variables(
     request, source = request_of(whole, data, None, subset, None, reading)
     left, right = parse_formula(with_backticks(formula, source.names))
     terms = request.formula.terms
-    if request.formula.offsets or any(len(term) > 1 for term in terms):
+    if request.formula.offsets or request.formula.absorbed or any(len(term) > 1 for term in terms):
         raise FormulaError(_("A correlation takes variables joined by +, as in ~ a + b + c."))
     exprs = [*([request.formula.response] if left else []), *(term[0] for term in terms)]
     everything = [*exprs, *filter(None, [request.subset])]
