@@ -53,9 +53,11 @@ def data_notes(fit: Estimate, takes_factors: bool = True) -> list[str]:
     """What was noticed in the file and in the rows. It is worded once, while they are at hand."""
     if isinstance(fit, Fit) and not fit.data_notes:
         said: dict[str, list[str]] = {lang: [] for lang in LANGUAGES}
-        for lang in LANGUAGES if _noticed(fit, takes_factors) else ():
+        for lang in LANGUAGES:
             with language(lang):
                 said[lang] = _noticed(fit, takes_factors)
+            if not said[lang]:  # nothing to say in one language is nothing in all
+                break
         fit.data_notes = said
     return list(fit.data_notes.get(current_language(), ())) if any(fit.data_notes.values()) else []
 
