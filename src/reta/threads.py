@@ -5,11 +5,12 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from queue import Empty, SimpleQueue
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
@@ -110,22 +111,66 @@ def ordered_map(task: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]
     return Progress().over(results, len(items)) if isinstance(items, Sized) else results
 
 
-def _threaded(task: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
-    from concurrent.futures import Future, ThreadPoolExecutor
+class _Job(Generic[T]):
+    """A call that any thread may make. A Future costs ten times as much."""
 
-    cores = _cores()
-    pending: deque[Future[T]] = deque()
-    with single_threaded_blas(), ThreadPoolExecutor(cores, "reta") as pool:
+    def __init__(self, call: Callable[[], T]) -> None:
+        self._call, self._error = call, cast(BaseException | None, None)
+        self.unfinished = threading.Lock()
+        self.unfinished.acquire()
+
+    def run(self, kept: type[BaseException]) -> None:
+        try:
+            self._value = self._call()
+        except kept as error:  # it is raised in its turn, after any of the earlier jobs
+            self._error = error
+        del self._call  # and with it the batch
+        self.unfinished.release()
+
+    def result(self) -> T:
+        with self.unfinished:
+            if self._error is not None:
+                raise self._error
+            return self._value
+
+
+def _threaded(task: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
+    """The caller is one of the workers, for waking it at each result would hold the others up."""
+    waiting: SimpleQueue[_Job[T]] = SimpleQueue()
+    pending: deque[_Job[T]] = deque()
+
+    def work() -> None:
+        with suppress(Empty):  # an idle thread ends, so that none can keep Python from exiting
+            while True:
+                waiting.get_nowait().run(BaseException)
+
+    def earliest() -> T:
+        with suppress(Empty):
+            while pending[0].unfinished.locked():
+                waiting.get_nowait().run(Exception)
+        return pending.popleft().result()
+
+    cores, threads = _cores(), list[threading.Thread]()
+    with single_threaded_blas():
         try:
             for item in items:
-                pending.append(pool.submit(copy_context().run, task, item))
+                pending.append(_Job(partial(copy_context().run, task, item)))
+                waiting.put(pending[-1])
+                threads = [thread for thread in threads if thread.is_alive()]
+                if len(threads) < cores - 1:
+                    (thread := threading.Thread(target=work, name="reta")).start()
+                    threads.append(thread)
                 if len(pending) > 2 * cores:
-                    yield pending.popleft().result()
+                    yield earliest()
             while pending:
-                yield pending.popleft().result()
+                yield earliest()
         finally:
-            for future in pending:
-                future.cancel()
+            with suppress(Empty):
+                while True:
+                    waiting.get_nowait()
+            for thread in threads:
+                if thread is not threading.current_thread():  # which may collect a generator
+                    thread.join()
 
 
 def merge_pairwise(results: Iterable[T], merge: Callable[[T, T], T]) -> T:
