@@ -3,7 +3,6 @@ import polars as pl
 import pytest
 
 import reta
-from reta.design.sample import Sample
 from reta.inference.sampling import sample_rows
 
 
@@ -44,7 +43,7 @@ def test_a_sample_is_uniform_ordered_and_true_to_its_rows(data):
 def test_the_rows_depend_on_the_seed_and_not_on_the_batches(data, monkeypatch):
     fit = reta.lm("y ~ x", data)._fit
     first = sample_rows(fit, 500).index
-    monkeypatch.setattr(Sample, "_batch_rows", lambda _: 777)
+    monkeypatch.setattr("reta.design.sample.batch_rows", lambda _: 777)
     np.testing.assert_array_equal(sample_rows(fit, 500).index, first)
     assert set(sample_rows(fit, 100).index) < set(first)
     assert len(set(sample_rows(fit, 500, seed=1).index) & set(first)) < 30

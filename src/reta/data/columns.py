@@ -1,6 +1,7 @@
 """What a column is once it has left its frame: floats with NaN, or codes with levels."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -84,6 +85,20 @@ def split_number(text: str) -> tuple[float, int]:
 Column: TypeAlias = Floats | Factor
 
 
+class StackedColumns(dict[str, Column]):
+    """Columns of which the numeric ones, `names`, are the rows of one matrix.
+
+    A NumPy call on the matrix serves them all. `matrix` has a spare row on either side of those
+    `numbers`, for the solver's intercept and residuals.
+    """
+
+    __slots__ = ("matrix", "names", "numbers")
+
+    def __init__(self, names: tuple[str, ...], size: int) -> None:
+        self.names, self.matrix = names, np.empty((len(names) + 2, size))
+        self.numbers = self.matrix[1:-1]
+
+
 @dataclass(frozen=True, slots=True)
 class Batch:
     """Consecutive rows of a source. `start` is the 0-based number of the first."""
@@ -91,6 +106,17 @@ class Batch:
     start: int
     size: int
     columns: dict[str, Column]
+
+    def pieces(self, most: int) -> Iterator["Batch"]:
+        for run in equal_runs(self.size, most):
+            columns = {name: column[run] for name, column in self.columns.items()}
+            yield Batch(self.start + run.start, run.stop - run.start, columns)
+
+
+def equal_runs(count: int, most: int) -> list[slice]:
+    """`count` rows in runs of at most `most`, and always at least one run."""
+    size = -(-count // -(-count // most)) if count else 1
+    return [slice(start, min(start + size, count)) for start in range(0, count or 1, size)]
 
 
 def logical(truth: Mask, missing: Mask | None = None) -> Factor:

@@ -1,6 +1,6 @@
 """One column of any library's frame, made ready to be cut into batches.
 
-Numbers are not copied: they stay the caller's array or polars series until a batch needs them.
+Numbers are not copied: they stay the caller's memory until a batch needs them.
 """
 
 import sys
@@ -14,13 +14,21 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reta.data.columns import Column, Factor, Floats, logical, with_remainders
+from reta.data.chunks import Chunks
+from reta.data.columns import (
+    Column,
+    Factor,
+    Floats,
+    LongIntegers,
+    StackedColumns,
+    logical,
+    with_remainders,
+)
 from reta.messages import DataError, _
 from reta.threads import require_polars_threads
 
-Stored: TypeAlias = NDArray[Any] | pl.Series | Factor
+Stored: TypeAlias = NDArray[Any] | Chunks | Factor
 _FORKABLE_ROWS = 500_000
-_VIEWED = (pl.Float64, pl.Int64, pl.Float32, pl.Int32, pl.Int16, pl.Int8, pl.UInt32, pl.UInt8)
 _WIDEST = (pl.Int128, pl.UInt128)
 _TICKS_A_DAY = {"ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 
@@ -122,28 +130,29 @@ def _pandas_factor(values: Any) -> Factor | None:
 
 def store(name: str, values: Any) -> Stored:
     """Numbers as they are, dates as days since 1970 in UTC, and text and booleans as a Factor."""
-    dtype = getattr(values, "dtype", None)
-    if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and not np.ma.isMaskedArray(values):
-        return np.asarray(values)
-    if isinstance(dtype, _VIEWED) and values.n_chunks() == 1 and not values.has_nulls():
-        return np.asarray(values.to_numpy())  # slicing a view is quicker than slicing a series
-    if (factor := _pandas_factor(values)) is not None:
-        return factor
+    if not isinstance(values, pl.Series):
+        dtype = getattr(values, "dtype", None)
+        if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and not np.ma.isMaskedArray(values):
+            return np.asarray(values)
+        if (factor := _pandas_factor(values)) is not None:
+            return factor
     series = values if isinstance(values, pl.Series) else to_series(name, values)
     kind = series.dtype
+    if isinstance(kind, _WIDEST):
+        return _of_widest(series)
     if kind.is_float() or kind.is_integer():
-        return series
+        return Chunks(series) if series.n_chunks() > 1 or series.null_count() else series.to_numpy()
     if isinstance(kind, pl.Decimal) and not kind.scale:  # as databases export their identifiers
-        return series.to_physical()
+        return _of_widest(series.to_physical())
     if kind.is_decimal() or kind == pl.Null:
-        return series.cast(pl.Float64)
+        return store(name, series.cast(pl.Float64))
     if kind == pl.Boolean and not series.has_nulls():
         return logical(series.to_numpy())
     if kind == pl.Boolean:
         require_polars_threads()
         return logical(series.fill_null(False).to_numpy(), series.is_null().to_numpy())
     if kind == pl.Date:
-        return series.to_physical()
+        return store(name, series.to_physical())
     if kind.is_temporal():
         ticks = _TICKS_A_DAY[getattr(kind, "time_unit", "ns")]
         return np.asarray(series.to_physical().cast(pl.Float64).to_numpy() / ticks)
@@ -188,24 +197,14 @@ def _coded(series: pl.Series, levels: pl.Series) -> Factor:
     return Factor((codes.fill_null(-1) if codes.has_nulls() else codes).to_numpy(), tuple(levels))
 
 
-def cut(stored: Stored, start: int, stop: int) -> Column:
-    """Rows `start` to `stop`, as contiguous float64 with NaN for null, or as a Factor."""
-    if isinstance(stored, Factor):
-        return stored[start:stop]
-    if type(stored) is np.ndarray and stored.dtype == np.float64:
-        return np.ascontiguousarray(stored[start:stop])
-    if isinstance(stored, pl.Series):
-        part = stored if stop - start == len(stored) else stored.slice(start, stop - start)
-        needs_cast = part.dtype in _WIDEST or (part.has_nulls() and part.dtype != pl.Float64)
-        floats = (part.cast(pl.Float64) if needs_cast else part).to_numpy()
-        return _exact(np.ascontiguousarray(floats, np.float64), part)
-    return _exact(np.ascontiguousarray(stored[start:stop], np.float64), stored[start:stop])
-
-
-def _may_be_long(values: NDArray[Any] | pl.Series) -> bool:
-    if isinstance(values, pl.Series):
-        return values.dtype in (pl.Int64, pl.UInt64, *_WIDEST)
-    return values.dtype.kind in "iu" and values.itemsize == 8
+def _of_widest(series: pl.Series) -> Floats:
+    """Integers of 128 bits, for which NumPy has no type."""
+    floats = np.asarray(series.cast(pl.Float64).to_numpy())
+    if not _reaches_long(floats):
+        return floats
+    pairs = zip(series.to_list(), floats.tolist(), strict=True)
+    lost = [0 if whole is None else whole - int(near) for whole, near in pairs]
+    return with_remainders(floats, np.array(lost, np.float64))
 
 
 @np.errstate(all="ignore")
@@ -215,38 +214,30 @@ def _reaches_long(floats: Floats) -> bool:
     return bool(max(np.fmax.reduce(floats, initial=0), -np.fmin.reduce(floats, initial=0)) >= 2**53)
 
 
-def _exact(floats: Floats, original: NDArray[Any] | pl.Series) -> Floats:
-    """`floats`, with their remainders if they are rounded integers."""
-    if not (_may_be_long(original) and _reaches_long(floats)):
-        return floats
-    if (
-        isinstance(original, pl.Series)
-        and original.dtype not in _WIDEST
-        and not original.has_nulls()
-    ):
-        original = original.to_numpy()
-    if isinstance(original, pl.Series):
-        pairs = zip(original.to_list(), floats.tolist(), strict=True)
-        lost = np.array([0 if whole is None else whole - int(near) for whole, near in pairs], float)
-    else:  # each half is exact as a float, and so is each step
-        lost = (original >> 32) * 2.0**32 - floats + (original & 0xFFFFFFFF)
-    return with_remainders(floats, lost)
+def cut(stored: Stored, start: int, stop: int) -> Column:
+    """Rows `start` to `stop`, as a Factor, or as a copy in float64 with NaN for null."""
+    return cut_all({"": stored}, start, stop)[""]
 
 
-def cut_all(stored: Mapping[str, Stored], start: int, stop: int) -> dict[str, Column]:
-    """`cut` of each. Nulls are filled together, as a call into polars costs like 20,000 values."""
-    gapped = {n: s for n, s in stored.items() if isinstance(s, pl.Series) and s.has_nulls()}
-    columns = {name: cut(each, start, stop) for name, each in stored.items() if name not in gapped}
-    if gapped:
-        require_polars_threads()
-        frame = pl.DataFrame(gapped).slice(start, stop - start)
-        originals = frame.get_columns()
-        if set(frame.dtypes) != {pl.Float64}:
-            frame = pl.DataFrame([part.cast(pl.Float64) for part in frame])
-        if frame.height > 32_768:  # quicker for each value, but slower for each column
-            filled: Any = frame.select_seq(pl.all().fill_null(np.nan))
+def cut_all(stored: Mapping[str, Stored], start: int, stop: int) -> StackedColumns:
+    """`cut` of each column."""
+    names = tuple([name for name, each in stored.items() if not isinstance(each, Factor)])
+    columns = StackedColumns(names, stop - start)
+    rows = iter(columns.numbers)
+    for name, each in stored.items():
+        if isinstance(each, Factor):
+            columns[name] = each[start:stop]
+            continue
+        columns[name] = row = next(rows)
+        if isinstance(each, Chunks):
+            each.copy_to(row, start)
         else:
-            filled = frame.to_numpy().T
-        for name, part, original in zip(gapped, filled, originals, strict=True):
-            columns[name] = _exact(np.ascontiguousarray(part, np.float64), original)
+            row[:] = each[start:stop]
+        if each.dtype.char in "lLqQ" and _reaches_long(row):
+            whole = each[start:stop]
+            # Each half is exact as a float, and so is each step.
+            lost = (whole >> 32) * 2.0**32 - row + (whole & 0xFFFFFFFF)
+            columns[name] = with_remainders(row, np.nan_to_num(lost))
+        elif isinstance(each, LongIntegers):
+            columns[name] = each[start:stop]
     return columns

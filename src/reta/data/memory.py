@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from copy import deepcopy
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from reta.data.columns import Batch, Column, Factor, LongIntegers
+from reta.data.columns import Batch, Factor, Floats, StackedColumns, equal_runs
 from reta.data.convert import Stored, cut, cut_all, store, to_series
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
 from reta.reader.end_totals import is_total_of_the_rest
@@ -49,37 +47,41 @@ class MemorySource(Source):
         self._series_of = table.get_column if isinstance(table, pl.DataFrame) else table.__getitem__
         self._shared = not private and nrows > COPIED_ROWS
         self._stored: dict[str, Stored] = {}
-        self._digests: dict[str, dict[tuple[int, int], int]] = {}
+        self._digests: dict[tuple[int, int], dict[str, int]] = {}
+        self._head: tuple[tuple[str, ...], StackedColumns] | None = None
 
     def with_column(self, name: str, values: Any) -> "MemorySource":
         table = {other: self._table[other] for other in self.names} | {name: values}
         wider = MemorySource(table, self.nrows, self.reading, not self._shared, self.index)
         wider.stored_index = self.stored_index
         wider._stored = {key: value for key, value in self._stored.items() if key != name}
-        wider._digests = {key: value for key, value in self._digests.items() if key != name}
+        for rows, digests in list(self._digests.items()):
+            wider._digests[rows] = {key: value for key, value in digests.items() if key != name}
         return wider
 
     def _column(self, name: str) -> Stored:
         if (stored := self._stored.get(name)) is None:
             stored = store(name, self._series_of(name))
             if self.nrows <= COPIED_ROWS and not isinstance(stored, Factor):
-                floats = cut(stored, 0, self.nrows)
-                stored = deepcopy(stored) if isinstance(floats, LongIntegers) else np.array(floats)
+                stored = stored.copy() if type(stored) is np.ndarray else cut(stored, 0, self.nrows)
             self._stored[name] = stored
         return stored
 
-    def _checked(self, stored: Mapping[str, Stored], start: int, stop: int) -> dict[str, Column]:
+    def _checked(self, stored: Mapping[str, Stored], start: int, stop: int) -> StackedColumns:
         columns = cut_all(stored, start, stop)
-        for name, column in columns.items() if self._shared else ():
-            if not isinstance(column, Factor):
-                digest = xxh3_64_intdigest(column.data)
-                if self._digests.setdefault(name, {}).setdefault((start, stop), digest) != digest:
+        if self._shared:
+            digests = dict(zip(columns.names, map(xxh3_64_intdigest, columns.numbers), strict=True))
+            first = self._digests.setdefault((start, stop), digests)
+            for name in () if first is digests else digests:
+                if first.setdefault(name, digests[name]) != digests[name]:
                     raise changed(name)
         return columns
 
-    def _verify(self, name: str) -> None:
-        for start, stop in list(self._digests.get(name, ())):
-            self._checked({name: self._column(name)}, start, stop)
+    def _verify(self, names: Sequence[str]) -> None:
+        """Check these columns against every digest that was taken of them."""
+        for (start, stop), digests in list(self._digests.items()):
+            if known := {name: self._column(name) for name in names if name in digests}:
+                self._checked(known, start, stop)
 
     def batches(
         self, columns: Sequence[str], rows: int, offset: int = 0
@@ -94,9 +96,9 @@ class MemorySource(Source):
         if count > 1:  # equal batches, in a number that two or four threads share evenly
             rows = -(-self.nrows // (count + -count % 4))
         stored = {name: self._column(name) for name in columns}
-        for name in columns:
-            if name in self._digests and (0, min(rows, self.nrows)) not in self._digests[name]:
-                self._verify(name)  # batches of a new size have no digests of their own yet
+        # Batches of a new size have no digests of their own yet.
+        known = self._digests.get((0, min(rows, self.nrows)), ())
+        self._verify([name for name in columns if name not in known])
         return [partial(batch, start) for start in range(0, max(self.nrows, 1), rows)]
 
     def map(
@@ -115,39 +117,48 @@ class MemorySource(Source):
         return self.nrows <= COPIED_ROWS
 
     def head(self, columns: Sequence[str]) -> Batch:
-        size = self.nrows if self.is_small else HEAD_ROWS
+        return Batch(0, self.nrows if self.is_small else HEAD_ROWS, self._first_rows(columns))
+
+    def _first_rows(self, columns: Sequence[str]) -> StackedColumns:
+        if (head := self._head) is not None and head[0] == columns:
+            return head[1]
         if self.nrows > BATCH_ROWS:  # coding text is slow, so its columns share the cores
             new = [name for name in columns if name not in self._stored]
-            if len(text := [name for name in new if _may_be_text(self._table[name])]) > 1:
+            if len(text := [name for name in new if _may_be_text(self._series_of(name))]) > 1:
                 list(ordered_map(self._column, text))
-        return Batch(0, size, cut_all({name: self._column(name) for name in columns}, 0, size))
+        stored = {name: self._column(name) for name in columns}
+        first = cut_all(stored, 0, self.nrows if self.is_small else HEAD_ROWS)
+        self._head = tuple(columns), first
+        return first
 
     @np.errstate(all="ignore")
     def end_totals(self, columns: Sequence[str]) -> list[int]:
         if self.nrows < 4 or (self.reading and self.reading.format in _SEARCHED_FORMATS):
             return []
-        firsts, lasts, sums = [], [], []
-        for stored in map(self._column, columns):
-            if isinstance(stored, Factor):
-                continue
-            first, last = float(stored[0] or 0), float(stored[-1] or 0)
-            if self.nrows > COPIED_ROWS:  # a total outdoes the other rows, which saves a pass
-                largest = np.fmax.reduce(np.abs(np.asarray(cut(stored, 1, HEAD_ROWS))))
-                if not (abs(first) > largest or abs(last) > largest):
-                    continue
-            if math.isfinite(total := _sum(stored)):
-                firsts.append(first)
-                lasts.append(last)
-                sums.append(total)
-        ends = {1: firsts, self.nrows: lasts}
-        return [at for at, row in ends.items() if is_total_of_the_rest(row, sums, self.nrows)]
+        head = self._first_rows(columns)
+        if self.is_small:
+            firsts, lasts, sums = head.numbers[:, 0], head.numbers[:, -1], _sums(head.numbers)
+        else:  # a total outdoes the other rows, which saves a pass over most columns
+            stored = {name: self._column(name) for name in head.names}
+            last = cut_all(stored, self.nrows - 1, self.nrows).numbers
+            ends, others = np.hstack([head.numbers[:, :1], last]), head.numbers[:, 1:]
+            largest = np.fmax(np.fmax.reduce(others, 1), -np.fmin.reduce(others, 1))
+            places = np.flatnonzero((np.abs(ends) > largest[:, None]).any(1))
+            if not len(places):
+                return []
+            stored = {head.names[place]: stored[head.names[place]] for place in places}
+            runs = equal_runs(self.nrows, BATCH_ROWS // len(stored) + HEAD_ROWS)
+            firsts, lasts = ends[places].T
+            sums = np.sum([_sums(cut_all(stored, r.start, r.stop).numbers) for r in runs], 0)
+        rows, totals = {1: firsts.tolist(), self.nrows: lasts.tolist()}, sums.tolist()
+        return [at for at, row in rows.items() if is_total_of_the_rest(row, totals, self.nrows)]
 
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         require_polars_threads()
         yield pl.DataFrame([self._series(name) for name in columns or self.names])
 
     def _series(self, name: str) -> pl.Series:
-        self._verify(name)
+        self._verify([name])
         series, kept = to_series(name, self._table[name]), self._stored.get(name)
         if self.nrows <= COPIED_ROWS and isinstance(kept, np.ndarray) and series.dtype.is_numeric():
             now = series.cast(pl.Float64).to_numpy()
@@ -161,11 +172,10 @@ class MemorySource(Source):
         return values.dtype if isinstance(values, pl.Series) else to_series(name, values).dtype
 
 
-def _sum(stored: NDArray[Any] | pl.Series) -> float:
-    """Of the values that are not missing."""
-    values = stored.cast(pl.Float64).to_numpy() if isinstance(stored, pl.Series) else stored
-    total = float(np.add.reduce(values, dtype=np.float64))
-    return float(np.nansum(values, dtype=np.float64)) if math.isnan(total) else total
+def _sums(numbers: Floats) -> Floats:
+    """Of each row's values that are not missing."""
+    sums: Floats = np.add.reduce(numbers, 1)
+    return np.nansum(numbers, 1) if math.isnan(sum(sums.tolist())) else sums
 
 
 def _may_be_text(values: Any) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reta.data.columns import Column, Floats, Ints
+from reta.data.columns import Column, Floats, Ints, equal_runs
 
 
 @dataclass(slots=True)
@@ -14,12 +14,16 @@ class Block:
 
     rows: range | Ints  # each row's 0-based number in the source
     missing: int  # rows left out for a missing value
-    numbers: list[Floats]  # one for each of the design's bases
+    numbers: Floats  # a row for each of the design's bases
     codes: list[Ints]  # one for each of its factors
     y: Floats  # the response, before any offset is taken from it
     offset: Floats | None
     weights: Floats | None
     columns: dict[str, Column]  # further columns of the data that were asked for
+    ranges: tuple[list[float], list[float]] | None = None  # lows and highs: the bases', then y's
+    # If they may be overwritten: a spare row, `numbers`, `y` and perhaps another spare. It may be
+    # longer than the block.
+    scratch: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -34,13 +38,11 @@ class Block:
         if len(self) <= most:
             yield self
             return
-        size = -(-len(self) // -(-len(self) // most))
-        for start in range(0, len(self), size):
-            cut = slice(start, start + size)
+        for cut in equal_runs(len(self), most):
             yield Block(
                 self.rows[cut],
-                0 if start else self.missing,
-                [values[cut] for values in self.numbers],
+                0 if cut.start else self.missing,
+                self.numbers[:, cut],
                 [codes[cut] for codes in self.codes],
                 self.y[cut],
                 None if self.offset is None else self.offset[cut],

@@ -42,7 +42,7 @@ def derived_columns(sample: Sample) -> dict[str, Expr]:
     names, places = list(bases)[:_MOST_COLUMNS], list(bases.values())[:_MOST_COLUMNS]
     if len(names) < 2 or len(sample.first()) < _LEAST_ROWS:
         return {}
-    rows = _thinned(np.array([sample.first().numbers[place] for place in places]))
+    rows = _thinned(sample.first().numbers[places])
     values, found = dict(zip(names, rows, strict=True)), dict[str, Expr]()
     for name, formula in _matches(names, rows):
         sources = columns_of(formula)

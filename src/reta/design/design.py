@@ -1,17 +1,18 @@
 """Everything learned before the fit, frozen: it turns any batch into a Block, new data included."""
 
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NoReturn
 
 import numpy as np
 
-from reta.data.columns import Batch, Column, Factor, Floats, Ints, as_level, logical
+from reta.data.columns import Batch, Column, Factor, Floats, Ints, Mask, as_level, logical
 from reta.design.block import Block
-from reta.design.frame import frame_of, numeric
+from reta.design.frame import Wanted, frame_of
 from reta.design.groups import Groups
-from reta.design.parts import Categorical, Numeric, Part
+from reta.design.parts import Categorical, Numeric, Parts
 from reta.design.request import Request
 from reta.formula.evaluate import Knowledge
 from reta.formula.syntax import Expr, columns_of
@@ -29,7 +30,7 @@ class Design:
     variables: Mapping[Expr, Numeric | Categorical]  # each predictor of the formula
     inputs: tuple[Expr, ...]  # what is evaluated on a batch, each once
     bases: tuple[tuple[int, int], ...]  # an input, and which of its columns
-    parts: tuple[Part, ...]
+    parts: Parts
     names: tuple[str, ...]  # of the columns of the model matrix
     spans: tuple[range, ...]  # the columns of each term
     roles: Mapping[str, str]  # the columns of the data that are not numbers, as `Factor.role`
@@ -70,9 +71,9 @@ class Design:
         """Whether another predictor or an offset uses one of this variable's columns."""
         return any(self._uses[name] > 1 for name in columns_of(variable))
 
-    @cached_property
+    @property
     def dense_width(self) -> int:
-        return sum(len(part.columns) for part in self.parts if part.is_dense)
+        return len(self.parts.dense_columns)
 
     def for_prediction(self) -> "Design":
         """The same columns, from data that has only the predictors."""
@@ -82,31 +83,35 @@ class Design:
         layout = self.parts, self.names, self.spans, self.roles, self.absorbed
         return Design(self.request, self.learned, self.variables, inputs, bases, *layout, True)
 
-    def block(self, batch: Batch, also: Sequence[str] = (), finite: Container[Expr] = ()) -> Block:
-        """`finite` are inputs that are known to have no missing or infinite value in the batch."""
-        request, inputs = self.request, self.inputs
-        frame = frame_of(
-            inputs, None if self.predicting else request.subset, batch, self.learned, finite
-        )
-        kept, values = frame.kept, frame.values
+    @cached_property
+    def _wanted(self) -> Wanted:
+        """The bases, the response, the offsets and the weights, in the order of `columns`."""
+        formula, weights = self.formula, self.request.weights
+        fitted = [formula.response, *formula.offsets, *filter(None, [weights])]
+        places = map(self.inputs.index, formula.offsets if self.predicting else fitted)
+        return Wanted(self.inputs, (*self.bases, *((place, 0) for place in places)))
+
+    def block(self, batch: Batch, also: Sequence[str] = (), in_place: bool = False) -> Block:
+        """With `in_place`, the batch is of no further use, and the rows come in any order."""
+        request, inputs, count = self.request, self.inputs, len(self.bases)
+        subset = None if self.predicting else request.subset
+        frame = frame_of(inputs, subset, batch, self.learned, self._wanted, in_place)
+        kept, values, numbers = frame.kept, frame.values, frame.numbers
         rows = range(batch.start, batch.start + batch.size) if kept is None else kept + batch.start
 
         def used(column: Column) -> Column:
-            if kept is None or isinstance(column, Factor):
-                return column if kept is None else column[kept]
-            return column.take(kept, mode="clip")  # quicker, for it checks no bounds
-
-        def numbers(expr: Expr) -> Floats:
-            return numeric(expr, used(values[inputs.index(expr)][0]))
+            return column if kept is None else column[kept]
 
         weights = None
         if request.weights is not None and not self.predicting:
-            weights = _checked_weights(numbers(request.weights), rows)
-        offsets = [numbers(offset) for offset in request.formula.offsets]
+            weights = numbers[-1]
+            if frame.lows[-1] < 0:
+                _refuse_weights(weights, rows)
+        offsets = numbers[count + (not self.predicting) :][: len(request.formula.offsets)]
         return Block(
             rows,
             frame.missing,
-            [numeric(inputs[i], used(values[i][column])) for i, column in self.bases],
+            numbers[:count],
             [
                 _codes(variable, as_factor(used(values[inputs.index(variable)][0])), factor, rows)
                 for variable, factor in self.factors.items()
@@ -115,25 +120,31 @@ class Design:
                 _group_codes(g, used(values[inputs.index(g.variable)][0]), rows)
                 for g in self.absorbed
             ],
-            np.zeros(len(rows)) if self.predicting else numbers(request.formula.response),
-            np.sum(offsets, axis=0) if offsets else None,
+            np.zeros(len(rows)) if self.predicting else numbers[count],
+            offsets.sum(0) if len(offsets) else None,
             weights,
             {name: used(batch.columns[name]) for name in also},
+            (frame.lows, frame.highs),
+            frame.matrix[: count + 2 + (weights is None)]
+            if in_place and not len(offsets)
+            else None,
         )
 
 
-def _checked_weights(weights: Floats, rows: range | Ints) -> Floats:
-    if len(weights) and weights.min() < 0:
-        first = int(np.argmax(weights < 0))
-        message = _("The weight in row {row} is {value}. Weights must be zero or positive.")
-        raise DataError(message.format(row=rows[first] + 1, value=number(weights[first], 7)))
-    return weights
+def _earliest(is_wrong: Mask, rows: range | Ints) -> int:
+    return int(min(np.flatnonzero(is_wrong), key=rows.__getitem__))
+
+
+def _refuse_weights(weights: Floats, rows: range | Ints) -> NoReturn:
+    first = _earliest(weights < 0, rows)
+    message = _("The weight in row {row} is {value}. Weights must be zero or positive.")
+    raise DataError(message.format(row=rows[first] + 1, value=number(weights[first], 7)))
 
 
 def _codes(variable: Expr, found: Factor, factor: Categorical, rows: range | Ints) -> Ints:
     codes = found.positions(factor.levels).astype(np.intp, copy=False)
     if len(codes) and codes.min() < 0:
-        first = int(np.argmin(codes))
+        first = _earliest(codes < 0, rows)
         raise _new_level(variable, found.levels[found.codes[first]], rows[first], factor.levels)
     return codes
 
@@ -141,7 +152,7 @@ def _codes(variable: Expr, found: Factor, factor: Categorical, rows: range | Int
 def _group_codes(groups: Groups, column: Column, rows: range | Ints) -> Ints:
     codes = groups.codes(column)
     if len(codes) and codes.min() < 0:
-        first, known = np.argmin(codes, keepdims=True), groups.levels
+        first, known = np.array([_earliest(codes < 0, rows)]), groups.levels
         found = as_factor(column[first])
         names = (
             known

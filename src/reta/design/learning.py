@@ -51,7 +51,10 @@ def _expressions(request: Request) -> list[Expr]:
 
 @lru_cache(64)
 def _columns(request: Request) -> tuple[str, ...]:
-    if DOT.name in (columns := columns_of(*_expressions(request), *request.formula.absorbed)):
+    formula = request.formula  # in the order of a design's, so that they share the first rows
+    if DOT.name in (
+        columns := columns_of(*formula.variables, *_expressions(request), *formula.absorbed)
+    ):
         raise FormulaError(_("The dot stands for all other columns only as a term: y ~ ."))
     return columns
 
@@ -105,7 +108,7 @@ def _learned_design(
     roles = {name: c.role for name, c in head.columns.items() if isinstance(c, Factor)}
     absorbed = _absorbed(request, source, learned) if formula.absorbed else ()
     if absorbed:
-        check_absorbed(absorbed, sum(len(part.columns) for part in layout[0] if part.is_dense))
+        check_absorbed(absorbed, len(layout[0].dense_columns))
     return Design(
         request, learned, variables, tuple(inputs), tuple(bases), *layout, roles, absorbed
     )

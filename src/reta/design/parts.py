@@ -5,8 +5,9 @@ Keeping x³ as a power of x, rather than as rounded numbers, is what lets the so
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import TypeAlias
 
@@ -90,9 +91,81 @@ class Part:
         return np.asarray(first)
 
 
-def numeric_columns(parts: Iterable[Part]) -> list[int]:
-    """Those that are more than coded levels."""
-    return [column for part in parts if part.monomial for column in part.columns]
+class Parts(tuple[Part, ...]):
+    """The parts of a model matrix in order, with what follows from them whatever the data."""
+
+    @cached_property
+    def dense_columns(self) -> list[int]:
+        return [column for part in self if part.is_dense for column in part.columns]
+
+    @cached_property
+    def is_in_order(self) -> bool:
+        """Whether the dense columns are all the columns, left to right."""
+        return self.dense_columns == list(range(sum(len(part.columns) for part in self)))
+
+    @cached_property
+    def coded(self) -> list[Part]:
+        """Those of many columns, which are never laid out as dummies."""
+        return [part for part in self if not part.is_dense]
+
+    @cached_property
+    def numeric_columns(self) -> Ints:
+        """Those that are more than coded levels."""
+        return np.array([c for part in self if part.monomial for c in part.columns], np.intp)
+
+    @cached_property
+    def product_columns(self) -> list[int]:
+        """Those that multiply numbers together."""
+        return [column for part in self if len(part.monomial) > 1 for column in part.columns]
+
+    @cached_property
+    def runs(self) -> list[tuple[int, int]]:
+        """Where each run of parts starts, and its length. A run of several is consecutive bases."""
+        runs: list[tuple[int, int]] = []
+        for place, part in enumerate(self):
+            before = self[place - 1]
+            follows = len(part.monomial) == 1 and before.monomial == (part.monomial[0] - 1,)
+            if place and follows and not (part.codings or before.codings):
+                runs[-1] = runs[-1][0], runs[-1][1] + 1
+            else:
+                runs.append((place, 1))
+        return runs
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether the columns are an intercept and then the bases, in order."""
+        monomials = [(), *((base,) for base in range(len(self) - 1))]
+        return [(part.monomial, part.codings) for part in self] == [(m, ()) for m in monomials]
+
+    @cached_property
+    def parents(self) -> tuple[Part | None, ...]:
+        """For each part, and lastly the response, the earlier part that can absorb its shift."""
+        plain: dict[object, Part] = {}
+        parents: list[Part | None] = []
+        for part in self:
+            parents.append(plain.get(part.codings) if part.monomial else None)
+            if not part.monomial:
+                plain[part.codings] = part
+        return *parents, plain.get(())
+
+    @cached_property
+    def links(self) -> Ints:
+        """Three rows: each column that has a parent, the parent's column, and its part's place."""
+        own = [*(part.columns for part in self), (sum(len(part.columns) for part in self),)]
+        found = [
+            (column, above, place)
+            for place, (columns, parent) in enumerate(zip(own, self.parents, strict=True))
+            if parent is not None
+            for column, above in zip(columns, parent.columns, strict=True)
+        ]
+        return np.array(found, np.intp).reshape(-1, 3).T.copy()
+
+
+def monomial_of(monomial: Monomial, numbers: Floats) -> Floats:
+    value: Floats = numbers[monomial[0]]
+    for base in monomial[1:]:
+        value = value * numbers[base]
+    return value
 
 
 def factors_of(expr: Expr) -> list[Expr]:
@@ -109,7 +182,7 @@ def factors_of(expr: Expr) -> list[Expr]:
 
 def lay_out(
     formula: Formula, variables: Mapping[Expr, Numeric | Categorical]
-) -> tuple[tuple[Part, ...], tuple[str, ...], tuple[range, ...]]:
+) -> tuple[Parts, tuple[str, ...], tuple[range, ...]]:
     """The parts, the name of each column, and the columns of each term."""
     parts = [Part((), (), (0,))] if formula.intercept else []
     names = ["(Intercept)"] if formula.intercept else []
@@ -133,7 +206,7 @@ def lay_out(
         for key, columns in groups.items():
             parts.append(Part(tuple(sorted(sum(key, ()))), tuple(codings.values()), tuple(columns)))
         spans.append(range(start, len(names)))
-    return tuple(parts), _distinct(names), tuple(spans)
+    return Parts(parts), _distinct(names), tuple(spans)
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from reta.estimate import Estimate
 from reta.formula.syntax import Name
 from reta.inference.given_sums import GivenSums
 from reta.messages import FormulaError, ModelError, _
-from reta.solve.basis import Basis, parents_of
+from reta.solve.basis import Basis
 from reta.solve.products import Counts
 from reta.solve.solution import Solution
 
@@ -95,7 +95,7 @@ def _solution(design: Design, sums: GivenSums) -> Solution:
         residual_norm=math.sqrt(sums.residual_ss or 0),
         raw_norms=norms,
         limits=1e-7 * diagonal,
-        basis=Basis(design.parts, 2, shifts, parents_of(design.parts)),
+        basis=Basis(design.parts, 2, shifts),
         step=np.array([0.0, slope]),
         working_triangle=np.diag(diagonal),
         working_inverse=np.diag(1 / diagonal),

@@ -124,7 +124,8 @@ class ReferenceGrid:
             if all(name in columns for name in columns_of(expr))
         }
         bases = [(design.inputs[i], column) for i, column in design.bases]
-        numbers = [numeric(e, inputs[e][c]) if e in inputs else np.ones(size) for e, c in bases]
+        found = [numeric(e, inputs[e][c]) if e in inputs else np.ones(size) for e, c in bases]
+        numbers = np.reshape(found, (len(bases), size))
         codes = [
             as_factor(inputs[v][0]).positions(factor.levels) if v in inputs else _zeros(size)
             for v, factor in design.factors.items()

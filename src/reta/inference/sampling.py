@@ -102,7 +102,7 @@ def taken(block: Block, places: Ints) -> Block:
     return Block(
         block.index[places],
         0,
-        [values[places] for values in block.numbers],
+        block.numbers.take(places, 1),
         [codes[places] for codes in block.codes],
         block.y[places],
         None if block.offset is None else block.offset[places],
@@ -118,7 +118,7 @@ def joined(blocks: Sequence[Block]) -> Block:
     return Block(
         np.concatenate([block.index for block in blocks]),
         0,
-        [np.concatenate(each) for each in zip(*(block.numbers for block in blocks), strict=True)],
+        np.hstack([block.numbers for block in blocks]),
         [np.concatenate(each) for each in zip(*(block.codes for block in blocks), strict=True)],
         np.concatenate([block.y for block in blocks]),
         np.concatenate(offsets) if offsets else None,

@@ -8,6 +8,7 @@ import numpy as np
 from reta.data.columns import Batch, Mask, is_missing
 from reta.design.design import Design
 from reta.design.frame import frame_of
+from reta.design.sample import batch_rows
 from reta.fit import Fit
 from reta.formula.syntax import Parens, Unary
 
@@ -40,7 +41,7 @@ def omissions(fit: Fit) -> Omissions:
     if design.request.subset is None and not counts.missing and counts.used == counts.rows:
         return Omissions(Tally(), {}, Tally(), Tally())
     *missing, outside, undefined, weightless = fit.source.reduce(
-        design.columns, partial(_of_batch, design), _merge
+        design.columns, partial(_of_batch, design), _merge, batch_rows(design)
     )
     return Omissions(
         outside, dict(zip(design.columns, missing, strict=True)), undefined, weightless

@@ -10,7 +10,7 @@ import numpy as np
 
 from reta.design.design import Design
 from reta.saved.absorption import decode_absorption, encode_absorption
-from reta.solve.basis import Basis, Derived, parents_of
+from reta.solve.basis import Basis, Derived
 from reta.solve.products import Counts
 from reta.solve.solution import Solution
 
@@ -61,7 +61,7 @@ def decode_solution(record: Record, design: Design) -> Solution:
         counts=Counts(**{key: record["counts"][key] for key in _COUNTS}),
         kept=array(record["kept"], width, dtype=np.bool_),
         residual_norm=float(record["residual_norm"]),
-        basis=Basis(parts, width, shifts, parents_of(parts), exponents, False, derived, sizes),
+        basis=Basis(parts, width, shifts, exponents, False, derived, sizes),
         absorption=decode_absorption(record["absorption"], sizes, width) if sizes else None,
         null_direction=array(record["null_direction"], width),
         **{key: array(record[key], width) for key in _VECTORS},

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from reta.data.columns import Floats, Ints, Mask
-from reta.design.parts import numeric_columns
 from reta.solve.absorption import Absorption, centred
 from reta.solve.basis import Basis, Derived
 from reta.solve.cholesky import cholesky
@@ -90,8 +89,8 @@ class Attempt:
         """A product is rounded before it is shifted, so its error goes with its raw size."""
         squares = self.squares[:-2].copy()
         if not self.basis.short_sums:
-            squares[numeric_columns(self.basis.parts)] *= _LONG_SUMS
-        products = [c for part in self.basis.parts if len(part.monomial) > 1 for c in part.columns]
+            squares[self.basis.parts.numeric_columns] *= _LONG_SUMS
+        products = self.basis.parts.product_columns
         if products and self.basis.derived is not None:
             products = np.setdiff1d(products, self.basis.derived.columns).tolist()
         if products:
@@ -133,7 +132,7 @@ class Attempt:
         certain = bound <= self.limits[skipped] ** 2
         # Among dummies, a column that is not aliased differs from the others by whole rows.
         numeric = np.zeros(len(squares), np.bool_)
-        numeric[numeric_columns(self.basis.parts)] = True
+        numeric[self.basis.parts.numeric_columns] = True
         only_dummies = ~numeric[skipped] & (sizes[numeric].sum(0) <= 1e-14 * squares[skipped])
         certain |= only_dummies & (bound <= 1e-5 * self.counts.lightest)
         skipped[skipped] = certain

@@ -12,7 +12,7 @@ import numpy as np
 
 from reta.data.columns import Floats, Ints, Mask
 from reta.design.block import Block
-from reta.design.parts import Monomial, Part
+from reta.design.parts import Monomial, Parts, monomial_of
 from reta.design.sample import Sample
 
 _STRIP = 256
@@ -39,23 +39,13 @@ class Derived:
 class Basis:
     """The matrix T, as the shifts and the derived columns that it is made of."""
 
-    parts: tuple[Part, ...]
+    parts: Parts
     width: int
     shifts: tuple[float, ...]  # taken from each part's monomial, and lastly from the response
-    parents: tuple[Part | None, ...]  # the part that absorbs each shift
     exponents: Ints | None = None  # powers of two taken out of each base, y and the weights
     short_sums: bool = False  # whether there is time to spare for a slower, better sum
     derived: Derived | None = None
     absorbed: tuple[int, ...] = ()  # the levels of each absorbed factor
-
-    @cached_property
-    def dense_columns(self) -> list[int]:
-        return [column for part in self.parts if part.is_dense for column in part.columns]
-
-    @property
-    def is_in_order(self) -> bool:
-        """Whether the dense rows are just the columns of X, left to right."""
-        return self.dense_columns == list(range(self.width))
 
     @property
     def derives_only_response(self) -> bool:
@@ -64,24 +54,20 @@ class Basis:
     @cached_property
     def links(self) -> tuple[Ints, Ints, Floats]:
         """Each shifted column that is not derived, its parent column, and the shift."""
-        own = [*(part.columns for part in self.parts), (self.width,)]
-        derived = set() if self.derived is None else set(self.derived.columns.tolist())
-        found = [
-            (column, above, shift)
-            for columns, parent, shift in zip(own, self.parents, self.shifts, strict=True)
-            if parent is not None and shift
-            for column, above in zip(columns, parent.columns, strict=True)
-            if column not in derived
-        ]
-        columns, parents, shifts = zip(*found, strict=True) if found else ((), (), ())
-        return np.array(columns, np.intp), np.array(parents, np.intp), np.array(shifts)
+        links = self.parts.links
+        shifts = np.array(self.shifts)[links[2]]
+        if self.derived is not None:
+            shifts[np.isin(links[0], self.derived.columns)] = 0
+        if np.count_nonzero(shifts) < len(shifts):
+            links, shifts = links[:, shifts != 0], shifts[shifts != 0]
+        return links[0], links[1], shifts
 
     @property
     def dummies(self) -> range:
         """The longest run of working columns that have no row in common: a factor's levels."""
-        if len(self.dense_columns) == self.width:
+        if not self.parts.coded:
             return range(0)
-        runs = [p.columns for p in self.parts if not p.is_dense and p.has_indicators]
+        runs = [p.columns for p in self.parts.coded if p.has_indicators]
         columns = max(runs, key=len, default=())
         if not columns or self.absorbed or columns[-1] - columns[0] >= len(columns):
             return range(0)
@@ -93,7 +79,7 @@ class Basis:
         """By column and lastly the response, the shifts that the absorbed factors take up."""
         shifts = np.zeros(self.width + 1)
         own = [*(part.columns for part in self.parts), (self.width,)]
-        for columns, parent, shift in zip(own, self.parents, self.shifts, strict=True):
+        for columns, parent, shift in zip(own, self.parts.parents, self.shifts, strict=True):
             if parent is None:
                 shifts[list(columns)] = shift
         if self.derived is not None:
@@ -107,7 +93,7 @@ class Basis:
         recipe = [*map(Fraction, self.derived.recipes[:, -1].tolist())]
         for column, parent, shift in zip(*replace(self, derived=None).links, strict=True):
             recipe[parent] += recipe[column] * Fraction(shift)  # exactly, for these cancel
-        return np.array(recipe, np.float64)[[*self.dense_columns, self.width]]
+        return np.array(recipe, np.float64)[[*self.parts.dense_columns, self.width]]
 
     def to_raw(self, working: Floats) -> Floats:
         """T @ `working`: combinations of the working columns, as combinations of the raw ones.
@@ -173,41 +159,30 @@ class Basis:
         return exponents
 
 
-def inputs_of(block: Block, exponents: Ints | None) -> tuple[list[Floats], Floats, Floats | None]:
+def inputs_of(block: Block, exponents: Ints | None) -> tuple[Floats, Floats, Floats | None]:
     """The bases, the response less its offset, and the weights, in the units of a basis."""
     y = block.y if block.offset is None else block.y - block.offset
     if exponents is None:
         return block.numbers, y, block.weights
-    *numbers, y = map(np.ldexp, [*block.numbers, y], -exponents[:-1])
+    numbers, y = np.ldexp(block.numbers, -exponents[:-2, None]), np.ldexp(y, -exponents[-2])
     return numbers, y, None if block.weights is None else np.ldexp(block.weights, -exponents[-1])
-
-
-def monomial_of(monomial: Monomial, numbers: list[Floats]) -> Floats:
-    value = numbers[monomial[0]]
-    for base in monomial[1:]:
-        value = value * numbers[base]
-    return value
-
-
-def parents_of(parts: tuple[Part, ...]) -> tuple[Part | None, ...]:
-    """For each part, and lastly the response, the earlier part that can absorb a shift of it."""
-    plain: dict[object, Part] = {}
-    parents: list[Part | None] = []
-    for part in parts:
-        parents.append(plain.get(part.codings) if part.monomial else None)
-        if not part.monomial:
-            plain[part.codings] = part
-    return *parents, plain.get(())
 
 
 def shifted_basis(sample: Sample, exponents: Ints | None = None) -> Basis:
     """Centre each monomial on its mean in the first rows, where an earlier part can absorb that."""
     design, rows = sample.design, sample.source.nrows
-    parents, absorbed = parents_of(design.parts), tuple(map(len, design.absorbed))
+    parents, absorbed = design.parts.parents, tuple(map(len, design.absorbed))
     numbers, y, _weights = inputs_of(sample.first(), exponents)
-    share = np.full(len(y), 1 / max(len(y), 1))
+    share = np.empty(len(y))
+    share.fill(1 / max(len(y), 1))
+    means = numbers.dot(share).tolist()
+
+    def mean(monomial: Monomial) -> float:
+        is_base = len(monomial) == 1
+        return float(means[monomial[0]] if is_base else monomial_of(monomial, numbers).dot(share))
+
     shifts = [
-        float(monomial_of(part.monomial, numbers).dot(share))
+        mean(part.monomial)
         if parent is not None or (absorbed and part.monomial and not part.codings)
         else 0.0
         for part, parent in zip(design.parts, parents, strict=False)
@@ -215,4 +190,4 @@ def shifted_basis(sample: Sample, exponents: Ints | None = None) -> Basis:
     shifts.append(float(y.dot(share)) if parents[-1] is not None or absorbed else 0.0)
     width = len(design.names)
     short_sums = rows is not None and width < 32 and rows * width < _UNHURRIED
-    return Basis(design.parts, width, tuple(shifts), parents, exponents, short_sums, None, absorbed)
+    return Basis(design.parts, width, tuple(shifts), exponents, short_sums, None, absorbed)

@@ -53,28 +53,26 @@ def product_terms(left: Floats, right: Floats, right_bound: Floats, depth: int) 
     """
     bits = (53 - (len(right) * depth).bit_length()) // 2
     left_bound = power_above(left * right_bound.T, 1) / right_bound.T
-    left_slices, left_rests = _slices(left, left_bound, bits, depth)
-    right_slices, right_rests = _slices(right, right_bound, bits, depth)
-    terms = []
+    left_slices, left_rests = [], [left]
     for level in range(depth):
-        term = left_slices[level] @ right_slices[0]
-        for i in range(1, level + 1):
-            term += left_slices[level - i] @ right_slices[i]
-        terms.append(term)
-    tail = left @ right_rests[-1]
-    for piece, rest in zip(right_slices, left_rests[::-1], strict=True):
-        tail += rest @ piece
-    return [*terms, tail]
+        left_slices.append(_leading(left_rests[-1], left_bound, bits * (level + 1)))
+        left_rests.append(left_rests[-1] - left_slices[-1])
+    terms: list[Floats] = []
+    for level in range(depth):
+        piece = _leading(right, right_bound, bits * (level + 1))
+        for place, factor in enumerate([*left_slices[: depth - level], left_rests[depth - level]]):
+            if level:
+                terms[level + place] += factor @ piece
+            else:
+                terms.append(factor @ piece)
+        right = np.subtract(right, piece, out=piece)
+    terms[-1] += left @ right
+    return terms
 
 
-def _slices(values: Floats, bound: Floats, bits: int, depth: int) -> tuple[list[Floats], ...]:
-    """The leading runs of `bits` bits, and what is left after each."""
-    slices, rests = [], []
-    for level in range(1, depth + 1):
-        rounder = bound * (1.5 * 2.0 ** (52 - bits * level))
-        piece = values + rounder
-        piece -= rounder
-        values = values - piece
-        slices.append(piece)
-        rests.append(values)
-    return slices, rests
+def _leading(values: Floats, bound: Floats, bits: int) -> Floats:
+    """The values rounded to `bits` bits below their bound."""
+    rounder = bound * (1.5 * 2.0 ** (52 - bits))
+    piece = values + rounder
+    piece -= rounder
+    return piece

@@ -5,7 +5,6 @@ import numpy as np
 from reta.data.columns import Floats, Ints
 from reta.design.block import Block
 from reta.design.design import Design
-from reta.design.parts import numeric_columns
 from reta.design.sample import Sample
 from reta.solve.basis import inputs_of
 
@@ -45,7 +44,7 @@ def alias_shares(design: Design, extents: Floats | None) -> Floats:
     """
     shares = np.full(len(design.names), AS_IN_R)
     if extents is None:
-        shares[numeric_columns(design.parts)] = ROUNDING
+        shares[design.parts.numeric_columns] = ROUNDING
         return shares
     size = np.abs(extents).max(1)
     cover = (extents[:, 1] / 2 - extents[:, 0] / 2) / np.where(size > 0, size / 2, 1.0)

@@ -136,16 +136,19 @@ def tables_of(working: Working, weights: Floats | None, short_sums: bool = False
 def gram_of(dense: Floats, weights: Floats | None = None) -> Floats:
     """`dot`, unlike `@`, lets other threads run however small its result is."""
     width, size = dense.shape
-    if width <= _NARROW and size > 1000:  # BLAS has no quick kernel for a long, thin A·Aᵀ
-        gram = np.empty((width, width))
-        for i, row in enumerate(dense):
-            gram[i, i:] = gram[i:, i] = dense[i:].dot(row if weights is None else row * weights)
-        return gram
-    if weights is None:
+    # BLAS is quick at a long A·Aᵀ only in whole tiles of four rows, and with several of them.
+    loose = 0 if size <= 1000 else width if width <= _NARROW else width % 4
+    if weights is not None and loose < width:
+        if weights.min(initial=0) < 0:
+            return np.asarray((dense * weights).dot(dense.T))
+        dense, weights = dense * np.sqrt(weights), None
+    if not loose:
         return np.asarray(dense.dot(dense.T))
-    if weights.min(initial=0) < 0:
-        return np.asarray((dense * weights).dot(dense.T))
-    return gram_of(dense * np.sqrt(weights))
+    gram = np.empty((width, width))
+    gram[loose:, loose:] = dense[loose:].dot(dense[loose:].T)
+    for i, row in enumerate(dense[:loose]):
+        gram[i, i:] = gram[i:, i] = dense[i:].dot(row if weights is None else row * weights)
+    return gram
 
 
 def _gram_by_runs(dense: Floats, weights: Floats | None) -> Floats:
@@ -192,16 +195,16 @@ def dense_rows(basis: Basis) -> tuple[Ints, Ints]:
     """
     places = dense_places(basis)
     rows = np.flatnonzero(places <= basis.width)
-    return np.append(rows, len(basis.dense_columns)), np.append(places[rows], basis.width + 1)
+    return np.append(rows, len(basis.parts.dense_columns)), np.append(places[rows], basis.width + 1)
 
 
 def assemble(basis: Basis, tables: Tables) -> Floats:
     """WᵀW for the columns of X, the working response, and lastly the shifted response."""
-    if len(tables) == 1 and basis.derived is None and basis.is_in_order:
+    if len(tables) == 1 and basis.derived is None and basis.parts.is_in_order:
         twice = [*range(basis.width + 1), basis.width]
         return np.asarray(tables[0].take(twice, 0).take(twice, 1))
     size = basis.width + 2
-    parts = [part for part in basis.parts if not part.is_dense]
+    parts = basis.parts.coded
     gram = np.zeros((size, size))
     pairs = combinations_with_replacement(parts, 2)
     for (a, b), table in zip(pairs, tables[1 + len(parts) :], strict=True):

@@ -20,7 +20,7 @@ class Evaluator:
         self.solution = solution
         basis = solution.basis
         self.places = dense_places(basis)
-        self.parts = [part for part in basis.parts if not part.is_dense]
+        self.parts = basis.parts.coded
         self.residual = self.lay_out(-solution.step[:, None])
         self.residual[0][-1] = 1
 

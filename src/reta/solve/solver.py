@@ -61,7 +61,7 @@ def _solve(sample: Sample) -> Solution:
 
     few = sample.is_small and counts.rows * basis.width <= _FEW
     tolerance = FEW_VALUES if few else MANY_VALUES
-    exact = tolerance.exact and not design.absorbed and all(part.is_dense for part in design.parts)
+    exact = tolerance.exact and not (design.absorbed or design.parts.coded)
     shares = alias_shares(design, extents)
     attempt = Attempt(basis, gram, counts, shares, absorbed)
     if extents is None and attempt.has_suspect(AS_IN_R):
@@ -95,7 +95,7 @@ def _pilot(sample: Sample, basis: Basis) -> Basis | None:
     if sample.is_small:
         return None
     rows, first = sample.source.nrows or math.inf, next(sample.first().pieces(_PILOT_ROWS))
-    is_dense = len(basis.dense_columns) == basis.width and not basis.absorbed
+    is_dense = not (basis.parts.coded or basis.absorbed)
     if not is_dense or rows < 64 * _PILOT_ROWS or not 0 < basis.width < len(first) / 16:
         return None
     counts, tables = products.reduce_block(basis, first)

@@ -6,9 +6,9 @@ import numpy as np
 
 from reta.data.columns import Floats, Ints
 from reta.design.block import Block
-from reta.design.parts import Monomial, Part
+from reta.design.parts import Monomial, Part, monomial_of
 from reta.solve import exact
-from reta.solve.basis import Basis, Derived, inputs_of, monomial_of
+from reta.solve.basis import Basis, Derived, inputs_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,47 +39,73 @@ class Working:
 
 
 def working_of(basis: Basis, block: Block) -> Working:
+    """With `Block.scratch`, the result may end in rows of zeros, which add nothing to any sum."""
     numbers, y, weights = inputs_of(block, basis.exponents)
-    derived = basis.derived
-    plain = len(basis.dense_columns) + 1
-    dense = np.empty((plain + (0 if derived is None else len(derived.columns)), len(y)))
+    derived, plain, size = basis.derived, len(basis.parts.dense_columns) + 1, len(y)
+    count = plain + (0 if derived is None else len(derived.columns))
+    own, terms, low = _own_memory(basis, block), [], None
+    if derived is not None and derived.depth:
+        if own is None:
+            terms = _derived_terms(basis, derived, numbers, block.codes, y)
+        else:
+            assert block.ranges is not None
+            own[0], ends = 1, np.array([[1.0, *each[: plain - 1]] for each in block.ranges])
+            bounds, raw = exact.power_above(ends.T, 1), own[:plain, :size]
+            terms = exact.product_terms(derived.recipes.T, raw, bounds, derived.depth)
+    whole = np.empty((count, size)) if own is None or len(own) < count else own[:count]
+    dense, whole[:, size:] = whole[:, :size], 0
+    coded = _shift(basis, numbers, block.codes, dense)
+    np.subtract(y, basis.shifts[-1], out=dense[plain - 1])
+    if derived is None:
+        pass
+    elif not derived.depth:
+        np.dot(basis.shifted_recipe, whole[:plain], out=whole[plain])
+    elif derived.exact or coded or basis.absorbed:
+        dense[plain:], low = exact.total(terms)
+    else:  # the leading terms cancel exactly, so plain sums in this order lose nothing
+        np.add(terms[0], terms[1], out=dense[plain:])
+        for term in terms[2:]:
+            dense[plain:] += term
+    return Working(whole, coded, weights, low if derived and derived.exact else None)
+
+
+def _own_memory(basis: Basis, block: Block) -> Floats | None:
+    """The block's scratch if it holds X and y in order. Unlike a new array, it is cached."""
+    own = block.scratch
+    if own is None or basis.exponents is not None or not basis.parts.is_plain:
+        return None
+    is_full = len(block) >= own.shape[1] * (0.75 if block.weights is None else 1)
+    return own if is_full and len(block.numbers) == basis.width - 1 and len(block) else None
+
+
+def _shift(basis: Basis, numbers: Floats, codes: list[Ints], dense: Floats) -> list[Coded]:
+    """Write the dense parts in the first rows of `dense`, and give the others."""
     coded, row = [], 0
-    for part, shift in zip(basis.parts, basis.shifts, strict=False):
-        value = monomial_of(part.monomial, numbers) if part.monomial else None
+    for place, count in basis.parts.runs:
+        part, shift = basis.parts[place], basis.shifts[place]
         if not part.codings:
-            if value is None:
-                dense[row] = 1.0
+            if count > 1:
+                bases, shifts = numbers[part.monomial[0] :], basis.shifts[place : place + count]
+                np.subtract(bases[:count], np.array(shifts)[:, None], out=dense[row : row + count])
+            elif part.monomial:
+                np.subtract(monomial_of(part.monomial, numbers), shift, out=dense[row])
             else:
-                np.subtract(value, shift, out=dense[row])
-            row += 1
+                dense[row] = 1.0
+            row += count
             continue
-        value = None if value is None else value - shift
+        value = monomial_of(part.monomial, numbers) - shift if part.monomial else None
         if part.is_dense:
-            dummies = part.dummies(block.codes)
+            dummies = part.dummies(codes)
             dense[row : row + len(dummies)] = dummies if value is None else dummies * value
             row += len(dummies)
         else:
-            coded.append(Coded(part, part.cell_of(block.codes), value))
-    np.subtract(y, basis.shifts[-1], out=dense[row])
-    if derived is None:
-        return Working(dense, coded, weights)
-    if not derived.depth:
-        np.dot(basis.shifted_recipe, dense[:plain], out=dense[plain])
-        return Working(dense, coded, weights)
-    terms = _derived_terms(basis, derived, numbers, block.codes, y)
-    if derived.exact or coded or basis.absorbed:
-        dense[plain:], low = exact.total(terms)
-        return Working(dense, coded, weights, low if derived.exact else None)
-    # The leading terms cancel exactly, so plain sums in this order lose nothing.
-    np.add(terms[0], terms[1], out=dense[plain:])
-    for term in terms[2:]:
-        dense[plain:] += term
-    return Working(dense, coded, weights)
+            coded.append(Coded(part, part.cell_of(codes), value))
+    return coded
 
 
 def dense_places(basis: Basis) -> Ints:
     """The column that each dense row stands for. One that is derived elsewhere gets width + 1."""
-    places = np.array([*basis.dense_columns, basis.width])
+    places = np.array([*basis.parts.dense_columns, basis.width])
     if basis.derived is None:
         return places
     places[np.isin(places, basis.derived.columns)] = basis.width + 1
@@ -87,7 +113,7 @@ def dense_places(basis: Basis) -> Ints:
 
 
 def _derived_terms(
-    basis: Basis, derived: Derived, numbers: list[Floats], codes: list[Ints], y: Floats
+    basis: Basis, derived: Derived, numbers: Floats, codes: list[Ints], y: Floats
 ) -> list[Floats]:
     """Matrices that add up to the derived columns, from the raw ones in extra precision."""
     known: dict[Monomial, tuple[Floats, Floats | None]] = {}
@@ -99,7 +125,7 @@ def _derived_terms(
             known[monomial] = exact.times(*precise(monomial[:-1]), numbers[monomial[-1]])
         return known[monomial]
 
-    raw, row = np.empty((len(basis.dense_columns) + 1, len(y))), 0
+    raw, row = np.empty((len(basis.parts.dense_columns) + 1, len(y))), 0
     raw[-1] = y
     further: list[Floats] = []
     lows: list[tuple[tuple[int, ...], Floats]] = []
@@ -120,7 +146,7 @@ def _derived_terms(
         row += len(part.columns)
         if low is not None:
             lows.append((part.columns, low))
-    recipes = derived.recipes[[*basis.dense_columns, basis.width]].T
+    recipes = derived.recipes[[*basis.parts.dense_columns, basis.width]].T
     terms = exact.product_terms(recipes, raw, exact.power_above(raw, 1), derived.depth)
     levels = codes[len(codes) - len(derived.centres) :]
     further += [-table[own].T for table, own in zip(derived.centres, levels, strict=True)]

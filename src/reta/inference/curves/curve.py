@@ -241,7 +241,7 @@ class CurveFit:
     def _on_linear_scale(self, x: Floats) -> tuple[Floats, Floats]:
         solution = self.linear.solution
         if self.degree > 1:  # raw powers cancel, so use the solver's own basis
-            block = Block(range(len(x)), 0, [x], [], np.zeros(len(x)), None, None, {})
+            block = Block(range(len(x)), 0, x[None], [], np.zeros(len(x)), None, None, {})
             rows = self.linear.evaluator(block)
             return rows.predicted(), rows.unscaled_variance
         if self.growth is not None:

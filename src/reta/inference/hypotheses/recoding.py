@@ -36,7 +36,9 @@ def to_sum_contrasts(design: Design) -> Floats | None:
         )
         codes = np.vstack([*(_own_levels(part, len(sizes)) for part in old), probes])
         ones = np.ones(len(codes))
-        block = Block(range(len(codes)), 0, [], list(codes.T), ones, None, None, {})
+        block = Block(
+            range(len(codes)), 0, np.empty((0, len(codes))), list(codes.T), ones, None, None, {}
+        )
         before, after = (
             np.hstack([part_rows(replace(part, monomial=()), block) for part in parts])
             for parts in (old, new)
