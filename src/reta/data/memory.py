@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 COPIED_ROWS = 8192  # up to here, a private copy of a column costs next to nothing
+_THREADED_VALUES = 2**20  # with fewer, starting a thread costs more than it saves
 _SEARCHED_FORMATS = ("text", "xlsx", "xlsb", "xls", "ods")  # the reader has looked for their totals
 
 
@@ -92,9 +94,10 @@ class MemorySource(Source):
             stop = min(start + rows, self.nrows)
             return Batch(offset + start, stop - start, self._checked(stored, start, stop))
 
-        count = -(-self.nrows // rows)
-        if count > 1:  # equal batches, in a number that two or four threads share evenly
-            rows = -(-self.nrows // (count + -count % 4))
+        if (count := -(-self.nrows // rows)) > 1:
+            if self._is_threaded(columns):  # equal batches, which two or four threads share evenly
+                count += -count % 4
+            rows = -(-self.nrows // count)
         stored = {name: self._column(name) for name in columns}
         # Batches of a new size have no digests of their own yet.
         known = self._digests.get((0, min(rows, self.nrows)), ())
@@ -105,12 +108,13 @@ class MemorySource(Source):
         self, columns: Sequence[str], task: Callable[[Batch], T], rows: int = BATCH_ROWS
     ) -> Iterator[T]:
         batches = self.batches(columns, rows)
-        if len(batches) > 1:
+        if len(batches) > 1 and self._is_threaded(columns):
             return ordered_map(lambda batch: task(batch()), batches)
-        if self.nrows <= COPIED_ROWS:
-            return iter([task(batches[0]())])
-        with single_threaded_blas():
-            return iter([task(batches[0]())])
+        with nullcontext() if self.nrows <= COPIED_ROWS else single_threaded_blas():
+            return iter([task(batch()) for batch in batches])
+
+    def _is_threaded(self, columns: Sequence[str]) -> bool:
+        return self.nrows > BATCH_ROWS or self.nrows * len(columns) > _THREADED_VALUES
 
     @property
     def is_small(self) -> bool:

@@ -80,7 +80,7 @@ class Attempt:
         self.is_perfect = rss + 64 * EPSILON * self.bulk <= noise and not self.plain_bulk
         self.rss = 0.0 if self.is_perfect or self.free <= 0 else rss
 
-        self.coef: Floats = 0.0 - basis.to_raw(np.append(-self.step, 1)[:, None])[:width, 0]
+        self.coef: Floats = 0.0 - basis.to_raw(np.concatenate([-self.step, [1.0]])[:, None])[:width, 0]
         self.spread: Floats = np.sqrt(basis.raw_variances(factor.inverse))
         inverse = factor.inverse
         self.weakness: Floats = np.einsum("i,ij,ij->j", self._rounded_squares(), inverse, inverse)
@@ -168,7 +168,7 @@ class Attempt:
             yardstick = float((np.abs(self.coef[kept]) / self.spread[kept]).min())
             floor = EPSILON * self.raw_norms[width] / 16
             shortfall = max(shortfall, error / (max(yardstick, sigma, floor) or math.ulp(0)))
-        return np.flatnonzero(weak), shortfall
+        return weak.nonzero()[0], shortfall
 
     def _leans_on_skipped(self) -> Mask:
         """The working columns, and lastly the response, whose recipe has a skipped column.

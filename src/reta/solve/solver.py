@@ -92,11 +92,11 @@ def _solve(sample: Sample) -> Solution:
 
 def _pilot(sample: Sample, basis: Basis) -> Basis | None:
     """A fit to the first rows, where it costs next to nothing beside a pass over them all."""
-    if sample.is_small:
+    if (sample.source.nrows or math.inf) < 64 * _PILOT_ROWS:
         return None
-    rows, first = sample.source.nrows or math.inf, next(sample.first().pieces(_PILOT_ROWS))
+    first = next(sample.first().pieces(_PILOT_ROWS))
     is_dense = not (basis.parts.coded or basis.absorbed)
-    if not is_dense or rows < 64 * _PILOT_ROWS or not 0 < basis.width < len(first) / 16:
+    if not is_dense or not 0 < basis.width < len(first) / 16:
         return None
     counts, tables = products.reduce_block(basis, first)
     gram = products.assemble(basis, tables)
