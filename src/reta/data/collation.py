@@ -5,7 +5,6 @@ case with lower case first. Spaces and punctuation count, and come before digits
 """
 
 import unicodedata
-from functools import cache
 
 _SYMBOLS = "\t\n\r _-–—,;:!¡?¿.·'‘’\"“”«»()[]{}§¶@*/\\&#%‰•`´¨^¯°©®+±÷×<=>¬|¦~−≤≥¤¢$£¥€"
 # Acute, grave, breve, circumflex, caron, ring, diaeresis, double acute, tilde, dot above,
@@ -13,11 +12,8 @@ _SYMBOLS = "\t\n\r _-–—,;:!¡?¿.·'‘’\"“”«»()[]{}§¶@*/\\&#%‰�
 _ACCENTS = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304"
 _UNDECOMPOSED = {"ø": "o\u0338", "ł": "l\u0338", "đ": "d\u0338", "æ": "a\u0304e", "œ": "o\u0304e"}
 
-Key = tuple[list[int], list[int], list[int]]
 
-
-@cache
-def _weights(character: str) -> Key:
+def _weights(character: str) -> tuple[list[int], list[int], list[int]]:
     if character in _SYMBOLS:
         return [_SYMBOLS.index(character)], [0], [0]
     lower = character.casefold()
@@ -36,12 +32,23 @@ def _weights(character: str) -> Key:
     return letters, accents, cases
 
 
-def collation_key(text: str) -> tuple[Key, str]:
-    key: Key = ([], [], [])
-    for character in text:
-        for level, weights in zip(key, _weights(character), strict=True):
-            level.extend(weights)
-    return key, text
+class _Strength(dict[int, str]):
+    """For `str.translate`: a character's letters, accents or cases, as text that sorts alike."""
+
+    def __init__(self, level: int) -> None:
+        self._level = level
+
+    def __missing__(self, code: int) -> str:
+        weights = _weights(chr(code))[self._level]
+        self[code] = "".join(chr(weight >> 12) + chr(weight & 4095) for weight in weights)
+        return self[code]
+
+
+_STRENGTHS = [*map(_Strength, range(3))]
+
+
+def collation_key(text: str) -> tuple[str, ...]:
+    return *map(text.translate, _STRENGTHS), text
 
 
 def folded(text: str) -> str:
