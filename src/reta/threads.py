@@ -102,12 +102,14 @@ def _cores() -> int:
     return min(usable or 1, 8)  # past this, threads only queue for the interpreter lock
 
 
-def ordered_map(task: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
+def ordered_map(
+    task: Callable[[Item], T], items: Iterable[Item], is_threaded: bool = True
+) -> Iterator[T]:
     """`map`, threaded, with only a few items in flight so that memory stays bounded.
 
     Items that can be counted show their progress. A stream shows its own.
     """
-    results = _threaded(task, items)
+    results = _threaded(task, items, _cores() if is_threaded else 1)
     return Progress().over(results, len(items)) if isinstance(items, Sized) else results
 
 
@@ -134,7 +136,7 @@ class _Job(Generic[T]):
             return self._value
 
 
-def _threaded(task: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
+def _threaded(task: Callable[[Item], T], items: Iterable[Item], cores: int) -> Iterator[T]:
     """The caller is one of the workers, for waking it at each result would hold the others up."""
     waiting: SimpleQueue[_Job[T]] = SimpleQueue()
     pending: deque[_Job[T]] = deque()
@@ -150,7 +152,7 @@ def _threaded(task: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
                 waiting.get_nowait().run(Exception)
         return pending.popleft().result()
 
-    cores, threads = _cores(), list[threading.Thread]()
+    threads: list[threading.Thread] = []
     with single_threaded_blas():
         try:
             for item in items:

@@ -5,7 +5,6 @@ Numbers are not copied: they stay the caller's memory until a batch needs them.
 
 import sys
 from collections.abc import Mapping
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -157,7 +156,7 @@ def store(name: str, values: Any) -> Stored:
         ticks = _TICKS_A_DAY[getattr(kind, "time_unit", "ns")]
         return np.asarray(series.to_physical().cast(pl.Float64).to_numpy() / ticks)
     if isinstance(kind, pl.Enum):
-        return replace(_coded(series, kind.categories), order="declared", role="factor")
+        return Factor(_codes(series), tuple(kind.categories.to_list()), "declared", "factor")
     if isinstance(kind, pl.String | pl.Categorical):
         return _encode(series)
     message = _("Column {name} holds {kind} values. A model can use numbers, dates and text.")
@@ -171,17 +170,19 @@ def _encode(series: pl.Series) -> Factor:
         stored = distinct.to_physical().to_numpy()
         place = np.full(stored.max(initial=0) + 2, -1, np.int32)
         place[stored] = np.arange(len(stored))
-        return Factor(place[_coded(series, distinct).codes], tuple(distinct))
+        return Factor(place[_codes(series)], tuple(distinct.to_list()))
     if len(series) < 500:
         values = series.to_list()
         levels = tuple(level for level in dict.fromkeys(values) if level is not None)
         position = {level: i for i, level in enumerate(levels)}
         return Factor(np.array([position.get(value, -1) for value in values], np.intp), levels)
     # Categories of its own keep this column's codes small, and out of polars' global list.
-    categories = pl.Categories.random()
-    coded = series.cast(pl.Categorical(categories))
+    coded = series.cast(pl.Categorical(pl.Categories.random()))
     if len(series) > _FORKABLE_ROWS:
-        return _coded(coded, categories.to_series())
+        codes = _codes(coded)
+        rows = np.zeros(codes.max() + 2, np.intp)  # of each level, and lastly of a missing value
+        rows[codes] = np.arange(len(codes))
+        return Factor(codes, tuple(series.gather(rows[:-1]).to_list()))
     # Asking polars for the codes is quicker, but starts its threads, and then a fork hangs.
     from arro3.core import Array, dictionary_dictionary, dictionary_indices
 
@@ -190,11 +191,11 @@ def _encode(series: pl.Series) -> Factor:
     return Factor(codes.astype(np.int32), tuple(dictionary_dictionary(array).to_pylist()))
 
 
-def _coded(series: pl.Series, levels: pl.Series) -> Factor:
+def _codes(series: pl.Series) -> NDArray[Any]:
     if series.has_nulls():
         require_polars_threads()
     codes = series.to_physical().cast(pl.Int32)
-    return Factor((codes.fill_null(-1) if codes.has_nulls() else codes).to_numpy(), tuple(levels))
+    return (codes.fill_null(-1) if codes.has_nulls() else codes).to_numpy()
 
 
 def _of_widest(series: pl.Series) -> Floats:

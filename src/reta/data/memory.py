@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,7 +14,7 @@ from reta.data.columns import Batch, Factor, Floats, StackedColumns, equal_runs
 from reta.data.convert import Stored, cut, cut_all, store, to_series
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source, changed
 from reta.reader.end_totals import is_total_of_the_rest
-from reta.threads import ordered_map, require_polars_threads, single_threaded_blas
+from reta.threads import ordered_map, require_polars_threads
 
 if TYPE_CHECKING:
     from reta.reader.reading import Reading
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 COPIED_ROWS = 8192  # up to here, a private copy of a column costs next to nothing
 _THREADED_VALUES = 2**20  # with fewer, starting a thread costs more than it saves
+_MOST_VALUES = 2**24  # in a batch, which is a copy
 _SEARCHED_FORMATS = ("text", "xlsx", "xlsb", "xls", "ods")  # the reader has looked for their totals
 
 
@@ -61,6 +62,11 @@ class MemorySource(Source):
             wider._digests[rows] = {key: value for key, value in digests.items() if key != name}
         return wider
 
+    def unchecked(self) -> "MemorySource":
+        same = copy(self)
+        same._shared, same._digests = False, {}
+        return same
+
     def _column(self, name: str) -> Stored:
         if (stored := self._stored.get(name)) is None:
             stored = store(name, self._series_of(name))
@@ -94,6 +100,7 @@ class MemorySource(Source):
             stop = min(start + rows, self.nrows)
             return Batch(offset + start, stop - start, self._checked(stored, start, stop))
 
+        rows = min(rows, max(_MOST_VALUES // max(len(columns), 1), HEAD_ROWS))
         if (count := -(-self.nrows // rows)) > 1:
             if self._is_threaded(columns):  # equal batches, which two or four threads share evenly
                 count += -count % 4
@@ -108,10 +115,10 @@ class MemorySource(Source):
         self, columns: Sequence[str], task: Callable[[Batch], T], rows: int = BATCH_ROWS
     ) -> Iterator[T]:
         batches = self.batches(columns, rows)
-        if len(batches) > 1 and self._is_threaded(columns):
-            return ordered_map(lambda batch: task(batch()), batches)
-        with nullcontext() if self.nrows <= COPIED_ROWS else single_threaded_blas():
-            return iter([task(batch()) for batch in batches])
+        if len(batches) == 1 and self.is_small:
+            return iter([task(batches[0]())])
+        is_threaded = len(batches) > 1 and self._is_threaded(columns)
+        return ordered_map(lambda batch: task(batch()), batches, is_threaded)
 
     def _is_threaded(self, columns: Sequence[str]) -> bool:
         return self.nrows > BATCH_ROWS or self.nrows * len(columns) > _THREADED_VALUES

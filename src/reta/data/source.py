@@ -63,6 +63,10 @@ class Source(ABC):
     @abstractmethod
     def dtype(self, name: str) -> pl.DataType: ...
 
+    def unchecked(self) -> "Source":
+        """The same rows, perhaps with no check that they are unchanged: a later pass must check."""
+        return self
+
     def end_totals(self, columns: Sequence[str]) -> list[int]:
         """The numbers, from 1, of the first and the last row if they are the sum of the rest."""
         return []

@@ -96,7 +96,7 @@ def _learned_design(
     if factors:
         places = [inputs[factor] for factor in factors]
         task = partial(_levels, tuple(inputs), places, request.subset, learned)
-        found = source.reduce(columns, task, _merge)
+        found = source.unchecked().reduce(columns, task, _merge, _level_rows(head))
         if not found[0].counts:
             raise no_rows(request, source, learned)
         kinds = _contrasts(request, {factor: seen[factor] for factor in factors})
@@ -114,9 +114,15 @@ def _learned_design(
     )
 
 
+def _level_rows(head: Batch) -> int:
+    """Batches that stay in the cache, unless their counts by level would outweigh them."""
+    levels = sum(len(c.levels) for c in head.columns.values() if isinstance(c, Factor))
+    return max(2**19 // len(head.columns), 64 * levels, 8192)
+
+
 def _absorbed(request: Request, source: Source, learned: Knowledge) -> tuple[Groups, ...]:
     variables = request.formula.absorbed
-    found = source.reduce(
+    found = source.unchecked().reduce(
         columns_of(*variables), partial(_groups, variables, learned), _merge_groups
     )
     if not all(map(len, found)):

@@ -35,10 +35,11 @@ class Levels:
     @classmethod
     def of(cls, factor: Factor) -> "Levels":
         counts = np.bincount(factor.codes + 1, minlength=len(factor.levels) + 1)[1:]
-        seen = np.flatnonzero(counts)[: MAX_COLUMNS + 1].tolist()
+        seen = np.flatnonzero(counts)[: MAX_COLUMNS + 1]
         declared = factor.levels if factor.order == "declared" else ()
         kind = Factor(np.empty(0, np.intp), declared, factor.order, factor.role)
-        return cls({factor.levels[i]: int(counts[i]) for i in seen}, kind)
+        names = map(factor.levels.__getitem__, seen.tolist())
+        return cls(dict(zip(names, counts[seen].tolist(), strict=True)), kind)
 
     def merge(self, other: "Levels") -> "Levels":
         if not other.counts or len(self.counts) > MAX_COLUMNS:  # already too many to fit
