@@ -67,6 +67,9 @@ def log_likelihood(fit: Estimate) -> float:
     return (solution.counts.log_weight - n * spread) / 2
 
 
-def information(fit: Estimate, penalty: float) -> float:
-    """AIC with a penalty of 2, BIC with log n. Sigma counts as a parameter."""
-    return penalty * (fit.solution.parameters + 1) - 2 * log_likelihood(fit)
+def information(fit: Estimate, penalty: float, log_jacobian: float = 0.0) -> float:
+    """AIC with a penalty of 2, BIC with log n. Sigma counts as a parameter.
+
+    The Jacobian takes a transformed response's likelihood back to the original scale.
+    """
+    return penalty * (fit.solution.parameters + 1) - 2 * (log_likelihood(fit) + log_jacobian)

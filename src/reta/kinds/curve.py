@@ -106,6 +106,9 @@ class CurveKind(LinearKind):
     def log_likelihood(self) -> float:
         return self.found.log_likelihood
 
+    def information(self, penalty: float) -> float:
+        return self.found.information(penalty)
+
     @property
     def tests(self) -> TermTests:
         return self.found.tests

@@ -85,8 +85,7 @@ class LinearKind:
         return goodness.log_likelihood(self.estimate)
 
     def information(self, penalty: float) -> float:
-        """AIC with a penalty of 2, BIC with log n. Sigma counts as a parameter."""
-        return penalty * (self.estimate.solution.parameters + 1) - 2 * self.log_likelihood
+        return goodness.information(self.estimate, penalty)
 
     @property
     def tests(self) -> TermTests:

@@ -194,7 +194,7 @@ class CurveFit:
         return goodness.log_likelihood(self.linear) + self.log_jacobian
 
     def information(self, penalty: float) -> float:
-        return goodness.information(self.linear, penalty) - 2 * self.log_jacobian
+        return goodness.information(self.linear, penalty, self.log_jacobian)
 
     @property
     def tests(self) -> TermTests:

@@ -129,7 +129,7 @@ def _remedy(
     mended = [key for key in known if key not in after.concerns]
     mended += [key for key in found.others if _is_free_of(key, trial)]
     doubts = [key for key in known if key in after.concerns and key not in after.faults]
-    score = information(trial.fit, math.log(trial.fit.nobs)) - 2 * jacobian
+    score = information(trial.fit, math.log(trial.fit.nobs), jacobian)
     sigma = held.fit.sigma, trial.fit.sigma
     return Remedy(candidate, sigma, mended, after.faults, doubts, score)
 

@@ -40,15 +40,21 @@ def pairing(first: Estimate, second: Estimate) -> Pairing:
     if first.nobs != second.nobs:
         return Pairing("response" if other_response else "rows")
     small, large = sorted([first, second], key=lambda fit: fit.solution.parameters)
-    has_rows = isinstance(small, Fit) and isinstance(large, Fit)
+    fits = [each for each in (small, large) if isinstance(each, Fit)]
+    has_rows = len(fits) == 2
     is_cheaper = large.nobs >= _MANY_ROWS + 10 * len(large.design.names) ** 2
     if (is_cheaper or not has_rows) and (distance := _distance_within(small, large)) is not None:
         return Pairing(None, distance, is_nested=True)
-    if not (isinstance(small, Fit) and isinstance(large, Fit)):
+    if not has_rows:
         is_same = _agree(_response_sums(small), _response_sums(large))
         if not is_same or other_response:
             return Pairing("response" if other_response else "rows")
         return Pairing(None)
+    return _row_by_row(*fits)
+
+
+def _row_by_row(small: Fit, large: Fit) -> Pairing:
+    other_response = small.formula.response != large.formula.response
     size = math.hypot(norm(small.solution.effects), small.solution.residual_norm) or 1.0
     # A frame that was filtered beforehand numbers the same rows differently.
     numbered_alike = small.source.nrows == large.source.nrows
