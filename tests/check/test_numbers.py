@@ -8,7 +8,9 @@ import pytest
 from scipy import integrate, linalg, stats
 
 import reta
-from reta.inference.diagnostics import serial
+from reta.inference.diagnostics import sample_fit, serial
+from reta.inference.diagnostics.diagnosis import diagnose
+from reta.inference.sampling import sample_rows
 
 
 @pytest.mark.parametrize(
@@ -103,3 +105,27 @@ def test_units_do_not_change_the_tests(x_scale, y_scale, shift):
     other = reta.lm("y ~ x", {"x": x * x_scale + shift, "y": y * y_scale + shift}).check()
     np.testing.assert_allclose(other.table["p"], plain.table["p"], rtol=1e-5)
     assert [v.status for v in other.verdicts] == [v.status for v in plain.verdicts]
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize("formula", ["y ~ x + h + g", "y ~ factor(k) + log(x) + offset(w)"])
+def test_absorbing_a_large_factor_in_the_sample_changes_no_verdict(monkeypatch, formula, weights):
+    rng, n = np.random.default_rng(0), 9000
+    k, x, z = rng.integers(0, 400, n), rng.uniform(1, 3, n), rng.normal(size=n)
+    y = x**3 + z + rng.normal(size=400)[k] + rng.normal(size=n)
+    data = {"y": y, "x": x, "z": z, "w": rng.uniform(0.5, 2, n), "h": rng.choice([*"abc"], n)}
+    data |= {"k": k} if "k" in formula else {"g": k.astype(str)}
+    model = reta.lm(formula, data, weights=weights)
+    monkeypatch.setattr(sample_fit, "_refit_cost", lambda design, rows: 2.0)
+    fit = model._kind.estimate
+    rows = sample_rows(fit, 5000, fit.design.columns)
+    assert sample_fit.sample_fit(fit, rows, {}).fit.design.absorbed
+    absorbed = diagnose(fit)
+    monkeypatch.setattr(sample_fit, "additive_factors", lambda design: {})
+    listed = diagnose(fit)
+    assert [each.candidate for each in absorbed.remedies] == [r.candidate for r in listed.remedies]
+    assert {each.candidate.kind for each in absorbed.remedies} > {"number"}
+    ours, theirs = ([*d.assessment.shape.terms, *d.omitted.terms] for d in (absorbed, listed))
+    for one, other in zip(ours, theirs, strict=True):
+        assert (one.candidate, one.df, one.grade) == (other.candidate, other.df, other.grade)
+        assert (one.share, one.cautious_p) == pytest.approx((other.share, other.cautious_p), 1e-7)

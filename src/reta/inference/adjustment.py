@@ -14,7 +14,7 @@ from reta.formula.syntax import columns_of
 from reta.inference.combination import Combination, WaldTest
 from reta.inference.goodness import explained_norm
 from reta.inference.robust.sandwich import Sandwich
-from reta.inference.submodel import Submodel, columns_in, norm
+from reta.inference.submodel import Submodel, column_norms, columns_in, norm
 
 
 def crude_fits(adjusted: Fit) -> Iterator[Fit]:
@@ -33,7 +33,7 @@ def crude_fits(adjusted: Fit) -> Iterator[Fit]:
 def standardized(model: Estimate) -> Floats:
     """b·sd(column)/sd(y), weighted as the fit is. The model must have an intercept."""
     solution = model.solution
-    spreads = np.hypot.reduce(solution.triangle[1:], 0, initial=0)
+    spreads = column_norms(solution.triangle[1:])
     total = math.hypot(explained_norm(model), solution.residual_norm) or math.nan
     return np.concatenate([[math.nan], (solution.coef * (spreads / total))[1:]])
 

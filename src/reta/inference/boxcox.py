@@ -10,6 +10,7 @@ from numpy.polynomial import Chebyshev
 
 from reta.data.columns import Floats
 from reta.fit import Fit
+from reta.inference.directions import Directions
 from reta.inference.distributions import checked_level
 from reta.messages import ModelError, _, number
 from reta.solve import products
@@ -103,7 +104,8 @@ def _loglik(fit: Fit, mean_log: float, lambdas: Floats) -> Floats:
         left = total - np.sum(along**2, axis=1)
         if (near := left < _FEW_DIGITS * total).any():
             # The subtraction cancelled, so make it row by row instead.
-            again = partial(_sums, mean_log, lambdas[near], along[near].T)
+            taken = [Directions.of(fit.evaluator, each[:, None]) for each in along[near]]
+            again = partial(_sums, mean_log, lambdas[near], taken)
             total, projected = fit.reduce(again, products.add)
             left[near] = total - np.sum((projected @ inverse) ** 2, axis=1)
         # An exact fit would have an infinite likelihood, so its rounding stands in for its error.
@@ -111,7 +113,9 @@ def _loglik(fit: Fit, mean_log: float, lambdas: Floats) -> Floats:
         return np.asarray(-fit.nobs / 2 * np.log(left))
 
 
-def _sums(mean_log: float, lambdas: Floats, taken: Floats | None, rows: Rows) -> products.Tables:
+def _sums(
+    mean_log: float, lambdas: Floats, taken: list[Directions] | None, rows: Rows
+) -> products.Tables:
     logs, weights = np.log(_response(rows)) - mean_log, rows.block.weights
     root = None if weights is None else np.sqrt(weights)
     total, projected = np.empty(len(lambdas)), np.empty((len(lambdas), len(rows.solution.kept)))
@@ -120,7 +124,7 @@ def _sums(mean_log: float, lambdas: Floats, taken: Floats | None, rows: Rows) ->
         if root is not None:
             z = z * root
         if taken is not None:
-            z = z - rows.q(taken[:, i : i + 1])[0]
+            z = z - taken[i].at(rows)[0]
         total[i], projected[i] = z.dot(z), rows.project(z)[0]
     return [total, projected]
 

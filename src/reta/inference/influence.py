@@ -7,9 +7,10 @@ from functools import cached_property, partial, reduce
 import numpy as np
 import polars as pl
 
-from reta.data.columns import Floats
+from reta.data.columns import Floats, Ints, Mask
 from reta.design.request import HIDDEN
 from reta.fit import Fit
+from reta.inference.directions import Directions
 from reta.inference.prediction import beside
 from reta.messages import ModelError, _, listing, warn
 from reta.solve.rows import Rows
@@ -63,18 +64,18 @@ class Deletion:
     def covratio(self) -> Floats:
         return self._variance_ratio**self.rows.solution.parameters / self.slack
 
-    def dfbetas(self, directions: Floats) -> Floats:
-        """A row for each column of `directions`, which `coefficient_directions` gives."""
-        shifts = self.rows.q(directions)
+    def dfbetas(self, directions: Directions) -> Floats:
+        """A row for each of the `directions`, which `coefficient_directions` gives."""
+        shifts = directions.at(self.rows)
         with np.errstate(invalid="ignore"):
             shifts *= self.studentized / np.sqrt(self.slack)
         return shifts
 
 
-def coefficient_directions(fit: Fit) -> Floats:
-    """A unit column for each coefficient that is not aliased: Q times it is that one's weights."""
+def coefficient_directions(fit: Fit, columns: Ints | Mask) -> Directions:
+    """For each of these coefficients, its weights on the rows, scaled to a norm of 1."""
     solution = fit.solution
-    return (solution.root[solution.kept] / solution.spread[solution.kept, None]).T
+    return Directions.of(fit.evaluator, (solution.root[columns] / solution.spread[columns, None]).T)
 
 
 def influence(fit: Fit) -> pl.DataFrame:
@@ -86,7 +87,7 @@ def influence(fit: Fit) -> pl.DataFrame:
         )
         raise ModelError(message.format(limit=_MOST_VALUES))
     names = [f"dfbetas_{n}" for n, k in zip(fit.design.names, fit.solution.kept, strict=True) if k]
-    parts = fit.map(partial(_measures, names, coefficient_directions(fit)))
+    parts = fit.map(partial(_measures, names, coefficient_directions(fit, fit.solution.kept)))
     table = reduce(pl.DataFrame.vstack, parts)  # pl.concat would hang in a forked process
     if (alone := table["row"].filter(table["hat"] == 1)).len():
         message = _(
@@ -97,7 +98,7 @@ def influence(fit: Fit) -> pl.DataFrame:
     return table
 
 
-def _measures(names: list[str], directions: Floats, rows: Rows) -> pl.DataFrame:
+def _measures(names: list[str], directions: Directions, rows: Rows) -> pl.DataFrame:
     deletion = Deletion(rows)
     table = pl.DataFrame(
         {

@@ -25,6 +25,15 @@ def norm(vector: Floats) -> float:
     return math.hypot(*vector.tolist())
 
 
+def column_norms(matrix: Floats) -> Floats:
+    """Safe from overflow too, by a slower way for the columns that need it."""
+    with np.errstate(all="ignore"):
+        norms: Floats = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
+    unsafe = ~((norms > 1e-140) & (norms < 1e140))
+    norms[unsafe] = np.hypot.reduce(matrix[:, unsafe], 0, initial=0)
+    return norms
+
+
 @dataclass(frozen=True)
 class Change:
     """The part of the effects that a step between two nested models gains or loses."""
@@ -46,7 +55,7 @@ class Submodel:
     @classmethod
     def whole(cls, fit: Estimate) -> "Submodel":
         solution, kept = fit.solution, fit.solution.kept
-        spreads = np.hypot.reduce(solution.triangle[int(fit.formula.intercept) :], 0, initial=0)
+        spreads = column_norms(solution.triangle[int(fit.formula.intercept) :])
         floors = np.maximum(solution.limits, _NEW * spreads)
         # The other columns never leave less of a kept one than 1 / spread, however ill-conditioned.
         floors[kept] = np.minimum(floors[kept], 0.5 / solution.spread[kept])
@@ -93,7 +102,8 @@ class Submodel:
             smaller = self.only(rest)
             return Change(smaller.leftover - self.leftover, self.rank - smaller.rank)
         # What is lost lies along the duals of the dropped columns, unless aliased ones step in.
-        directions = _orthonormal(self._duals[:, gone])
+        duals = self.solution.root[self.basis[gone]].T if self.q is None else self._duals[:, gone]
+        directions = _orthonormal(duals)
         rest[self.basis] = False
         spare = np.flatnonzero(rest)
         _revived, back = self._independent(spare, directions.T @ self.solution.triangle[:, spare])
@@ -104,8 +114,7 @@ class Submodel:
     @cached_property
     def _duals(self) -> Floats:
         """For each column of the basis, a vector in the span that is orthogonal to the others."""
-        if self.q is None:
-            return self.solution.root[self.basis].T
+        assert self.q is not None
         triangle = np.triu(self.q.T @ self.solution.triangle[:, self.basis])
         return self.q @ np.linalg.inv(triangle).T
 

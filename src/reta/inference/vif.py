@@ -16,15 +16,14 @@ def inflation(fit: Estimate) -> list[tuple[str, float, int]]:
     solution, first = fit.solution, int(fit.formula.intercept)
     found = []
     for label, span in zip(fit.formula.labels, fit.design.spans, strict=True):
-        columns = span.start + np.flatnonzero(solution.kept[span.start : span.stop])
-        if not len(columns):
+        own = slice(span.start, span.stop)  # an aliased column's row of R⁻¹ is zero
+        if not (df := int(np.count_nonzero(solution.kept[own]))):
             continue
         # R's own diagonal block D cancels: the factors are det(I + AᵀA) with A = (above)·D⁻¹, and
         # likewise with the part of R⁻¹ to the right of its block. Neither can lose digits.
-        own = np.ix_(columns, columns)
-        above = solution.triangle[first : span.start, columns] @ solution.root[own]
-        right = solution.triangle[own] @ solution.root[columns, span.stop :]
+        above = solution.triangle[first : span.start, own] @ solution.root[own, own]
+        right = solution.triangle[own, own] @ solution.root[own, span.stop :]
         stretch = np.concatenate([np.linalg.svd(a, compute_uv=False) for a in (above, right)])
         log = float(np.log1p(stretch**2).sum())
-        found.append((label, math.exp(log) if log < 709 else math.inf, len(columns)))
+        found.append((label, math.exp(log) if log < 709 else math.inf, df))
     return found

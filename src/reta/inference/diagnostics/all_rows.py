@@ -10,6 +10,7 @@ from reta.data.columns import Column, Factor, Floats
 from reta.fit import Fit
 from reta.inference.diagnostics import auxiliary, serial, unusual
 from reta.inference.diagnostics.outcome import Outcome
+from reta.inference.directions import Directions
 from reta.solve import products
 from reta.solve.rows import Rows
 
@@ -70,7 +71,7 @@ def all_rows(fit: Fit, columns: Sequence[str]) -> AllRows:
 
 
 def _sums(
-    powers: auxiliary.Powers, probes: Floats | None, limits: unusual.DeletionLimits, rows: Rows
+    powers: auxiliary.Powers, probes: Directions | None, limits: unusual.DeletionLimits, rows: Rows
 ) -> _BlockSums:
     return _BlockSums(
         auxiliary.variance_sums(rows),

@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from reta.data.columns import Floats
 from reta.fit import Fit
 from reta.inference.diagnostics.outcome import Outcome
+from reta.inference.directions import Directions
 from reta.inference.distributions import f_p_value
 from reta.inference.goodness import explained_norm
 from reta.solve import products
@@ -50,7 +49,7 @@ class Powers:
 
     centre: float
     scale: float
-    taken: Floats | None = None
+    taken: Directions | None = None
 
     @classmethod
     def of(cls, fit: Fit) -> "Powers":
@@ -71,7 +70,7 @@ class Powers:
         if block.weights is not None:
             z *= np.sqrt(np.ldexp(block.weights, -rows.solution.weight_exponent))
         if self.taken is not None:
-            z -= rows.q(self.taken)
+            z -= self.taken.at(rows)
         residuals = rows.weighted_residuals / rows.solution.residual_norm
         return [z @ z.T, z @ residuals, np.vstack([rows.project(each) for each in z])]
 
@@ -94,8 +93,8 @@ def reset(fit: Fit, powers: Powers, sums: products.Tables) -> Reset:
     left = (sums[0] - along @ along.T) / np.outer(sizes, sizes)
     if np.linalg.eigvalsh(left)[0] < _FEW_DIGITS:
         # The subtraction cancelled, so make it row by row instead.
-        again = partial(Powers.sums, Powers(powers.centre, powers.scale, along.T))
-        sums = fit.reduce(again, products.add)
+        again = Powers(powers.centre, powers.scale, Directions.of(fit.evaluator, along.T))
+        sums = fit.reduce(again.sums, products.add)
         along = sums[2] @ inverse
         left = (sums[0] - along @ along.T) / np.outer(sizes, sizes)
     values, vectors = np.linalg.eigh(left)

@@ -69,13 +69,13 @@ def shapes(held: SampleFit) -> Iterator[Offer]:
 
 
 def _adding(held: SampleFit, kind: Kind, about: tuple[Expr, ...], *terms: str) -> Candidate:
-    return Candidate(kind, about, rewritten(held.fit.formula, {}, terms), terms)
+    return Candidate(kind, about, rewritten(held.design.formula, {}, terms), terms)
 
 
 def _as_factors(held: SampleFit, kind: Kind, *variables: Expr) -> Offer:
     names = columns_of(*variables)
     added = tuple(f"factor({Name(name)})" for name in names)
-    candidate = Candidate(kind, variables, with_factors(held.fit, {*names}), added)
+    candidate = Candidate(kind, variables, with_factors(held.design, {*names}), added)
     return candidate, np.vstack([dummies(values_of(held.columns[name])) for name in names])
 
 
@@ -86,7 +86,7 @@ def codes_as_factors(held: SampleFit) -> Iterator[Offer]:
 
 
 def _intercept(held: SampleFit) -> Iterator[Offer]:
-    formula = held.fit.formula
+    formula = held.design.formula
     if not formula.intercept:
         text = formula.spelled().removesuffix(" - 1")
         yield Candidate("intercept", (), text, ("1",)), np.ones((1, len(held.index)))
@@ -100,7 +100,7 @@ def _quantities(held: SampleFit) -> dict[Expr, Floats]:
 
 def _loggable(held: SampleFit, quantities: dict[Expr, Floats]) -> list[Name]:
     """The predictors that are positive numbers, and enter the model only as they are."""
-    predictors = held.fit.formula.predictors
+    predictors = held.design.formula.predictors
     return [
         variable
         for variable, values in quantities.items()
@@ -115,7 +115,7 @@ def _is_wide(values: Floats) -> bool:
 
 
 def _curves(held: SampleFit) -> Iterator[Offer]:
-    formula, numbers = held.fit.formula, _quantities(held)
+    formula, numbers = held.design.formula, _quantities(held)
     # Centring keeps the digits of a date's cube, and the span too if the lower powers are there.
     scaled = {v: (x - x.mean() if formula.intercept else x) / np.ptp(x) for v, x in numbers.items()}
     for v, t in scaled.items():
@@ -162,7 +162,7 @@ def _is_of_units(held: SampleFit, values: Floats) -> bool:
 def _lacking(held: SampleFit, variable: Expr, t: Floats, degree: int) -> list[str]:
     """The powers up to `degree` that the model does not have in some form."""
     names = {1: str(variable), 2: f"I({variable}^2)", 3: f"I({variable}^3)"}
-    terms = held.fit.formula.terms
+    terms = held.design.formula.terms
     if [term for term in terms if columns_of(*term) == columns_of(variable)] == [(variable,)]:
         return [names[power] for power in range(2, degree + 1)]
     return [names[k] for k in range(1, degree + 1) if len(held.new_in(t[None] ** k))]
@@ -178,7 +178,7 @@ def _natural_spline(t: Floats, df: int) -> Floats:
 
 
 def _interactions(held: SampleFit) -> Iterator[Offer]:
-    design = held.fit.design
+    design = held.design
     formula, widths = design.formula, dict[tuple[str, ...], tuple[Expr, int]]()
     for term, span in zip(formula.terms, design.spans, strict=True):
         if len(term) == 1 and term[0] not in held.codes:
@@ -209,7 +209,7 @@ def additions(held: SampleFit) -> Iterator[Offer]:
 
 def transformations(held: SampleFit) -> Iterator[tuple[Candidate, float]]:
     """Each with the logarithm of its Jacobian, which puts its likelihood on the old scale."""
-    formula = held.fit.formula
+    formula = held.design.formula
     y = formula.response
     if not isinstance(y, Name) or formula.offsets or not formula.intercept:
         return

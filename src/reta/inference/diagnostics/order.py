@@ -90,7 +90,7 @@ def _steadiness(steps: Floats) -> float:
 
 def _is_sorted_by_response(held: SampleFit) -> bool:
     """As a whole or within groups. A series that grows is in order too, but so is its time."""
-    response, y = columns_of(held.fit.formula.response), held.rows.y
+    response, y = columns_of(held.design.formula.response), held.rows.y
     others = {name: column for name, column in held.columns.items() if name not in response}
     within, rises = np.ones(len(y) - 1, np.bool_), np.diff(y)
     if _steadiness(rises) < 1:
@@ -103,7 +103,7 @@ def _is_sorted_by_response(held: SampleFit) -> bool:
         and np.count_nonzero(steps) > len(steps) / 2
         for name, column in others.items()
         if not isinstance(column, Factor)
-        if name in held.fit.design.columns or not is_row_number(held.index, column)
+        if name in held.design.columns or not is_row_number(held.index, column)
     )
 
 
@@ -114,7 +114,7 @@ def _missing_terms(
     groups: list[Expr] = [
         Name(name)
         for name, column in held.columns.items()
-        if isinstance(column, Factor) and name not in held.fit.design.columns
+        if isinstance(column, Factor) and name not in held.design.columns
         if held.is_complete([Name(name)]) and could_be_groups(column) and is_in_runs(column)
     ]
     chosen = [term.candidate for term in faults if term.is_complete]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,15 +11,19 @@ import polars as pl
 
 from reta.data.columns import Batch, Column, Factor, Floats, Ints, Mask
 from reta.data.memory import MemorySource
+from reta.design.design import Design
 from reta.design.frame import columns_in, numeric
 from reta.design.sample import Sample
 from reta.fit import Fit
+from reta.fit import fit as fitted
 from reta.formula.evaluate import evaluate
 from reta.formula.syntax import Call, Expr, Name, columns_of
 from reta.inference.diagnostics.codes import coded_predictors
 from reta.inference.diagnostics.columns import dummies
+from reta.inference.directions import Directions
 from reta.inference.sampling import RowSample, sample_rows
-from reta.inference.variants import variant
+from reta.inference.variants import absorbing, additive_factors, variant
+from reta.messages import RetaError
 from reta.solve.solver import solve
 
 _MOST_DENSE = 100_000  # values of Q that are worth keeping
@@ -31,7 +36,8 @@ _ROUNDING = 1e-9
 class SampleFit:
     """A model fitted to rows held in memory. Rows of weight zero are in none of the arrays."""
 
-    fit: Fit
+    design: Design
+    fit: Fit  # of that design, but a factor of very many levels may be absorbed
     columns: dict[str, Column]
     index: Ints  # each row's 0-based number in the data
     lowest: Mapping[str, float]  # over every row used, held or not: see AllRows
@@ -53,7 +59,7 @@ class SampleFit:
     @cached_property
     def numbers(self) -> dict[Expr, Floats]:
         """Each numeric column behind the predictors, as the model has it first: x, or log(x)."""
-        design, found = self.fit.design, dict[str, Expr]()
+        design, found = self.design, dict[str, Expr]()
         for variable in design.formula.predictors:
             names = columns_of(variable)
             if variable not in design.factors and len(names) == 1:
@@ -77,13 +83,11 @@ class SampleFit:
     @property
     def refit_cost(self) -> float:
         """Of fitting the model again, as a share of what one search may spend."""
-        design = self.fit.design
-        return (len(self.index) * design.dense_width**2 + len(design.names) ** 3) / (8 * _WORK)
+        return _refit_cost(self.design, len(self.index))
 
     def cost(self, columns: int) -> float:
         """Of `new_in`, in the same units."""
-        design = self.fit.design
-        each = len(self.index) * (design.dense_width + 20) + len(design.names) ** 2
+        each = len(self.index) * (self.design.dense_width + 20) + len(self.design.names) ** 2
         return columns * each / _WORK
 
     def is_complete(self, variables: Iterable[Expr]) -> bool:
@@ -96,6 +100,8 @@ class SampleFit:
         z = columns if weights is None else columns * np.sqrt(weights / weights.max())
         z = z / np.maximum(np.abs(z).max(1, keepdims=True), 1e-300)
         left = z - self._projected(z)
+        if self.fit.design.absorbed:
+            left -= self._level_means(z)
         norms = np.linalg.norm(left, axis=1)
         real = norms > _ROUNDING * np.linalg.norm(z, axis=1)
         left = left[real] / norms[real, None]
@@ -114,7 +120,14 @@ class SampleFit:
         if len(self.index) * len(solution.kept) <= _MOST_DENSE:
             return columns @ self._q.T @ self._q
         along = np.vstack([rows.project(each) for each in columns]) @ solution.working_inverse
-        return rows.q(along.T)
+        return Directions.of(rows.evaluator, along.T).at(rows)
+
+    def _level_means(self, columns: Floats) -> Floats:
+        """The projection of weighted `columns` on the absorbed factor, which Q leaves out."""
+        codes, weights = self.rows.rows.block.codes[-1], self.rows.weights
+        root = np.ones(len(codes)) if weights is None else np.sqrt(weights / weights.max())
+        unit = root / np.sqrt(np.bincount(codes, root * root))[codes]
+        return np.array([np.bincount(codes, each * unit)[codes] * unit for each in columns])
 
     @cached_property
     def _trials(self) -> dict[str, "SampleFit | None"]:
@@ -126,7 +139,7 @@ class SampleFit:
             other = variant(self.fit, formula)
             self._trials[formula] = None
             if other is not None and other.df_residual > 1:
-                self._trials[formula] = replace(self, fit=other)
+                self._trials[formula] = replace(self, design=other.design, fit=other)
         return self._trials[formula]
 
     def only(self, kept: Mask) -> "SampleFit":
@@ -134,21 +147,31 @@ class SampleFit:
         places = np.flatnonzero(kept)
         columns = {name: column[places] for name, column in self.columns.items()}
         clusters = None if self.clusters is None else self.clusters[places]
-        fit = _refitted(self.fit, columns)
-        return SampleFit(fit, columns, self.index[places], self.lowest, clusters)
+        fit = _refitted(self.design, columns)
+        return SampleFit(self.design, fit, columns, self.index[places], self.lowest, clusters)
 
 
 def sample_fit(fit: Fit, sample: RowSample, lowest: Mapping[str, float]) -> SampleFit:
     is_at_hand = isinstance(fit.source, MemorySource) and fit.source.nrows <= 2 * len(sample)
-    if not (sample.is_whole and is_at_hand):
-        fit = _refitted(fit, sample.columns)
-    return SampleFit(fit, sample.columns, sample.index, lowest)
+    held = fit if sample.is_whole and is_at_hand else _refitted(fit.design, sample.columns)
+    return SampleFit(fit.design, held, sample.columns, sample.index, lowest)
 
 
-def _refitted(fit: Fit, columns: Mapping[str, Column]) -> Fit:
+def _refit_cost(design: Design, rows: int) -> float:
+    return (rows * design.dense_width**2 + len(design.names) ** 3) / (8 * _WORK)
+
+
+def _refitted(design: Design, columns: Mapping[str, Column]) -> Fit:
     """The design is kept, so a level with no row left is aliased rather than an error."""
     table = {name: _series(column) for name, column in columns.items()}
-    sample = Sample(fit.design, MemorySource(table, len(next(iter(table.values()))), private=True))
+    rows = len(next(iter(table.values())))
+    sample = Sample(design, MemorySource(table, rows, private=True))
+    large = [v for v, span in additive_factors(design).items() if 2 * len(span) > len(design.names)]
+    if large and _refit_cost(design, rows) > 1:
+        # Only residuals are asked of so costly a fit, and they are the same without the dummies.
+        request = replace(design.request, formula=absorbing(design.formula, *large), contrasts=())
+        with suppress(RetaError):  # another factor may have one level left
+            return fitted(request, sample.source, design.learned)
     return Fit(sample, solve(sample))
 
 

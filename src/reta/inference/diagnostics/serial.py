@@ -13,6 +13,7 @@ import numpy as np
 from reta.data.columns import Floats
 from reta.fit import Fit
 from reta.inference.diagnostics.outcome import Outcome
+from reta.inference.directions import Directions
 from reta.inference.sampling import sample_rows
 from reta.solve.rows import Rows
 
@@ -51,7 +52,7 @@ class Differences:
         )
 
 
-def probes_for(fit: Fit) -> Floats | None:
+def probes_for(fit: Fit) -> Directions | None:
     """Random signs that stand in for Q's columns when they are many (Hutchinson, 1989).
 
     The traces that they estimate only correct the statistic's mean and variance for the fit.
@@ -59,17 +60,19 @@ def probes_for(fit: Fit) -> Floats | None:
     width = len(fit.solution.kept)
     if width <= 2 * _PROBES or fit.nobs * width**2 <= _MOST_WORK:
         return None
-    return np.random.default_rng(0).choice([-1.0, 1.0], (width, _PROBES))
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (width, _PROBES))
+    return Directions.of(fit.evaluator, signs)
 
 
-def differences_of(probes: Floats | None, rows: Rows) -> Differences:
+def differences_of(probes: Directions | None, rows: Rows) -> Differences:
     most = _PIECE_VALUES // (len(rows.solution.kept) + 1 if probes is None else _PROBES)
     pieces = [rows] if len(rows.block) <= most else map(rows.evaluator, rows.block.pieces(most))
     return reduce(Differences.merge, (Differences.of(_values(probes, piece)) for piece in pieces))
 
 
-def _values(probes: Floats | None, rows: Rows) -> Floats:
-    values = np.vstack([rows.weighted_residuals / rows.solution.residual_norm, rows.q(probes)])
+def _values(probes: Directions | None, rows: Rows) -> Floats:
+    q = rows.q() if probes is None else probes.at(rows)
+    values = np.vstack([rows.weighted_residuals / rows.solution.residual_norm, q])
     weights = rows.block.weights
     return values if weights is None or weights.all() else values[:, weights > 0]
 

@@ -58,7 +58,7 @@ class SpreadTrend:
 
 def spread(held: SampleFit, rows: RowSample) -> SpreadTrend | Homogeneity | None:
     """The clearest change of spread."""
-    design, numbers = held.fit.design, dict[Expr | None, Floats](held.numbers.items())
+    design, numbers = held.design, dict[Expr | None, Floats](held.numbers.items())
     if len(design.formula.predictors) > 1 or not numbers:
         # Rounded, so that rows with equal predictors stay tied.
         unit = np.ptp(rows.fitted) + held.fit.sigma

@@ -9,8 +9,9 @@ from reta.data.columns import Floats, Ints
 from reta.fit import Fit
 from reta.inference.coefficients import estimates
 from reta.inference.diagnostics.outcome import ALARM, USUAL, Grade, Outcome, graded
+from reta.inference.directions import Directions
 from reta.inference.distributions import t_critical, t_p_value
-from reta.inference.influence import Deletion
+from reta.inference.influence import Deletion, coefficient_directions
 from reta.solve.rows import Rows
 
 NAMED = 8  # rows kept for each list
@@ -40,7 +41,7 @@ class DeletionLimits:
 
     outlying: float  # the studentized residual past which a row is an outlier
     columns: Ints  # the coefficients whose significance is followed
-    directions: Floats
+    directions: Directions
     scores: Floats  # their t statistics
     critical: float  # of t, once a row is left out
 
@@ -51,7 +52,7 @@ class DeletionLimits:
         critical = t_critical(1 - USUAL, df)
         alone.sort(key=lambda column: abs(abs(found.t[column]) - critical))
         columns = np.array(alone[:_FOLLOWED], np.intp)
-        directions = (solution.root[columns] / solution.spread[columns, None]).T
+        directions = coefficient_directions(fit, columns)
         outlying = t_critical(1 - ALARM / fit.nobs, df)
         return cls(outlying, columns, directions, found.t[columns], critical)
 
@@ -110,7 +111,7 @@ def extremes_of(limits: DeletionLimits, rows: Rows) -> ExtremeRows:
         pull[place] = rows.weighted_residuals[place] / slack[place]
     alone = index[rows.leverage == 1]
     df, scores = rows.solution.counts.used - rows.solution.rank, limits.scores[:, None]
-    after = _t_without(scores, rows.q(limits.directions) / np.sqrt(slack), standardized, df)
+    after = _t_without(scores, limits.directions.at(rows) / np.sqrt(slack), standardized, df)
     is_significant = t_p_value(scores, df) < USUAL
     flipped = np.where(is_significant, after < limits.critical, after > limits.critical)
     shifts = np.where(flipped, np.abs(after - np.abs(scores)), -1.0)

@@ -47,12 +47,19 @@ def type_three(model: Estimate) -> TermTests:
     if has_treatment and (change := to_sum_contrasts(design)) is None:
         request = replace(design.request, contrasts=((None, "sum"),))
         model = fit(request, model.with_rows().source, design.learned)
-    change = np.eye(len(design.names)) if change is None else change
     labels, spans = list(model.formula.labels), list(design.spans)
     if model.formula.intercept:
         labels, spans = ["(Intercept)", *labels], [range(1), *spans]
     df = [len(span) for span in spans]
-    norms = [norm(Combination(model, change[span]).effects()[0]) for span in spans]
+    whole, norms = Submodel.whole(model), []
+    for span in spans:
+        own = np.isin(np.arange(len(kept)), span)
+        is_recoded = change is not None and change[span.start : span.stop, ~own].any()
+        if span.start and not is_recoded:  # a submodel always keeps the intercept
+            norms.append(norm(whole.dropping(own).vector))
+        else:
+            rows = np.eye(len(span), len(kept)) if change is None else change[span]
+            norms.append(norm(Combination(model, rows).effects()[0]))
     return term_tests(model, labels, df, norms)
 
 

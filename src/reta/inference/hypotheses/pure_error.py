@@ -101,7 +101,7 @@ def _with_doses_as_factors(fit: Fit, names: tuple[str, ...]) -> Fit:
             counts = np.unique(column, return_counts=True)[1]
             if 2 < len(counts) <= _MOST_DOSES and np.quantile(counts, 0.2, method="higher") > 1:
                 doses.add(name)
-    larger = variant(fit, with_factors(fit, doses)) if doses else None
+    larger = variant(fit, with_factors(fit.design, doses)) if doses else None
     if larger is None or larger.df_residual == fit.df_residual:
         message = _(
             "No two rows have the same values of the predictors, so there is no pure error to test"

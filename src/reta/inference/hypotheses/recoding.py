@@ -13,6 +13,7 @@ from reta.design.block import Block
 from reta.design.design import Design
 from reta.design.parts import Categorical, Part, lay_out
 from reta.inference.grid import part_rows
+from reta.inference.variants import additive_factors
 
 _PROBES = 32  # further combinations of levels, at which the two must then agree as well
 
@@ -21,6 +22,8 @@ def to_sum_contrasts(design: Design) -> Floats | None:
     """The matrix that turns the coefficients into those of sum-to-zero contrasts.
 
     None if the contrasts change the model itself, as when an interaction lacks one of its margins.
+    A factor in no interaction keeps its own coefficients, whose test is the same under any coding,
+    and only gives its mean to the intercept.
     """
     variables = {
         variable: replace(kind, contrasts="sum") if isinstance(kind, Categorical) else kind
@@ -30,9 +33,15 @@ def to_sum_contrasts(design: Design) -> Floats | None:
     sizes = [len(factor.levels) for factor in design.factors.values()]
     probes = np.random.default_rng(0).integers(sizes, size=(_PROBES, len(sizes)))
     matrix = np.zeros((len(design.names), len(design.names)))
+    alone = {span.start for span in additive_factors(design).values()}
+    for part in (part for part in design.parts if part.columns[0] in alone):
+        (coding,) = part.codings
+        matrix[0, part.columns] = coding.to_columns(np.full(coding.levels, 1 / coding.levels), 0)
+        matrix[part.columns, part.columns] = 1
     for monomial in {part.monomial for part in design.parts}:
         old, new = (
-            [p for p in parts if p.monomial == monomial] for parts in (design.parts, recoded)
+            [p for p in parts if p.monomial == monomial and p.columns[0] not in alone]
+            for parts in (design.parts, recoded)
         )
         codes = np.vstack([*(_own_levels(part, len(sizes)) for part in old), probes])
         ones = np.ones(len(codes))

@@ -1,0 +1,24 @@
+"""Combinations of the columns of Q, for a pass that evaluates them on every block."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reta.data.columns import Floats
+from reta.solve.rows import Evaluator, Rows
+
+
+@dataclass(frozen=True)
+class Directions:
+    """Q times a matrix. The product with R⁻¹ is made once, for it can cost more than a block."""
+
+    laid_out: list[Floats]
+
+    @classmethod
+    def of(cls, evaluator: Evaluator, matrix: Floats) -> "Directions":
+        return cls(evaluator.lay_out(evaluator.solution.working_inverse @ matrix))
+
+    def at(self, rows: Rows) -> Floats:
+        """A row for each column of the matrix."""
+        values, weights = rows.times(self.laid_out), rows.working.weights
+        return values if weights is None else values * np.sqrt(weights)
