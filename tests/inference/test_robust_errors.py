@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import reta
-from reta.inference.robust import clusters
+from reta.inference.robust import clusters, sandwich
 
 KINDS = [
     {"vcov": "HC0"},
@@ -20,6 +20,18 @@ KINDS = [
 
 def se(model, **errors):
     return model.summary(**errors)["se"].to_numpy()
+
+
+@pytest.mark.parametrize("errors", KINDS)
+def test_errors_taken_in_strips_are_those_of_the_whole_covariance(data, errors, monkeypatch):
+    model = reta.lm("y ~ x * v + factor(firm)", data)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", reta.RetaWarning)
+        whole = se(model, **errors)
+        monkeypatch.setattr(sandwich, "_STRIP", 2)
+        in_strips = se(model, **errors)
+    assert np.isfinite(whole[:3]).all()
+    assert_allclose(in_strips, whole, 1e-12)
 
 
 def test_hc3_uses_the_t_distribution(tiny):

@@ -23,6 +23,7 @@ from reta.solve.working import Coded
 
 _ZERO = 1e-13  # a variance below this share of the classical one is rounding error
 _NAMED_ROWS = 1000
+_STRIP = 512
 
 
 Product = Callable[[Floats, Floats], Floats]  # a bilinear form, from its two sides' rows
@@ -78,10 +79,19 @@ class Sandwich:
         return reduced @ self.meat @ reduced.T
 
     def estimates(self, fit: Estimate) -> Estimates:
-        solution = fit.solution
-        ratios = self.variances(solution.root / solution.spread[:, None])
+        solution, ratios = fit.solution, np.empty(len(fit.design.names))
+        for start in range(0, len(ratios), _STRIP):  # R⁻¹ has only zeros left of its diagonal
+            own, later = slice(start, start + _STRIP), slice(start, None)
+            directions = solution.root[own, later] / solution.spread[own, None]
+            ratios[own] = self._among(later).variances(directions)
         se = fit.sigma * solution.spread * np.sqrt(ratios)
         return Estimates(fit.design.names, solution.coef, se, self.df)
+
+    def _among(self, effects: slice) -> "Sandwich":
+        blind = None if self.blind is None else self.blind[effects, effects]
+        if self.basis is None:
+            return Sandwich(self.meat[effects, effects], self.df, blind)
+        return Sandwich(self.meat, self.df, blind, self.basis[:, effects])
 
     def wald(self, fit: Estimate, gaps: Floats, directions: Floats | Mask) -> float:
         """F for the effects along orthonormal `directions`, which miss the hypothesis by `gaps`.
