@@ -119,3 +119,13 @@ def test_every_result_shows_users_names_as_text(data, lang):
         for page in (result.to_html() for result in results):
             assert "&lt;b&gt;" in page
             assert "<b>" not in page
+
+
+@pytest.mark.parametrize("has_gaps", [False, True])
+def test_many_variables_in_several_batches(has_gaps):
+    rng = np.random.default_rng(0)
+    values = 1e6 + rng.normal(size=(9000, 150)) + np.linspace(0, 50, 9000)[:, None]
+    if has_gaps:
+        values[rng.integers(0, 9000, 300), rng.integers(0, 150, 300)] = np.nan
+    frame = pl.DataFrame(values)
+    np.testing.assert_allclose(reta.cor(frame), (frame - 1e6).to_pandas().corr(), 1e-12)

@@ -19,6 +19,8 @@ from reta.threads import ordered_map
 
 MOST_RANKED = 100_000_000
 _BATCH_VALUES = 2**19
+_SAFE = 1e30  # values within this of their unit leave room for the product of two sums of squares
+_STRIP = 64  # rows of a matrix of all pairs, to keep its temporaries in the cache
 _EARLY = 101  # values whose median is a batch's origin
 
 
@@ -100,7 +102,7 @@ class _Moments:
         unit = np.ones_like(origin)
         with np.errstate(all="ignore"):
             products = gram_of(centred)
-        if not all(1e-60 < each < 1e60 for each in products.diagonal().tolist()):
+        if not all(_SAFE**-2 < each < _SAFE**2 for each in products.diagonal().tolist()):
             largest = np.abs(centred).max(1, initial=0, keepdims=True)
             unit = np.ldexp(1.0, np.frexp(np.maximum(largest, 1e-300))[1] - 1)
             centred /= unit
@@ -117,7 +119,7 @@ class _Moments:
         mean = sums / np.maximum(n, 1)
         squares = raw - sums * mean
         squares[squares <= 1e-14 * raw] = 0
-        products -= sums * mean.T
+        _add_product(products, -sums, mean)
         return cls(origin, unit, n, mean, squares, products)
 
     def _in(self, origin: Floats, unit: Floats) -> tuple[Floats, Floats, Floats]:
@@ -131,26 +133,36 @@ class _Moments:
         """The update of Chan, Golub and LeVeque (1979)."""
         mine, theirs = (each.n.diagonal()[:, None] > 0 for each in (self, other))
         origin = np.where(mine, self.origin, other.origin)
-        unit = np.maximum.reduce([self.unit, other.unit, theirs * np.abs(other.origin - origin)])
+        unit = np.maximum.reduce(
+            [self.unit, other.unit, theirs * np.abs(other.origin - origin) / _SAFE]
+        )
         with np.errstate(over="ignore"):
             a, b = self._in(origin, unit), other._in(origin, unit)
         n, gap = self.n + other.n, b[0] - a[0]
         share = other.n / np.maximum(n, 1)
         weighted = self.n * share * gap
         squares, products = a[1] + b[1] + weighted * gap, a[2] + b[2]
-        products += weighted * gap.T
+        _add_product(products, weighted, gap)
         return _Moments(origin, unit, n, a[0] + share * gap, squares, products)
 
     @property
     def counts(self) -> Floats:
-        return self.n + np.zeros_like(self.products)
+        return np.broadcast_to(self.n, self.products.shape)
 
     @property
     def r(self) -> Floats:
-        r = np.sqrt(self.squares * self.squares.T)
+        r = self.squares * self.squares.T
+        np.sqrt(r, out=r)
         r[r == 0] = np.nan
         np.divide(self.products, r, out=r)
-        return np.sign(r, out=r, where=np.abs(r) > 1 - 4e-16)
+        return np.sign(r, out=r, where=(r > 1 - 4e-16) | (r < 4e-16 - 1))
+
+
+def _add_product(total: Floats, left: Floats, right: Floats) -> None:
+    """`total += left * right.T`, where each may be a column."""
+    for start in range(0, len(total), _STRIP):
+        strip = slice(start, start + _STRIP)
+        total[strip] += left[strip] * (right if right.shape[1] == 1 else right[:, strip]).T
 
 
 def _middle(values: Floats) -> Floats:
