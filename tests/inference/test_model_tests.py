@@ -191,3 +191,15 @@ def test_nested_models_of_many_rows_read_none_and_still_see_one_changed():
             other.anova(large)
     x[0] = 9  # a pass would now be refused
     assert small.anova(large)["f"][1] == pytest.approx(large.anova()["f"][1], rel=1e-11)
+
+
+@pytest.mark.parametrize("formula", ["y ~ g + x * a", "y ~ a * b + x + g", "y ~ g"])
+def test_type_three_beside_a_factor_in_no_interaction(formula):
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(2, 900))
+    sizes = {"g": 40, "a": 3, "b": 2}
+    data = {"x": x, "y": y + 1} | {k: rng.integers(0, n, 900).astype(str) for k, n in sizes.items()}
+    summed = reta.lm(formula, data, contrasts="sum")
+    found = reta.lm(formula, data).anova(type=3)
+    expected = [summed.test(term)["f"][1] for term in found["term"][:-1]]
+    np.testing.assert_allclose(found["f"][:-1], expected, 1e-9)

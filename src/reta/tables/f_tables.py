@@ -20,14 +20,16 @@ BETWEEN_MODELS = {
     "p": "Pr(>F)",
 }
 F_TEST = {"f": "F value", "p": "Pr(>F)"}
+_TYPES = {
+    **dict.fromkeys(["df", "df_residual", "model"], pl.Int64),
+    **dict.fromkeys(["term", "formula", "step"], pl.String),
+}
 
 
 def frame(**columns: Sequence[object]) -> pl.DataFrame:
     """Each column has the type its name implies, even when it is all null."""
-    types = dict.fromkeys(["df", "df_residual", "model"], pl.Int64)
-    words = dict.fromkeys(["term", "formula", "step"], pl.String)
     return pl.DataFrame(
-        columns, {name: {**types, **words}.get(name, pl.Float64) for name in columns}
+        [pl.Series(name, values, _TYPES.get(name, pl.Float64)) for name, values in columns.items()]
     )
 
 

@@ -48,8 +48,7 @@ class Hypothesis(Result):
             own = _equation(fit.design.names, upright.combination.matrix[0], one.null)
             self._left, self._right = " ".join(own.split()).replace("= - ", "= -").rsplit(" = ", 1)
 
-    @cached_property
-    def _models(self) -> pl.DataFrame:
+    def _frame(self, **more: list[float | None]) -> pl.DataFrame:
         test = self._test
         table = frame(
             df_residual=[test.df_residual + test.df, test.df_residual],
@@ -58,16 +57,13 @@ class Hypothesis(Result):
             sum_sq=[None, test.sum_sq],
             f=[None, self.f],
             p=[None, self.p],
+            **more,
         )
         return table if self._errors is None else table.drop("rss", "sum_sq")
 
     @cached_property
     def table(self) -> pl.DataFrame:
-        if self._one is None:
-            return self._models
-        return self._models.with_columns(
-            pl.Series(name, [None, getattr(self, name)], pl.Float64) for name in _OF_ONE
-        )
+        return self._frame(**{name: [None, getattr(self, name)] for name in _OF_ONE if self._one})
 
     def __str__(self) -> str:
         lines = ["Linear hypothesis test:", *self._equations, ""]
@@ -75,7 +71,7 @@ class Hypothesis(Result):
             lines += ["Model 1: restricted model", f"Model 2: {rtext.wrapped(self._formula)}", ""]
             if self._errors is not None:
                 lines += ["Note: Coefficient covariance matrix supplied.", ""]
-            lines += [printed(self._models, [1, 2], BETWEEN_MODELS), ""]
+            lines += [printed(self._frame(), [1, 2], BETWEEN_MODELS), ""]
         if (one := self._one) is not None and self._prints_t:
             estimate, se, lwr, upr = (
                 rtext.format_numbers([value], 7)[0].strip()
@@ -100,7 +96,7 @@ class Hypothesis(Result):
         note = self._errors or ""
         if self.alternative == "two.sided":
             models = pl.Series("term", [_("Restricted"), _("Unrestricted")])
-            table = self._models.select(models, pl.all())
+            table = self._frame().select(models, pl.all())
             blocks.append(shown(table, _("Linear hypothesis test"), note, term=_("Model")))
         if (one := self._one) is not None:
             other = _plain(f"{self._left} {SIGNS[one.alternative]} {self._right}")

@@ -188,6 +188,12 @@ class Restrictions:
         )
 
 
+def _are_independent(rows: Floats) -> bool:
+    used = rows[:, rows.any(0)]
+    used = used / np.abs(used).max(0)
+    return bool(np.linalg.matrix_rank(used / np.abs(used).max(1)[:, None]) == len(used))
+
+
 def restrictions_of(
     fit: Estimate, hypotheses: Sequence[object], alternative: str | None = None
 ) -> Restrictions:
@@ -218,9 +224,7 @@ def restrictions_of(
     if (aliased := matrix.any(0) & ~kept).any():
         message = _("A coefficient that is NA cannot be tested: {names}.")
         raise ModelError(message.format(names=listing(np.array(names)[aliased])))
-    used = matrix[:, matrix.any(0)]
-    used = used / np.abs(used).max(0)
-    if np.linalg.matrix_rank(used / np.abs(used).max(1)[:, None]) < len(used):
+    if len(matrix) > 1 and not _are_independent(matrix):
         raise ModelError(_("One hypothesis repeats or contradicts the others. Take it out."))
     if len(matrix) > 1 and sides - {"two.sided"}:
         raise ModelError(_("A one-sided test is of one hypothesis. Test each on its own."))
