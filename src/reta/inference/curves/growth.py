@@ -20,6 +20,7 @@ from numpy.typing import ArrayLike
 from reta.data.columns import Floats
 
 _OCTAVES, _PER_OCTAVE, _ORDER = 32, 32, 8  # a bin is ±1.1% wide, and 0.011⁸ is 2e-16
+_POWERS = np.arange(_ORDER)
 _SIDE = (_OCTAVES - 1) * _PER_OCTAVE + 1
 _NEAR = 2 ** ((np.arange(_SIDE) + 0.5) / _PER_OCTAVE - _OCTAVES)
 _CENTRES = np.concatenate([_NEAR, 1 - _NEAR])
@@ -53,16 +54,20 @@ class Bins:
         filled = sums[1, 0] > 0
         return cls(_CENTRES[filled], sums[:, :, filled])
 
-    def _series(self, table: Floats, t: ArrayLike) -> Floats:
+    def _series(self, tables: Floats, t: ArrayLike) -> tuple[Floats, Floats]:
+        """Σ f times the first table's values, and Σ f² times the second's."""
         rate = np.asarray(t, np.float64)[..., None]
-        taylor = rate ** np.arange(_ORDER) / [math.factorial(j) for j in range(_ORDER)]
-        heights = np.exp(rate * (self.centres - (rate > 0)))
-        return np.asarray((heights * (taylor @ table[:_ORDER])).sum(-1))
+        taylor = np.cumprod(np.where(_POWERS, rate / np.maximum(_POWERS, 1), 1), -1)
+        # Past this the squares would be subnormal, which is slow, and they add nothing.
+        heights = np.exp(np.maximum(rate * (self.centres - (rate > 0)), -345))
+        first = np.vecdot(heights @ tables[0, :_ORDER].T, taylor)
+        heights *= heights
+        return first, np.vecdot(heights @ tables[1, :_ORDER].T, taylor * 2.0**_POWERS)
 
     def projection(self, t: ArrayLike) -> tuple[Floats, Floats]:
         """A/√B, and √B."""
-        norm = np.sqrt(self._series(self.sums[1], np.multiply(2, t)))
-        return self._series(self.sums[0], t) / norm, norm
+        along, squares = self._series(self.sums, t)
+        return along / (norm := np.sqrt(squares)), norm
 
     def explained(self, t: ArrayLike) -> Floats:
         return np.abs(self.projection(t)[0])
@@ -70,10 +75,7 @@ class Bins:
     def slope(self, t: float) -> float:
         """Has the sign of the derivative of A²/B."""
         times_s = (self.centres - (t > 0)) * self.sums[:, :-1] + self.sums[:, 1:]
-        a, b = (
-            self._series(times_s[i], rate) / self._series(self.sums[i], rate)
-            for i, rate in enumerate([t, 2 * t])
-        )
+        a, b = np.divide(self._series(times_s, t), self._series(self.sums, t))
         return float(a - b)
 
     def best(self, least: float) -> float | None:
