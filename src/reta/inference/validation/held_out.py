@@ -8,8 +8,8 @@ are fitted again.
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial, reduce
-from itertools import chain
+from functools import partial
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -111,10 +111,10 @@ def by_cross_products(
     whole = fit.solution
     *tables, sums = fit.sample.reduce(partial(_fold_tables, whole.basis, folds, logged), _add_folds)
     # The others are added, for taking a fold from the total would cancel digits.
-    found = [
-        _solution(whole, reduce(products.add, tables[:fold] + tables[fold + 1 :]))
-        for fold in range(folds.count)
-    ]
+    before = accumulate(tables[:-1], products.add)
+    *after, but_first = accumulate(tables[:0:-1], products.add)
+    rests = chain([but_first], map(products.add, reversed(after), before), before)
+    found = [_solution(whole, each) for each in rests]
     is_solved = np.array([each is not None for each in found])
     steps, directions = np.zeros((2, whole.basis.width, folds.count))
     for fold, each in enumerate(found):
