@@ -108,7 +108,9 @@ def sums_of_squares(values: Floats, group: Ints, counts: Ints) -> tuple[float, F
 
 
 def _levene(values: Floats, group: Ints, counts: Ints) -> Outcome:
-    ordered, starts = values[np.lexsort([values, group])], np.cumsum(counts) - counts
+    order = np.argsort(values)  # and then by group: NumPy sorts small integers by their digits
+    order = order[np.argsort(group[order].astype(np.min_scalar_type(len(counts))), kind="stable")]
+    ordered, starts = values[order], np.cumsum(counts) - counts
     medians = (ordered[starts + (counts - 1) // 2] + ordered[starts + counts // 2]) / 2
     between, within = sums_of_squares(np.abs(values - medians[group]), group, counts)
     if np.median(counts) < FEWEST or within.sum() < _ROUNDING**2:

@@ -24,6 +24,7 @@ from reta.inference.directions import Directions
 from reta.inference.sampling import RowSample, sample_rows
 from reta.inference.variants import absorbing, additive_factors, variant
 from reta.messages import RetaError
+from reta.solve.products import gram_of
 from reta.solve.solver import solve
 
 _MOST_DENSE = 100_000  # values of Q that are worth keeping
@@ -102,12 +103,13 @@ class SampleFit:
         left = z - self._projected(z)
         if self.fit.design.absorbed:
             left -= self._level_means(z)
-        norms = np.linalg.norm(left, axis=1)
-        real = norms > _ROUNDING * np.linalg.norm(z, axis=1)
-        left = left[real] / norms[real, None]
+        norms = np.sqrt(np.vecdot(left, left))
+        real = norms > _ROUNDING * np.sqrt(np.vecdot(z, z))
+        left = left[real]
+        left /= norms[real, None]
         if len(left) < 2:
             return np.asarray(left)
-        values, vectors = np.linalg.eigh(left @ left.T)
+        values, vectors = np.linalg.eigh(gram_of(left))
         real = values > _ROUNDING
         return np.asarray((vectors[:, real] / np.sqrt(values[real])).T @ left)
 
@@ -178,7 +180,9 @@ def _refitted(design: Design, columns: Mapping[str, Column]) -> Fit:
 def _series(column: Column) -> pl.Series:
     if not isinstance(column, Factor):
         return pl.Series(column)
-    codes = pl.Series(column.codes).replace(-1, None)
+    codes = pl.Series(column.codes)
+    if column.codes.min(initial=0) < 0:
+        codes = codes.replace(-1, None)
     if column.role == "logical":
         return codes.cast(pl.Boolean)
     kind = pl.String() if column.role == "text" else pl.Enum(column.levels)

@@ -88,7 +88,8 @@ def _trend(
 
     def stretches(parts: Ints) -> Iterator[Stretch]:
         for part in np.flatnonzero(np.bincount(parts) >= FEWEST):
-            values, within = x[parts == part], residuals[parts == part]
+            own = np.flatnonzero(parts == part)  # quicker than a mask, for scattered rows
+            values, within = x[own], residuals[own]
             within -= within.sum() / len(within)
             sd = sigma * math.sqrt(within.dot(within) / (len(within) - 1))
             yield Stretch(float(values.min()), float(values.max()), len(values), sd)
