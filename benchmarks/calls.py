@@ -6,6 +6,7 @@ a row marked "+ fit" includes the fit on every side. The others start from a fit
 
 import io
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from statsmodels.stats import diagnostic, stattools
 import reta
 from benchmarks import r
 from benchmarks.tables import formula_of, numbers, with_factors
-from benchmarks.timing import best, heading, race
+from benchmarks.timing import best, heading, race, shown
 
 FORMULA = "y ~ x1 + x2 + x3 + g"
 
@@ -305,6 +306,30 @@ def many_clusters(rows, clusters):
     )
 
 
+def many_levels(rows, levels):
+    """Each call is timed once on a new fit, since later calls would reuse what it computed."""
+    frame = with_factors(numbers(rows, 2), h=4, g=levels)
+    with tempfile.TemporaryDirectory() as folder:
+        works = {
+            "report": lambda m: m.report(Path(folder, "a.html")),
+            "check": lambda m: m.check(),
+            "explain": lambda m: m.explain(),
+            "drop1": lambda m: m.drop1(),
+            "anova, type III": lambda m: m.anova(type=3),
+            "means": lambda m: m.means("h"),
+            "predict, intervals": lambda m: m.predict(frame.head(), "prediction"),
+            "clustered": lambda m: m.summary(cluster="g"),
+            "HC3": lambda m: m.summary("HC3"),
+        }
+        for name, work in works.items():
+            model = reta.lm("y ~ x1 + x2 + h + g", frame)
+            start = time.perf_counter()
+            text(work(model))
+            took = shown(time.perf_counter() - start)
+            print(f"| {rows:,} rows, {levels:,} levels: {name} | {took} | | | |", flush=True)
+            del model
+
+
 def main():
     mpl.use("agg")
     heading()
@@ -318,6 +343,7 @@ def main():
 
     sums = {"n": 14, "x": 43, "y": 572, "xx": 157.42, "xy": 1697.8, "yy": 23530}
     race("from_sums, printed", lambda: text(reta.from_sums(**sums).summary()), {})
+    many_levels(2_000_000, 5570)
     many_clusters(5_000_000, 50)
     many_clusters(5_000_000, 250_000)
     frame = numbers(10_000, 2000, 0.3)
