@@ -47,11 +47,10 @@ def marks(found: Marginal) -> list[str | None]:
 
 
 def means_frame(found: Marginal) -> pl.DataFrame:
-    letters = marks(found)  # first, for it refuses too many pairs before any is computed
     value, se, lwr, upr = found.shown
     columns = _numbers(**{"slope" if found.along else "mean": value})
     columns |= _numbers(se=se, df=found.estimates.df, lwr=lwr, upr=upr)
-    columns["letters"] = pl.Series(letters, dtype=pl.String)
+    columns["letters"] = pl.Series(marks(found), dtype=pl.String)
     return _frame(found, found.groupings, range(len(value)), columns)
 
 

@@ -13,6 +13,7 @@ from reta.tables.means_names import MeansNames, is_constant
 
 def cautions(names: MeansNames) -> list[str]:
     found = names.found
+    families = found.families  # first, for it refuses too many pairs before any mean is computed
     said = [_interaction(names, each) for each in found.interactions]
     if (lost := np.flatnonzero(np.isnan(found.estimates.value))).size:
         message = _(
@@ -22,7 +23,7 @@ def cautions(names: MeansNames) -> list[str]:
         cells = (" / ".join(names.levels(cell, found.groupings)) for cell in lost.tolist())
         said.append(message.format(names=listing(cells)))
     lacks_error = np.isfinite(found.estimates.value) & np.isnan(found.estimates.se)
-    if lacks_error.any() or any(family.lacks_errors for family in found.families):
+    if lacks_error.any() or any(family.lacks_errors for family in families):
         said.append(
             _(
                 "Some estimates or differences have no standard error, and cannot be tested. The"
