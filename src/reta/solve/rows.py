@@ -1,7 +1,7 @@
 """What a solution says about each row of a block: residuals, leverage and sums of scores."""
 
 from functools import cached_property
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from reta.design.parts import Part
 from reta.solve import products
 from reta.solve.solution import Solution
 from reta.solve.working import Working, dense_places, working_of
+
+_STRIP = 512
 
 
 class Evaluator:
@@ -28,7 +30,9 @@ class Evaluator:
         return Rows(self, block)
 
     def _dense(self, by_column: Floats) -> Floats:
-        return np.vstack([by_column, np.zeros((2, by_column.shape[1]))])[self.places]
+        dense, own = np.zeros((len(self.places), by_column.shape[1])), self.places < len(by_column)
+        dense[own] = by_column[self.places[own]]
+        return dense
 
     def _cells(self, part: Part, by_column: Floats) -> Floats:
         own = by_column[list(part.columns)]
@@ -45,16 +49,34 @@ class Evaluator:
 
     @cached_property
     def covariance(self) -> dict[tuple[int, int], Floats]:
-        """(WᵀW)⁻¹ between each two of the dense rows and the coded parts."""
-        sides = enumerate(self.inverse)
-        return {(i, j): a @ b.T for (i, a), (j, b) in combinations_with_replacement(sides, 2)}
+        """(WᵀW)⁻¹ between each two of the dense rows and the coded parts.
+
+        A row is in one cell of a part, so of a part with itself only the diagonal is kept.
+        """
+        root = self.solution.working_inverse
+        own = self._dense(root)
+        coded = self.lay_out(root @ own.T)[1:]
+        found = {(0, 0): own @ own.T} | {(0, i): table.T for i, table in enumerate(coded, 1)}
+        for i, part in enumerate(self.parts, 1):
+            if part.has_indicators:
+                found[i, i] = self._cells(part, np.vecdot(root, root)[:, None])[:, 0]
+            else:
+                found[i, i] = np.vecdot(self.inverse[i], self.inverse[i])
+        for i, j in combinations(range(1, len(coded) + 1), 2):
+            found[i, j] = self.inverse[i] @ self.inverse[j].T
+        return found
 
     def between(self, tables: products.Tables) -> Floats:
         """Qᵀ·diag(v)·Q, from the merged results of `Rows.tables(v)`."""
         solution = self.solution
         width, inverse = solution.basis.width, solution.working_inverse
         gram = products.assemble(solution.basis, tables)[:width, :width]
-        return inverse.T @ gram @ inverse
+        # R⁻¹ is triangular and the result symmetric, so it can replace `gram` from the end.
+        for start in reversed(range(0, width, _STRIP)):
+            own, upto = slice(start, start + _STRIP), slice(start + _STRIP)
+            strip = inverse[upto, upto].T @ (gram[upto, upto] @ inverse[upto, own])
+            gram[own, upto], gram[upto, own] = strip.T, strip
+        return gram
 
 
 class Rows:
@@ -124,7 +146,8 @@ class Rows:
             term = np.einsum("ij,ij->j", covariance[0, i].take(one.cell, axis=1), dense)
             total += 2 * (term if one.value is None else term * one.value)
         for (i, a), (j, b) in combinations_with_replacement(enumerate(coded, 1), 2):
-            term, values = covariance[i, j][a.cell, b.cell], a.scaled(b.value)
+            cells = a.cell if i == j else (a.cell, b.cell)
+            term, values = covariance[i, j][cells], a.scaled(b.value)
             total += (1 + (i != j)) * (term if values is None else term * values)
         return np.maximum(total, 0)
 
@@ -140,11 +163,9 @@ class Rows:
         leverage = self._quadratic if weights is None else self._quadratic * weights
         return np.where(leverage > 1 - 1e-11, 1.0, leverage)
 
-    def q(self, times: Floats | None = None) -> Floats:
-        """(Q @ times)ᵀ for these rows, or Qᵀ. It is dense, so narrow it when X is wide."""
-        laid_out = self.evaluator.inverse
-        q = self.times(laid_out if times is None else [table @ times for table in laid_out])
-        weights = self.working.weights
+    def q(self) -> Floats:
+        """Qᵀ for these rows. It is dense, so it is for a narrow X."""
+        q, weights = self.times(self.evaluator.inverse), self.working.weights
         return q if weights is None else q * np.sqrt(weights)
 
     def tables(self, values: Floats) -> products.Tables:

@@ -87,12 +87,17 @@ class Solution:
         """R⁻¹ of X = QR, so that (XᵀX)⁻¹ = root · rootᵀ."""
         root = self.basis.to_raw(self.working_inverse)
         root[~self.kept] = 0
-        return np.ldexp(root, -_exponents(self.basis)[0][:, None])
+        if self.basis.exponents is not None:
+            np.ldexp(root, -_exponents(self.basis)[0][:, None], out=root)
+        return root
 
     @cached_property
     def triangle(self) -> Floats:
         """R of X = QR, aliased columns included. With `effects`, the whole problem in small."""
-        return np.ldexp(self.basis.of_raw(self.working_triangle), _exponents(self.basis)[0])
+        triangle = self.basis.of_raw(self.working_triangle)
+        if self.basis.exponents is not None:
+            np.ldexp(triangle, _exponents(self.basis)[0], out=triangle)
+        return triangle
 
     @property
     def is_multiple_of_first(self) -> Mask:
