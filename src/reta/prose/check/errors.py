@@ -155,9 +155,9 @@ def normality(fit: Fit, found: Diagnosis) -> Verdict:
 
 def _departure(look: Look) -> str:
     if look == "right":
-        return _("The residuals have a long tail of high values (Shapiro-Wilk test, {p}).")
+        return _("The residuals are skewed to the right (Shapiro-Wilk test, {p}).")
     if look == "left":
-        return _("The residuals have a long tail of low values (Shapiro-Wilk test, {p}).")
+        return _("The residuals are skewed to the left (Shapiro-Wilk test, {p}).")
     if look == "heavy":
         return _("The residuals have longer tails than the normal curve (Shapiro-Wilk test, {p}).")
     return _(
