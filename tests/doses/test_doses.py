@@ -202,3 +202,12 @@ def test_the_command(command, tmp_path):
         (tmp_path / "o.csv").unlink()
     assert "Name the dose" in command("trend", file, FACTOR).err
     assert "--optimum" in command("trend", file, NUMBER, "dose").err
+
+
+def test_means_that_lie_on_a_parabola_show_no_rounding_error():
+    data = {"x": [0, 0, 1, 1, 2, 2, 3, 3], "y": [0.1, 0.3, 1.1, 1.3, 4.1, 4.3, 9.1, 9.3]}
+    trend = reta.lm("y ~ factor(x)", data).trend("x")
+    assert trend.table.filter(pl.col("term") == "deviations")["sum_sq"].item() == 0
+    assert " = 0.2 + 0 · x + 1 · x²" in words(trend)
+    assert "100.0% of the variation" in words(trend)
+    assert "at x = 0. " in words(trend)

@@ -12,6 +12,8 @@ from reta.data.columns import Floats
 from reta.inference.combination import Combination
 from reta.inference.distributions import t_critical
 
+ROUNDING = 1e-14  # a part this far below the whole is only its rounding error
+
 
 @dataclass(frozen=True)
 class Vertex:
@@ -53,6 +55,8 @@ class DoseCurve:
     def coef(self) -> Floats:
         """Those of 1, x, x² and so on."""
         raw = Polynomial(self.terms.value, domain=[self.low, self.high]).convert().coef
+        sizes = np.abs(raw) * max(-self.low, self.high) ** np.arange(len(raw))
+        raw[sizes < ROUNDING * sizes.max()] = 0
         return np.pad(raw, (0, self.degree + 1 - len(raw)))
 
     def vertex(self, level: float) -> Vertex:
@@ -66,6 +70,8 @@ class DoseCurve:
         tests = ratios.t_tests()
         spread = t_critical(level, tests.df[0]) ** 2 * ratios.covariance
         dose, ends = self.low + half * (turn + 1), [-math.inf, math.inf]
+        if abs(dose) < ROUNDING * half:
+            dose = 0.0
         if np.isnan(tests.se).any():
             ends = [math.nan, math.nan]
         elif (room := 1 - spread[1, 1]) > 0:

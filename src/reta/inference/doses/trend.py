@@ -6,7 +6,7 @@ balanced trial they are the textbook's orthogonal polynomials.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from reta.data.columns import Floats
 from reta.inference.combination import Combination, WaldTest
-from reta.inference.doses.curve import DoseCurve, powers
+from reta.inference.doses.curve import ROUNDING, DoseCurve, powers
 from reta.inference.doses.study import DoseStudy, Group
 from reta.inference.submodel import norm
 from reta.messages import ModelError, _
@@ -46,7 +46,16 @@ class GroupTrend:
         return float(self.doses.min()), float(self.doses.max())
 
     def _test(self, first: int, last: int) -> WaldTest:
-        return self.means.combined(self._factored[0][first : last + 1]).joint()
+        test = self.means.combined(self._factored[0][first : last + 1]).joint()
+        if self._effects[first - 1 : last].any():
+            return test
+        return replace(test, sum_sq=0.0, f=0 * test.f)
+
+    @cached_property
+    def _effects(self) -> Floats:
+        """Of each degree from the first. Where the means lie on a polynomial, the rest are zero."""
+        effects = self.means.combined(self._factored[0][1:]).value
+        return np.where(np.abs(effects) < ROUNDING * norm(effects), 0.0, effects)
 
     @property
     def split(self) -> int:
@@ -87,9 +96,8 @@ class GroupTrend:
     @cached_property
     def r_squared(self) -> float:
         """The equation's share of the dose's sum of squares."""
-        effects = self.means.combined(self._factored[0][1:]).value
-        total = norm(effects)
-        return (norm(effects[: self.degree]) / total) ** 2 if total else math.nan
+        total = norm(self._effects)
+        return (norm(self._effects[: self.degree]) / total) ** 2 if total else math.nan
 
 
 def trends(study: DoseStudy, degree: object) -> list[GroupTrend]:

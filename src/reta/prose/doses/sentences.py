@@ -95,7 +95,7 @@ class DoseWording:
             message = _(
                 "The equation accounts for {percent}% of the variation among the means (R² = {r})."
             )
-            places = 3 if found.r_squared < 0.9995 else 6
+            places = 6 if 0.9995 <= found.r_squared < 1 else 3
             percent, r = fixed(100 * found.r_squared, places - 2), fixed(found.r_squared, places)
             said.append(message.format(percent=percent, r=r))
         left = found.parts.get(DEVIATIONS)
