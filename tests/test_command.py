@@ -153,3 +153,15 @@ def test_an_interruption_in_mid_output_leaves_no_file(command, tmp_path, monkeyp
     ended = command("predict", "example:notas", "notas ~ faltas", "-o", tmp_path / "out.csv")
     assert (ended.code, ended.err.strip()) == (1, "Aborted!")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_robust_errors_say_where_they_do_not_reach(command, tmp_path):
+    ran = command("fit", *GRADES, "--vcov", "HC3", "--save", tmp_path / "m.reta")
+    assert "saved model has the classical errors" in ran.err
+    assert ran.out.rstrip().endswith("uses the classical errors, not the robust ones.")
+    assert "classical" not in command("fit", *GRADES).out
+
+
+def test_a_report_keeps_every_author(command, tmp_path):
+    command("report", *GRADES, "--author", "Ana", "--author", "Bia", "-o", tmp_path / "r.md")
+    assert "Ana and Bia" in (tmp_path / "r.md").read_text("utf-8")

@@ -156,3 +156,8 @@ def test_a_constant_response():
         model = reta.lm("same ~ x", DATA)
     assert dict(model.coef) == {"(Intercept)": pytest.approx(3.3, rel=1e-15), "x": 0}
     assert math.isnan(model.r_squared)
+
+
+def test_robust_errors_given_to_the_fit_are_sent_to_the_summary():
+    with pytest.raises(reta.DataError, match=r"model\.summary\(cluster="):
+        reta.lm("CW ~ CL", reta.example("crabs"), cluster="sp")

@@ -48,6 +48,9 @@ def request_of(
         formula = f"{y} ~ {x}"
     if "offset" in (reading or ()):
         raise FormulaError(_("Put the offset in the formula, as in y ~ x + offset(z)."))
+    if reading and reading.keys() & {"vcov", "cluster"}:
+        message = _('Robust errors are chosen after the fit, as in model.summary(cluster="firm").')
+        raise DataError(message)
     source = source_for(formula, data, weights, subset, reading)
     formula = _checked(formula, source)
     by_weight, source = row_option("weights", weights, source)

@@ -9,7 +9,7 @@ import click
 from reta.cli import options
 from reta.cli.inputs import Inputs, verb, wrote
 from reta.cli.options import choice, option
-from reta.messages import RetaError, _
+from reta.messages import RetaError, _, warn
 
 
 def verbs() -> list[click.Command]:
@@ -44,12 +44,16 @@ def fit(
         summary = model.anova(type=int(type))
     if save is not None:  # first, for a pipe may close while the tables are printed
         wrote(model.save(save))
+        if errors:
+            warn(_("The saved model has the classical errors, because robust ones need the rows."))
     if as_json:
         print(json.dumps(_as_json(model, summary), indent=2, allow_nan=False))
     elif is_curve or "se" not in summary.table.columns:  # strata, or too few sums for more
         print(summary)
     else:
         print(summary, model.anova(type=int(type)), sep="\n\n")
+        if errors:
+            print(_("This analysis of variance uses the classical errors, not the robust ones."))
 
 
 def _has_strata(summary: Any) -> bool:

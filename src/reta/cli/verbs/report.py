@@ -26,7 +26,7 @@ def verbs() -> list[click.Command]:
             *options.curve(),
             options.output(_("A .html, .pdf, .docx, .md, .tex, .qmd or .ipynb file."), True),
             option("--title", help=_("The title of the report."), value=_("TEXT")),
-            option("--author", help=_("Its author."), value=_("TEXT")),
+            option("--author", help=_("Its author."), value=_("TEXT"), multiple=True),
             option("--student", help=_("The author's student number."), value=_("TEXT")),
             option("--date", help=_("Its date, or the word today."), value=_("TEXT")),
             option("--sections", help=sections, value="A,B"),
