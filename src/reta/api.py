@@ -11,6 +11,7 @@ import polars as pl
 
 from reta.data.opening import remember, source_of
 from reta.messages import _, language, warn
+from reta.messages.progress import Progress
 from reta.model.figures import Limits
 from reta.model.linear import Model
 from reta.model.numbers import kinds_of
@@ -66,7 +67,8 @@ def read(
     from reta.reader.options import ReadOptions
 
     layout = sep, dec, thousands, encoding, skip, header, sheet
-    table = read_table(path, ReadOptions(*layout, na, dash, dates, range, totals, not_na))
+    with Progress():
+        table = read_table(path, ReadOptions(*layout, na, dash, dates, range, totals, not_na))
     # A frame made from this one will not know that a model must stop at these numbers.
     numeric = [name for name, dtype in table.frame.schema.items() if dtype.is_numeric()]
     for note in [*table.reading.notes(), *filter(None, map(table.reading.problem, numeric))]:

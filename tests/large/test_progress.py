@@ -68,3 +68,29 @@ def test_a_pass_that_is_left_stops_drawing(monkeypatch):
         time.sleep(5 * progress.TICK)
         assert sys.stderr.getvalue() == drawn
         frames.close()
+
+
+@pytest.mark.parametrize(
+    ("slow", "call"),
+    [
+        ("reta.tables.errors.errors_of", lambda model, _: model.summary("HC1")),
+        ("reta.kinds.linear.LinearKind.check", lambda model, _: model.check()),
+        ("reta.tables.stepwise.step", lambda model, _: model.step()),
+        ("reta.saved.archive.write_model", lambda model, path: model.save(path / "m.reta")),
+        ("reta.report.writing.Report.of", lambda model, path: model.report(path / "r.md")),
+        ("reta.reader.files.read_table", lambda _, path: reta.read(path / "d.csv")),
+        ("reta.assignment.homework.students_of", lambda _, p: reta.homework("y ~ x", "d", 2, p)),
+        ("polars.DataFrame.iter_slices", lambda *_: streamed(FRAME, 100).head(["x"])),
+    ],
+)
+def test_long_work_that_is_no_pass_shows_the_time(slow, call, monkeypatch, tmp_path):
+    model = reta.lm("y ~ x", FRAME.with_columns(y=pl.col("x").sin()))
+    with seen_while_waiting(monkeypatch, "Working 00:0") as wait:
+
+        def stalled(*_arguments):
+            wait()
+            raise TimeoutError
+
+        monkeypatch.setattr(slow, stalled)
+        with pytest.raises(TimeoutError):
+            call(model, tmp_path)

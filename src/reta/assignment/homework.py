@@ -34,6 +34,7 @@ from reta.messages import (
     listing,
     warn,
 )
+from reta.messages.progress import Progress
 from reta.model.linear import lm
 from reta.model.numbers import kinds_of
 from reta.prose.by_hand.prediction import new_points
@@ -103,7 +104,7 @@ def homework(
     A student's data depend on the `seed` and on no other student. Unless one is given, a secret one
     is drawn and kept with the answers. Running again adds what is missing, and replaces nothing.
     """
-    with language(lang):
+    with language(lang), Progress():
         ending = str(format).lower().lstrip(".")
         if ending not in _FORMATS:
             message = _("The format of homework is one of {formats}, not {value!r}.")

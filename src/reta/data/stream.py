@@ -63,7 +63,7 @@ class StreamSource(Source):
         if lacking := [name for name in columns if name not in self._heads]:
             first = self._empty(lacking)
             frames: Any = self._stream.frames(lacking)
-            with closing(frames):
+            with Progress(), closing(frames):
                 for frame, _share in frames:
                     first = pl.concat([first, frame], how="vertical_relaxed")
                     if first.height >= HEAD_ROWS:

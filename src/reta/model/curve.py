@@ -90,6 +90,6 @@ class Curve(Model):
         """That of log y in a fit by logarithms, as a spreadsheet reports it, and else NaN."""
         return self._kind.curve.r_squared_log
 
-    def _refitted(self, request: Request, source: Source) -> CurveKind:
+    def _refitted(self, request: Request, source: Source, plots: object) -> Model:
         old = self._kind.curve
-        return CurveKind.of(fit_curve(fit_line(request, source), old.form, old.degree, old.method))
+        return _public(fit_curve(fit_line(request, source), old.form, old.degree, old.method))

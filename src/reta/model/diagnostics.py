@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from reta.messages import language
+from reta.messages.progress import Progress
 from reta.model.numbers import ModelNumbers
 from reta.tables.result import Result
 
@@ -21,7 +22,7 @@ class ModelDiagnostics(ModelNumbers):
 
     def check(self, lang: str | None = None) -> Check:
         """A verdict on each assumption, with next steps that were tried on the data."""
-        with language(lang):
+        with language(lang), Progress():
             return self._kind.check()
 
     def influence(self) -> pl.DataFrame:

@@ -19,6 +19,7 @@ from reta.inference.strata.error_term import has_error_term, split_formula
 from reta.kinds.absorbed import AbsorbedKind, kind_of
 from reta.kinds.linear import LinearKind
 from reta.messages import FormulaError, ModelError, _, warn
+from reta.messages.progress import Progress
 from reta.model.classroom import ModelSteps
 from reta.model.diagnostics import ModelDiagnostics
 from reta.model.doses import ModelDoses
@@ -78,8 +79,7 @@ def lm(
 
 def _fitted(request: Request, source: Source, plots: Expr | None) -> Model:
     if plots is None:
-        kind = kind_of(fit(request, source))
-        return AbsorbedModel(kind) if request.formula.absorbed else Model(kind)
+        return model_of(kind_of(fit(request, source)))
     if request.formula.absorbed:
         raise FormulaError(_("A formula may have Error() or absorbed factors, but not both."))
     from reta.kinds.strata import StrataKind
@@ -134,17 +134,15 @@ class Model(
             formula, plots = split.fixed, plots if split.keeps_old else split.plots
         rows = old.with_rows().source if data is None else None
         request, source = changed_request(old.design.request, rows, formula, data, changes)
-        if self._kind.curve is None:
-            return cast("Self", _fitted(request, source, plots)._announced(data))
-        return type(self)(self._refitted(request, source))._announced(data)
+        return cast("Self", self._refitted(request, source, plots)._announced(data))
 
     @property
     def _plots(self) -> Expr | None:
         """What the formula's Error() holds."""
         return None
 
-    def _refitted(self, request: Request, source: Source) -> LinearKind:
-        return LinearKind(fit(request, source))
+    def _refitted(self, request: Request, source: Source, plots: Expr | None) -> Model:
+        return _fitted(request, source, plots)
 
     def step(
         self,
@@ -162,14 +160,16 @@ class Model(
         from reta.tables.stepwise import step
 
         start = self._kind.plain("step").with_rows()
-        chosen, steps = step(start, direction, criterion, scope, keep, self.selection)
+        with Progress():
+            chosen, steps = step(start, direction, criterion, scope, keep, self.selection)
         return Model(LinearKind(chosen), steps)
 
     def save(self, path: PathLike) -> Path:
         """Write the estimate, without any row of the data, for `reta.load` to open."""
         from reta.saved.archive import write_model
 
-        return write_model(self._kind.without_rows(), path)
+        with Progress():
+            return write_model(self._kind.without_rows(), path)
 
     def __getstate__(self) -> dict[str, Any]:
         """A large table in memory stays behind. A stream is only the names of its files."""
@@ -270,6 +270,8 @@ class AbsorbedModel(Model):
 
 def model_of(kind: LinearKind) -> Model:
     """The Model of a linear fit, with or without Error() or absorbed factors."""
+    if type(kind) is LinearKind:
+        return Model(kind)
     from reta.kinds.strata import StrataKind
 
     if isinstance(kind, AbsorbedKind):

@@ -6,6 +6,7 @@ from typing import Any
 from reta.document import Document
 from reta.document.output import PathLike
 from reta.messages import RetaError, _, language
+from reta.messages.progress import Progress
 from reta.model.numbers import ModelNumbers
 
 _UNWRITTEN = "report.html"  # code finds the data from a report in the working folder
@@ -26,7 +27,7 @@ class ModelReport(ModelNumbers):
         """
         from reta.report.writing import Report
 
-        with language(lang):
+        with language(lang), Progress():
             return Report.of(self, self._kind, path, options).write()
 
     def section(self, name: str, lang: str | None = None, **options: Any) -> Document:

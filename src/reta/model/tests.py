@@ -3,6 +3,7 @@
 from typing import Any
 
 from reta.messages import ModelError, _
+from reta.messages.progress import Progress
 from reta.model.numbers import ModelNumbers, kinds_of
 from reta.tables.result import Result
 from reta.tables.summary import Errors, Intervals, Summary
@@ -16,7 +17,8 @@ class ModelTests(ModelNumbers):
             return None
         from reta.tables.errors import errors_of
 
-        return errors_of(self._kind.plain("vcov").with_rows(), vcov, cluster, lags)
+        with Progress():
+            return errors_of(self._kind.plain("vcov").with_rows(), vcov, cluster, lags)
 
     def summary(
         self, vcov: str | None = None, *, cluster: Any = None, lags: int | None = None

@@ -11,6 +11,7 @@ from reta.data.convert import to_series
 from reta.data.memory import MemorySource
 from reta.data.source import BATCH_ROWS, HEAD_ROWS, Source
 from reta.data.workers.cluster import Cluster, each_batch
+from reta.messages.progress import Progress
 
 T = TypeVar("T")
 
@@ -61,7 +62,8 @@ class DaskSource(Source):
         if key not in self._heads:
             frames: list[pl.DataFrame] = []
             for partition in _partitions(self._frame, columns):
-                frames += _read(partition.head(HEAD_ROWS).compute(), columns)
+                with Progress():
+                    frames += _read(partition.head(HEAD_ROWS).compute(), columns)
                 if sum(map(len, frames)) >= HEAD_ROWS:
                     break
             self._heads[key] = pl.concat(frames, how="vertical_relaxed")

@@ -16,7 +16,7 @@
   show regex("\\bF\\([0-9]+[,;] [0-9.,]+\\)|\\b(p|r|R²) [=<] −?[0-9][0-9.,]*[0-9]|\\b\\p{L}{2,9}-\\p{L}{1,8}\\b"): box
   if shown-title != none or shown-author != none {
     block(width: 100%, below: 1.4em, inset: (bottom: 0.9em), stroke: (bottom: 0.5pt + faint), {
-      if shown-title != none { par(leading: 0.45em, text(size: 18pt, weight: "bold", shown-title)) }
+      if shown-title != none { par(leading: 10pt, text(size: 18pt, weight: "bold", shown-title)) }
       if shown-author != none { par(text(fill: faint, shown-author)) }
     })
   }
