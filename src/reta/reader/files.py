@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from reta.messages import ReadError, _
-from reta.reader.columns.codes import Extremes, code_problems, extremes
+from reta.reader.columns.codes import Extremes
 from reta.reader.columns.written import WrittenFiles
 from reta.reader.locating.delimited import text_grid
 from reta.reader.locating.grid import Grid
@@ -45,17 +45,15 @@ class FileStream:
                     raise ReadError(reading.problem(name))
                 self.schema[name] = types[name]
             self.settled |= set(unsettled)
-        found = {name: Extremes() for name in columns if name not in self._searched}
-        rows = 0
-        for frame, done in self.files.frames({name: self.schema[name] for name in columns}):
-            for name, ends in extremes(pl.DataFrame([frame[n] for n in found]), rows).items():
-                found[name] += ends
-            rows += frame.height
+        types = {name: self.schema[name] for name in columns}
+        extremes = Extremes({name: types[name] for name in columns if name not in self._searched})
+        for frame, done in self.files.frames(types):
+            extremes.add(frame)
             yield frame, done
         self.reading = self.files.reading(self.files.names)
-        for problem in code_problems(found, self.reading).values():
+        for problem in extremes.problems(self.reading).values():
             raise UnsettledFile.of(problem)
-        self._searched |= set(found)
+        self._searched |= set(columns)
 
 
 def read_table(path: Where, options: ReadOptions = _DEFAULTS) -> FileTable:
@@ -89,7 +87,9 @@ def stream_files(path: Where, options: ReadOptions, columns: Callable[[str], boo
 
 def _table(files: WrittenFiles | StoredFiles, names: Sequence[str]) -> FileTable:
     table = files.table(names)
-    problems = code_problems(extremes(table.frame), table.reading) | table.reading.problems
+    extremes = Extremes(table.frame.schema)
+    extremes.add(table.frame)
+    problems = extremes.problems(table.reading) | table.reading.problems
     return replace(table, reading=replace(table.reading, problems=problems))
 
 

@@ -1,8 +1,7 @@
 """Symbols and numbers that stand for a missing value: those a file declares, and obvious ones."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
 from math import inf
 from typing import Any, NamedTuple
 
@@ -57,31 +56,55 @@ def legend(lines: Iterable[str], options: ReadOptions) -> Legend:
     return Legend(bool(re.search(_DASH_IS_ZERO, text)), tuple(missing))
 
 
-@dataclass(frozen=True)
 class Extremes:
-    """A column's least and greatest values, apart from any beyond them that look like codes."""
+    """Each column's least and greatest values, apart from any beyond them that look like codes."""
 
-    low: float = inf
-    high: float = -inf
-    suspects: dict[float, int] = field(default_factory=dict)  # each with its first row
+    def __init__(self, types: Mapping[str, pl.DataType]) -> None:
+        self._ends = {name: (inf, -inf) for name, dtype in types.items() if dtype.is_numeric()}
+        self._suspects: dict[str, dict[float, int]] = {}  # of a column, each with its first row
+        self._rows = 0
 
-    def __add__(self, later: "Extremes") -> "Extremes":
-        low, high = min(self.low, later.low), max(self.high, later.high)
-        return Extremes(low, high, later.suspects | self.suspects)
+    def add(self, frame: pl.DataFrame) -> None:
+        """Take in the next rows."""
+        for column in frame[list(self._ends)]:
+            least, most = self._ends[name := column.name]
+            others: Any = column
+            while (low := others.min()) is not None:
+                high = others.max()
+                if least <= low and high <= most:
+                    break
+                if not (codes := {end for end in (low, high) if _is_suspect(end)}):
+                    self._ends[name] = min(least, float(low)), max(most, float(high))
+                    break
+                # Inside polars a name such as "^a$" is a pattern, so the work is under another.
+                for code in codes:
+                    row = self._rows + (column.alias("cell") == code).arg_true()[0]
+                    self._suspects.setdefault(name, {}).setdefault(code, row)
+                    others = others.filter(others.alias("cell") != code)
+        self._rows += frame.height
 
-    def codes(self) -> Iterator[tuple[float, int]]:
-        """Those that are far from the other values. Negative nines need not be as far."""
-        for code, row in self.suspects.items() if self.low <= self.high else ():
-            gap, width = max(self.low - code, code - self.high), self.high - self.low
-            is_usual = re.fullmatch(f"-{_NINES}", _written(code))
-            far = max(width if is_usual else _FAR * width, abs(code) / 2)
-            if gap > far or (is_usual and self.low >= 0):
-                yield code, row
+    def problems(self, reading: Reading) -> dict[str, Remark]:
+        """The columns that a model must not use until the user says what a code is."""
+        return {
+            name: remark(
+                "code", Cell(reading.file(row), reading.line(row), text), name=quoted(name)
+            )
+            for name, ends in self._ends.items()
+            for code, row in self._suspects.get(name, {}).items()
+            if _is_far(float(code), *ends) and not reading.options.is_real(text := _written(code))
+        }
 
 
-def extremes(frame: pl.DataFrame, start: int = 0) -> dict[str, Extremes]:
-    """Of each numeric column, with its rows counted from `start`."""
-    return {c.name: _without_suspects(c, start) for c in frame if c.dtype.is_numeric()}
+def _is_suspect(value: Any) -> bool:
+    return bool(_LIKE_A_CODE.fullmatch(_written(value)))
+
+
+def _is_far(code: float, low: float, high: float) -> bool:
+    """From the other values. Negative nines need not be as far."""
+    gap, width = max(low - code, code - high), high - low
+    is_usual = bool(re.fullmatch(f"-{_NINES}", _written(code)))
+    far = max(width if is_usual else _FAR * width, abs(code) / 2)
+    return low <= high and (gap > far or (is_usual and low >= 0))
 
 
 def _written(value: Any) -> str:
@@ -89,27 +112,3 @@ def _written(value: Any) -> str:
     if abs(value) >= 1e15:
         return repr(float(value))
     return f"{float(value):.{15 if value % 1 == 0 else 7}g}"
-
-
-def _without_suspects(column: pl.Series, start: int) -> Extremes:
-    suspects: dict[float, int] = {}
-    others: Any = column
-    while (low := others.min()) is not None:
-        high = others.max()
-        if not (codes := {end for end in (low, high) if _LIKE_A_CODE.fullmatch(_written(end))}):
-            return Extremes(float(low), float(high), suspects)
-        for code in codes:
-            # Inside polars a name such as "^a$" is a pattern, so the work is done under another.
-            suspects[code] = start + (column.alias("cell") == code).arg_true()[0]
-            others = others.filter(others.alias("cell") != code)
-    return Extremes(suspects=suspects)
-
-
-def code_problems(found: dict[str, Extremes], reading: Reading) -> dict[str, Remark]:
-    """The columns that a model must not use until the user says what a code is."""
-    return {
-        name: remark("code", Cell(reading.file(row), reading.line(row), value), name=quoted(name))
-        for name, ends in found.items()
-        for code, row in ends.codes()
-        if not reading.options.is_real(value := _written(code))
-    }

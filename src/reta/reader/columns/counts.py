@@ -1,5 +1,6 @@
 """Count how the cells of each column are spelled. Counts of blocks add up to those of a file."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,11 @@ from reta.reader.remarks import Cell
 from reta.reader.spelling import Form, matches
 
 MOST_LEVELS = 1000
+# A Latin letter first and single spaces inside. Of such text, only _NO_WORD may be something else.
+_PLAIN = "[A-Za-zÀ-ÿ][!-~¡-ÿ]*(?: [!-~¡-ÿ]+)*"
+_NO_WORD = r"(?:R\$|US\$|inf).*|" + "|".join(
+    re.escape(word) for word in (*spelling.MISSING, *spelling.LOGICALS) if word[0].isalpha()
+)
 
 
 @dataclass
@@ -96,6 +102,19 @@ def count_forms(
         found.percent |= percent and form in spelling.NUMBER_PATTERNS
         found.timed |= timed and form in spelling.DATE_PATTERNS
     return result
+
+
+def plain_words(cells: pl.Series, missing: Sequence[str]) -> tuple[frozenset[str], pl.Series]:
+    """Up to MOST_LEVELS values that are words and tidy as they stand, and all the other values."""
+    cells, start = cells.alias("cell"), 4 * MOST_LEVELS
+    # Finding the distinct values of a column of identifiers takes longer than testing them all.
+    if cells.head(start).n_unique() < start / 2:
+        cells = cells.unique()
+    cell = pl.col("cell")
+    test = matches(cell, _PLAIN) & ~matches(cell, f"(?i:{_NO_WORD})") & ~cell.is_in(missing)
+    is_plain = cells.to_frame().select(test).to_series()
+    words = cells.filter(is_plain).head(start).unique(maintain_order=True).head(MOST_LEVELS)
+    return frozenset(words), cells.filter(~is_plain).unique()
 
 
 def is_missing(cells: pl.Expr, missing: Sequence[str]) -> pl.Expr:

@@ -10,13 +10,11 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from reta.messages import quoted
 from reta.reader.columns.codes import Legend, legend
-from reta.reader.columns.counts import FormCounts, count_forms
+from reta.reader.columns.counts import FormCounts, count_forms, plain_words
 from reta.reader.columns.rules import (
     OPEN_FORMS,
     OTHER_MARK,
@@ -26,12 +24,11 @@ from reta.reader.columns.rules import (
     decide,
     proven_marks,
 )
-from reta.reader.columns.values import convert, dtype_of, tidied
+from reta.reader.columns.values import converted_groups, dtype_of, parsed_without_missing, tidied
 from reta.reader.locating.figures import Floats
 from reta.reader.locating.footer import Footer
 from reta.reader.locating.grid import ColumnHints, Grid, Piece
 from reta.reader.locating.totals import Totals, TotalSearch
-from reta.reader.opening.missing import without_missing
 from reta.reader.options import ReadOptions
 from reta.reader.questions import UnsettledFile
 from reta.reader.reading import LeftOut, Places
@@ -53,7 +50,7 @@ class TypedPiece:
     file: int
     piece: Piece
     rules: dict[str, Rule]  # the one that converted each column, or TEXT
-    counts: dict[str, FormCounts]
+    counts: dict[str, FormCounts]  # of the columns that hold more than values like those before
 
 
 class _Decision(NamedTuple):
@@ -155,6 +152,7 @@ class TypeInference:
         sums: list[dict[str, Floats]] = [{} for _grid in self.grids]
         rules = dict.fromkeys(names, TEXT) if afresh else self.rules(names)
         counted = [name for name in names if afresh or name not in self.complete]
+        obeying: dict[str, Counter[Form]] = {name: Counter() for name in counted}
         sizes = [grid.origin.size for grid in self.grids]
 
         def typed(file: int, piece: Piece, rules: dict[str, Rule]) -> TypedPiece:
@@ -171,8 +169,6 @@ class TypeInference:
                 yield from ((file, split, rules) for split in grid.pieces())
 
         whole = None if bounded or afresh else self._at_once(rules)
-        if whole:  # numbers that polars read to the end have nothing to add to their rule
-            counted[:] = [name for name in counted if whole.cells[name].dtype == pl.String]
         parts = [(whole, typed(0, whole, rules))] if whole else ordered_map(work, jobs())
         for number, (raw, part) in enumerate(parts):
             file = part.file
@@ -185,11 +181,11 @@ class TypeInference:
             places.add(self.grids[file].origin.name, piece.lines)
             short[file] = [*short[file], *piece.short[:2]][:2]
             comments += piece.comments
-            # The first rows are counted again, unless a quick conversion lost their spellings.
-            kept = {n for n in counted if number or part.rules[n] is not TEXT}
-            known = self.counts if number else self.opening
-            now = {n: known[n] + part.counts[n] if n in kept else part.counts[n] for n in counted}
-            self.counts = self.counts | now
+            if not number:  # it is counted again, unless a quick conversion lost its spellings
+                self.counts = self.counts | {
+                    n: FormCounts() if part.rules[n] is TEXT else self.opening[n] for n in counted
+                }
+            self._count(part, obeying)
             if broken := [n for n in counted if part.rules[n] is TEXT and rules[n].kind != "text"]:
                 rules = rules | self.rules(broken)
             yield part, (sum(sizes[:file]) + piece.done * sizes[file]) / sum(sizes)
@@ -198,6 +194,16 @@ class TypeInference:
         self.short_lines = tuple(chain(*map(_on_short_lines, self.grids, short)))
         self.complete, self.places = self.complete | set(names), places
         self.comments = tuple(comments)
+
+    def _count(self, part: TypedPiece, obeying: dict[str, Counter[Form]]) -> None:
+        """Values that obey a rule cannot change it, so they wait in `obeying` until others come."""
+        for column in part.piece.cells:
+            if (name := column.name) in obeying and part.rules[name] is not TEXT:
+                obeying[name][part.rules[name].form] += column.count()
+        self.counts = dict(self.counts)
+        for name in part.counts.keys() & obeying.keys():
+            self.counts[name] += FormCounts(obeying[name]) + part.counts[name]
+            obeying[name] = Counter()
 
     def _search_if_called_for(self, part: TypedPiece, raw: Piece, sums: dict[str, Floats]) -> None:
         search = self.searches[part.file]
@@ -246,37 +252,34 @@ def _converted(
     counted: Sequence[str],
     missing: Sequence[str],
 ) -> TypedPiece:
-    def counts_of(cells: pl.Series, lines: NDArray[np.int64]) -> FormCounts:
-        return count_forms(cells.to_frame(), file_name, lines, missing)[cells.name]
+    def counts_of(columns: list[pl.Series]) -> dict[str, FormCounts]:
+        return count_forms(pl.DataFrame(columns), file_name, piece.lines, missing)
 
-    def obeying(cells: pl.Series, rule: Rule) -> tuple[pl.Series, FormCounts] | None:
-        if rule is TEXT or rule.problem or rule.kind == "empty":
-            return None
-        if rule.kind == "text":
-            levels = cells.unique()
-            found = counts_of(levels, piece.lines)
-            if set(found.first) - {Form.WORD, Form.MISSING}:
-                return None
-            values, found = tidied(cells, levels, missing), FormCounts(values=found.values)
-        else:
-            values, bad = convert(cells, rule, missing)
-            if len(bad):
-                return None
-            # Dashes and words for a missing value are reported, so they are still counted.
-            gaps = (values.is_null() | cells.is_in(DASHES)) & cells.is_not_null()
-            found = counts_of(cells.filter(gaps), piece.lines[gaps.to_numpy()]).only_gaps()
-            found += FormCounts(percent=bool(cells.str.ends_with("%").any()))
-        return values, found + FormCounts(Counter({rule.form: values.count()}))
-
-    columns, used, counts = [], dict.fromkeys(rules, TEXT), {}
-    for cells in piece.cells:
-        name = cells.name
-        if cells.dtype != pl.String:
-            cells, used[name] = without_missing(cells, missing), rules[name]
-            counts[name] = FormCounts(Counter({rules[name].form: cells.count()}))
-        elif result := obeying(cells.alias("cell"), rules[name]):
-            cells, counts[name], used[name] = result[0].alias(name), result[1], rules[name]
-        columns.append(cells)
-    text = pl.DataFrame([piece.cells[name] for name in counted if used[name] is TEXT])
-    counts |= count_forms(text, file_name, piece.lines, missing)
-    return TypedPiece(file, replace(piece, cells=pl.DataFrame(columns)), used, counts)
+    cells = parsed_without_missing(piece.cells, missing)
+    text = [name for name, dtype in zip(rules, cells.dtypes, strict=True) if dtype == pl.String]
+    ruled = {n: rule for n in text if (rule := rules[n]) is not TEXT and not rule.problem}
+    values: dict[str, pl.Series] = {}
+    counts: dict[str, FormCounts] = {}
+    for name in (name for name, rule in ruled.items() if rule.kind == "text"):
+        words, odd = plain_words(cells[name], missing)
+        found = counts_of([odd])[odd.name]
+        if not set(found.first) - {Form.WORD, Form.MISSING}:
+            values[name] = tidied(cells[name].alias("cell"), odd, missing).alias(name)
+            counts[name] = FormCounts(values={Form.WORD: words}) + FormCounts(values=found.values)
+    others = {name: rule for name, rule in ruled.items() if rule.kind not in ("text", "empty")}
+    for group in converted_groups(cells, others, missing):
+        values |= group.columns(group.values)
+        # Dashes and words for a missing value are reported, so they are still counted.
+        is_gap = group.values.is_null()
+        if group.rule.dash_is_zero:
+            is_gap |= group.cells.is_in(DASHES)
+        if gapped := group.having(is_gap & group.cells.is_not_null()):
+            gaps = group.columns(group.cells.set(~is_gap.fill_null(True), None))
+            counts |= {n: c.only_gaps() for n, c in counts_of([gaps[n] for n in gapped]).items()}
+        for name in group.having(group.cells.str.ends_with("%")):
+            counts[name] = counts.get(name, FormCounts()) + FormCounts(percent=True)
+    used = rules | {name: TEXT for name in text if name not in values}
+    counts |= counts_of([cells[name] for name in counted if used[name] is TEXT])
+    if values:
+        cells = pl.DataFrame([values.get(column.name, column) for column in cells])
+    return TypedPiece(file, replace(piece, cells=cells), used, counts)

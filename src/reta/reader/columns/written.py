@@ -1,6 +1,6 @@
 """Read text files and sheets, into memory or as a stream, by the same rules."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from itertools import chain
@@ -10,7 +10,7 @@ import polars as pl
 from reta.messages import ReadError, _, quoted
 from reta.reader.columns.inference import LateTotal, TypedPiece, TypeInference
 from reta.reader.columns.rules import TEXT, Rule
-from reta.reader.columns.values import convert, dtype_of
+from reta.reader.columns.values import convert, converted_groups, dtype_of
 from reta.reader.locating.footer import Footer
 from reta.reader.locating.grid import Grid
 from reta.reader.locating.layout import Layout
@@ -69,7 +69,8 @@ class WrittenFiles:
             raise ReadError(_("{file} has a header but no rows of data.").format(file=self.name))
         rules = inference.rules(names)
         if self._only_piece:
-            columns |= _converted_together(self._only_piece.cells, rules, inference.missing)
+            for group in converted_groups(self._only_piece.cells, rules, inference.missing):
+                columns |= {n: [(v, group.rule)] for n, v in group.columns(group.values).items()}
         frame = pl.DataFrame([self._joined(name, columns[name], rules[name]) for name in names])
         return FileTable(frame, self.reading(names))
 
@@ -100,8 +101,12 @@ class WrittenFiles:
                     if lost or not before[name].agrees(rules[name]):
                         raise self._misread(name, rules[name], inference)
             file = inference.grids[part.file].origin.name
-            columns = [_finished(part, n, rules[n], file, inference).cast(types[n]) for n in types]
-            yield pl.DataFrame(columns), done
+            frame = part.piece.cells
+            if frame.dtypes != list(types.values()) or any(r is TEXT for r in part.rules.values()):
+                frame = pl.DataFrame(
+                    [_finished(part, n, rules[n], file, inference).cast(types[n]) for n in types]
+                )
+            yield frame, done
         for name, rule in inference.rules(list(types)).items():
             was_text = first[name].kind == "text" and not first[name].problem
             if was_text and (rule.problem or rule.kind != "text"):
@@ -215,20 +220,6 @@ class WrittenFiles:
         new = [cell for form, cell in cells.items() if form not in known]
         cell = min(new) if new else cells.get(Form.DASH) or max(cells.values())
         return UnsettledFile.of(rule.problem or remark("too late", cell, name=quoted(name)))
-
-
-def _converted_together(
-    cells: pl.DataFrame, rules: dict[str, Rule], missing: Sequence[str]
-) -> dict[str, _Column]:
-    """The columns that share a rule, end to end. In a small table the cost is that of each call."""
-    groups, columns = defaultdict(list), {}
-    for name, rule in rules.items():
-        groups[rule, rule.bare].append(name)
-    for (rule, _bare), names in groups.items():
-        values, bad = convert(pl.concat([cells[name] for name in names]), rule, missing)
-        for at, name in enumerate(() if len(bad) else names):
-            columns[name] = [(values.slice(at * cells.height, cells.height).alias(name), rule)]
-    return columns
 
 
 def _one_ending(notes: Iterable[Remark]) -> Iterator[Remark]:

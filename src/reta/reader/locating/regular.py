@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from reta.reader.locating.blocks import count, positions
+from reta.reader.locating.figures import Flags, Ints
 from reta.reader.locating.grid import ColumnHints, Piece
 from reta.reader.locating.layout import Layout
 from reta.reader.spelling import COMMENT
 
 Text = bytes | mmap
-Ints = NDArray[np.int64]
 _GLANCE = 1 << 16
+_SHORT_CHUNK = 500  # rows. A wide table comes in so many that they cost more than their values.
 
 
 def split_regular(
@@ -39,6 +39,8 @@ def split_regular(
     dec, schema = _schema(data, layout, hints)
     last, spare = layout.last, range(layout.width, layout.fields)
     wanted = sorted({last, *spare, *(layout.columns[name] for name in hints)})
+    # Looking for NA slows polars by a fifth, which a whole file is worth a gamble on.
+    null = "NA" if (data.find(b"NA", 0, _GLANCE) if path else data.find(b"N")) >= 0 else None
     try:
         frame = pl.read_csv(
             path or bytes(data),
@@ -48,12 +50,13 @@ def split_regular(
             schema=schema,
             columns=wanted if len(wanted) < len(schema) else None,
             decimal_comma=dec == ",",
-            # Looking for NA slows polars by a tenth, which a whole file is worth a gamble on.
-            null_values=None if path and data.find(b"NA", 0, _GLANCE) < 0 else "NA",
+            null_values=null,
             glob=False,
         )
     except (pl.exceptions.PolarsError, OSError):
         return None
+    if frame.height < _SHORT_CHUNK * frame.n_chunks():
+        frame = frame.rechunk()
     if any(frame[str(at)].count() for at in spare):
         return None
     start = 0
@@ -66,18 +69,18 @@ def split_regular(
     body, lines, short = memoryview(data)[start:], np.arange(line, line + frame.height), []
     if not _is_even(data, start, frame, sep, layout.fields, str(last)):
         fields, ends, lines = _records(body, sep)
-        lines, blank = line + lines, _are_blank(body, ends, sep)
+        lines, blank = line + lines, _are_blank(body, ends, sep, np.ones(len(ends), np.bool_))
         is_odd = (fields > layout.fields) | (fields <= (min(last, 1) if pads else last))
         if len(fields) != frame.height or np.any(is_odd & ~blank):
             return None
         short = lines[(fields <= last) & ~blank].tolist()
-    elif _may_have_empty_rows(frame):
-        blank = _are_blank(body, _line_ends(body), sep)
     else:
-        blank = np.zeros(0, np.bool_)
+        blank = _empty_rows(frame)
+        if blank.any() and (null or frame.width < layout.fields):  # the frame does not show all
+            blank = _are_blank(body, _line_ends(body), sep, blank)
     if blank.any():
         frame, lines = frame.filter(pl.Series(~blank)), lines[~blank]
-    cells = pl.DataFrame([frame[str(layout.columns[name])] for name in hints])
+    cells = frame[[str(layout.columns[name]) for name in hints]]
     cells.columns = list(hints)
     return Piece(cells, lines, short=short)
 
@@ -88,7 +91,7 @@ def _schema(data: Text, layout: Layout, hints: ColumnHints) -> tuple[str, dict[s
     # With a decimal comma polars still takes a point as one, and 1.234 may be a thousand.
     point = data.find(b".") if dec == "," else -1
     is_risky = point >= 0 and re.compile(rb"\.[0-9]").search(data, point)
-    schema: dict[str, pl.DataType] = {str(at): pl.String() for at in range(layout.fields)}
+    schema: dict[str, pl.DataType] = dict.fromkeys(map(str, range(layout.fields)), pl.String())
     for name, hint in hints.items():
         if hint and (hint[0] == pl.Int64 or (hint[1] == dec and not is_risky)):
             schema[str(layout.columns[name])] = hint[0]
@@ -103,7 +106,7 @@ def _is_even(data: Text, start: int, frame: pl.DataFrame, sep: str, fields: int,
     a count of the separators settles the other.
     """
     none_short, none_long = not frame[last].has_nulls(), frame.width == fields
-    texts = [column for column in frame if column.dtype == pl.String]
+    texts = [frame.to_series(at) for at, dtype in enumerate(frame.dtypes) if dtype == pl.String]
     body = memoryview(data)[start:]
     quoted = (bool(texts) or not none_long) and data.find(b'"', start) >= 0
     if quoted and count(body, "\n") + (body[-1] != ord("\n")) != frame.height:
@@ -114,18 +117,17 @@ def _is_even(data: Text, start: int, frame: pl.DataFrame, sep: str, fields: int,
     return count(body, sep) - inner == frame.height * (fields - 1)
 
 
-def _may_have_empty_rows(frame: pl.DataFrame) -> bool:
+def _empty_rows(frame: pl.DataFrame) -> Flags:
+    """Whether each row has no value, or nothing if no row is so."""
     is_empty = pl.Series([True])
-    for column in sorted(frame, key=lambda column: column.dtype == pl.String):
-        if column.dtype == pl.String:
+    for at in np.argsort([dtype == pl.String for dtype in frame.dtypes], kind="stable").tolist():
+        if (column := frame.to_series(at)).dtype == pl.String:
             is_empty &= (column.str.strip_chars(" ") == "").fill_null(True)
-        elif column.has_nulls():
-            is_empty &= column.is_null()
         else:
-            return False
+            is_empty &= column.is_null()
         if not is_empty.any():
-            return False
-    return True
+            return np.zeros(0, np.bool_)
+    return is_empty.to_numpy()
 
 
 def _line_ends(data: memoryview) -> Ints:
@@ -145,10 +147,10 @@ def _records(data: memoryview, sep: str) -> tuple[Ints, Ints, Ints]:
     return fields, ends, np.concatenate(([0], closing[:-1] + 1))
 
 
-def _are_blank(data: memoryview, ends: Ints, sep: str) -> NDArray[np.bool_]:
+def _are_blank(data: memoryview, ends: Ints, sep: str, may_be: Flags) -> Flags:
     """Whether each record has no value. All advance a byte at a time, until they meet one."""
     codes, filler = np.frombuffer(data, np.uint8), list(f'{sep} "\r'.encode())
-    at, going = np.concatenate(([0], ends + 1))[:-1], np.arange(len(ends))
+    at, going = np.concatenate(([0], ends + 1))[:-1], np.flatnonzero(may_be)
     while len(going := going[at[going] < ends[going]]):
         going = going[np.isin(codes[at[going]], filler)]
         at[going] += 1
