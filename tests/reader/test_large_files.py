@@ -11,6 +11,7 @@ from reta.messages import ReadError
 from reta.reader import files
 from reta.reader.files import FileStream, open_files, read_table
 from reta.reader.opening import stored
+from reta.reader.options import ReadOptions
 
 N = 900
 
@@ -53,6 +54,14 @@ CASES = {
     "empty at first": text(row=lambda n: f"{'a' * (n > 600)};{n},5;{n if n > 700 else ''}"),
     "money": text(row=lambda n: f"a;R$ {n + 1}.000,50;{n}%"),
     "dates": text(row=lambda n: f"{1 + n // 40}/01/2024;{n},5;{n}"),
+    "dates in other layouts": text(
+        {300: "5 jan 2024;1,5;1", 500: "2024-1-5;1,5;1", 700: "NA;1,5;1"},
+        lambda n: f"{13 + n % 9}/01/2024 10:{n % 60:02};{n},5;{n}",
+    ),
+    "gaps in columns of one rule": text(
+        {400: "-;1,5;...", 500: "1;2,5;5%"}, lambda n: f"{n};1,5;{n}"
+    ),
+    "a row of NA": text({400: ";;", 500: "NA;NA;NA"}),
     "settled late": text({800: "a;1;2.000,5"}, lambda n: f"a;{n};1.{n:03}"),
     "footer": "Título\n" + text() + "Total;405000;404550\nFonte: IBGE\n" + ";;\n" * 3000,
     "legend": "Título\n" + text({3: "a;-;1", 500: "a;-;1"}) + "Nota:\n- Zero absoluto\n",
@@ -118,6 +127,30 @@ def test_a_late_number_with_a_point_is_not_taken_for_a_decimal(save, small_block
 
 def test_a_late_line_end_of_another_kind(save, large):
     assert large(save(text({500: "a;1,5;1\rb;2,5;2"}))).frame.row(499) == ("b", 2.5, 2)
+
+
+@pytest.mark.parametrize("value", ["Inf", "-Inf", "1,7e308"])
+def test_a_late_vast_value_is_no_total(save, large, value):
+    table = large(save(text({500: f"a;{value};1", 600: f"a;{value};1"})))
+    assert (table.frame.height, table.frame["x"][498]) == (N, float(value.replace(",", ".")))
+
+
+def test_names_that_polars_takes_for_patterns(save, large):
+    frame = large(save(text(header="^g$;^a$;*"))).frame
+    assert (frame.columns, frame.row(-1)) == (["^g$", "^a$", "*"], ("g2", N - 0.5, N - 1))
+
+
+def test_identifiers_are_tidied_like_other_text(save):
+    ids = [f"id{n}" for n in range(30_000)]
+    written = [*ids, " id  a", "Sa\u0303o", "NA", "Infante", *ids]
+    frame = read_table(save("g;x\n" + "".join(f"{name};1\n" for name in written))).frame
+    assert frame["g"].to_list() == [*ids, "id a", "São", None, "Infante", *ids]
+
+
+def test_a_date_declared_missing_is_missing_in_any_block(save, streamed):
+    path = save(text({500: "1900-01-01;1,5;1"}, lambda n: f"2024-01-{1 + n % 28:02};{n},5;{n}"))
+    for table in (streamed(path, na="1900-01-01"), read_table(path, ReadOptions(na="1900-01-01"))):
+        assert table.frame["g"].is_null().arg_true().to_list() == [498]
 
 
 def test_only_the_columns_asked_for_are_kept(save, small_blocks):

@@ -102,7 +102,8 @@ class FigureParser:
         found = words["label"].to_numpy()
         labels[at[found != 0] % height] = found[found != 0]
         misplaced[at[words["is_word"].to_numpy() & (at < size)] % height] = True
-        is_labelled = piece.cells.to_series(0).str.strip_chars(BLANKS).fill_null("") != ""
+        first = piece.cells.to_series(0).alias("cell")
+        is_labelled = first.str.strip_chars(BLANKS).fill_null("") != ""
         apart = np.diff(piece.lines, prepend=line_above or piece.lines[0]) > 1
         if 4 * apart.sum() > height + 3:  # double spacing, or line breaks inside the cells
             apart[:] = False

@@ -19,6 +19,7 @@ from reta.threads import ordered_map
 
 _HELD_ROWS = 2000  # past these, runs of ordinary rows are held as their sums
 _MOST_QUOTED = 200
+_VAST = 1e290  # an infinity, or a value whose sums could become one, is part of no total
 
 
 @dataclass(frozen=True)
@@ -88,12 +89,14 @@ class TotalSearch:
         """
         typed = [c.name for c in piece.cells if c.dtype.is_numeric() and c.name in self._peaks]
         for name in both_ends(typed, 4):
-            column, peak = piece.cells[name].cast(pl.Float64), self._peaks[name]
+            # Inside polars a name such as "^a$" is a pattern, so the work is done under another.
+            column, peak = piece.cells[name].alias("cell").cast(pl.Float64), self._peaks[name]
+            if abs(largest := _largest(column)) > _VAST:
+                largest = _largest(column := column.set(column.abs() > _VAST, None))
             if not column.count():
                 continue
             before = sums.get(name, np.zeros(3))
             total, count = before[:2] + np.array([column.sum(), column.count()])
-            largest = max(cast(float, column.max()), cast(float, column.min()), key=abs)
             sums[name] = np.array([total, count, record := max(largest, before[2], key=abs)])
             if abs(largest) > 4 * peak and _has_large_sum(column, before[0], total, largest, peak):
                 return True
@@ -168,6 +171,10 @@ class TotalSearch:
                 is_new = numbers[gap:].any() and not unlike[gap - 1]
                 return Finding(digits, end=gap) if is_new else None
         return None
+
+
+def _largest(column: pl.Series) -> float:
+    return max(cast(float, column.max() or 0), cast(float, column.min() or 0), key=abs)
 
 
 def _ends_in_summary(column: pl.Series, total: float, count: float, peak: float) -> bool:
