@@ -66,8 +66,8 @@ class Extremes:
 
     def add(self, frame: pl.DataFrame) -> None:
         """Take in the next rows."""
-        for column in frame[list(self._ends)]:
-            least, most = self._ends[name := column.name]
+        for name, (least, most) in self._ends.items():
+            column = frame.get_column(name)
             others: Any = column
             while (low := others.min()) is not None:
                 high = others.max()

@@ -16,6 +16,7 @@ from reta.reader.opening.missing import without_missing
 from reta.reader.spelling import DURATION, STORED, matches
 
 _CELL = pl.col("cell")
+_SYMBOLS = f"RUS$€£%'’{spelling.SPACES}"
 _TIMES: tuple[str, ...] = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d")
 _TIMES += ("%Y-%m-%d %I:%M:%S %p", "%Y-%m-%d %I:%M %p")
 _USUAL_TIMES = (" %H:%M", *(gap + "%H:%M:%S" + rest for gap in " T" for rest in ("", "%.f")))
@@ -126,7 +127,7 @@ def _plain(cells: pl.Series, rule: Rule, missing: Sequence[str]) -> pl.Series:
             cells = cells.str.replace(".", "!", literal=True).str.replace(",", ".", literal=True)
         return cells.str.strip_prefix(STORED).cast(dtype_of(rule), strict=False)
     if rule.kind == "number":
-        return _evaluated(cells, _written_numbers(rule), rule, missing)
+        return _evaluated(cells, _usual_numbers(rule), rule, missing)
     if (
         rule.kind == "date"
         and (usual := _usual_dates(cells.drop_nulls().first(), rule)) is not None
@@ -146,19 +147,30 @@ def _expression(rule: Rule) -> pl.Expr:
     return _numbers(rule) if rule.kind == "number" else pl.lit(None)
 
 
-def _written_numbers(rule: Rule) -> pl.Expr:
-    swaps = dict.fromkeys(f"RUS$€£%'’{spelling.SPACES}{rule.thousands or ''}", "")
-    swaps |= dict.fromkeys(spelling.MINUSES, "-") | {rule.dec or ".": "."}
-    written = matches(_CELL, spelling.number_pattern(rule.dec, rule.thousands))
-    return pl.when(written).then(_CELL.str.replace_many(list(swaps), list(swaps.values())))
+def _is_number(rule: Rule) -> pl.Expr:
+    return matches(_CELL, spelling.number_pattern(rule.dec, rule.thousands))
+
+
+def _usual_numbers(rule: Rule) -> pl.Expr:
+    """The numbers whose only symbols are at their ends, as in R$ 1.234,50."""
+    digits = _CELL.str.strip_chars(_SYMBOLS)
+    if rule.thousands:
+        digits = digits.str.replace_all(rule.thousands, "", literal=True)
+    if rule.dec == ",":
+        digits = digits.str.replace(",", ".", literal=True)
+    return pl.when(_is_number(rule)).then(digits)
 
 
 def _numbers(rule: Rule) -> pl.Expr:
+    swaps = dict.fromkeys(_SYMBOLS + (rule.thousands or ""), "")
+    swaps |= dict.fromkeys(spelling.MINUSES, "-") | {rule.dec or ".": "."}
+    swapped = _CELL.str.replace_many(list(swaps), list(swaps.values()))
+    digits = pl.when(_is_number(rule)).then(swapped)
+    stored = digits.when(_CELL.str.starts_with(STORED)).then(_CELL.str.strip_prefix(STORED))
     is_zero = matches(_CELL, spelling.ZERO_AMOUNT)
     if rule.dash_is_zero:
         is_zero |= _CELL.is_in(spelling.DASHES)
-    stored = pl.when(_CELL.str.starts_with(STORED)).then(_CELL.str.strip_prefix(STORED))
-    return stored.when(is_zero).then(pl.lit("0")).otherwise(_written_numbers(rule))
+    return stored.when(is_zero).then(pl.lit("0"))
 
 
 def _usual_dates(first: object, rule: Rule) -> pl.Expr | None:
@@ -168,7 +180,8 @@ def _usual_dates(first: object, rule: Rule) -> pl.Expr | None:
         pattern = form.replace("%Y", "[12][0-9]{3}").replace("%.f", r"\.[0-9]+")
         if re.fullmatch(pattern := re.sub("%.", "[0-9]{2}", pattern), str(first)):
             text = pl.when(matches(_CELL, pattern)).then(_CELL).str
-            return text.strptime(dtype_of(rule), form, strict=False, cache=False)
+            dtype = pl.Datetime("us") if rule.timed else pl.Date()
+            return text.strptime(dtype, form, strict=False, cache=False)
     return None
 
 
