@@ -25,10 +25,11 @@ FORMATS = ("parquet", "arrow")
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 _SCHEMA_BYTES = 1 << 24
 _TRIAL = """
-import io, sys
-reader, path, *sys.path = sys.argv[1:]
+import io, itertools, sys
+reader, path, count, *sys.path = sys.argv[1:]
 import arro3.core, arro3.io
-for batch in getattr(arro3.io, reader)(path or io.BytesIO(sys.stdin.buffer.read())):
+batches = getattr(arro3.io, reader)(path or io.BytesIO(sys.stdin.buffer.read()))
+for batch in itertools.islice(batches, int(count) or None):
     for column in batch.columns:
         if arro3.core.DataType.is_dictionary(column.type):
             arro3.core.dictionary_dictionary(column).to_pylist()
@@ -50,13 +51,13 @@ def _passing_over_missing_codes() -> Iterator[None]:
             raise
 
 
-def _aborts(content: Path | bytes, format: str) -> bool:
-    """Whether reading an Arrow file kills another Python, as damage would kill this one."""
+def _aborts(content: Path | bytes, format: str, batches: int = 0) -> bool:
+    """Whether an Arrow file, or its first `batches`, kill another Python as they would this one."""
     import subprocess
 
     reader = "read_ipc_stream" if format == "stream" else "read_ipc"
     path, data = ("", content) if isinstance(content, bytes) else (str(content), b"")
-    command = [sys.executable, "-S", "-c", _TRIAL, reader, path, *sys.path]
+    command = [sys.executable, "-S", "-c", _TRIAL, reader, path, str(batches), *sys.path]
     return subprocess.run(command, input=data, capture_output=True).returncode not in (0, 1)
 
 
@@ -79,7 +80,7 @@ class ColumnarFile:
         except BaseException as error:  # a type that arro3 lacks, or no rows: polars may read it
             if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
                 raise
-        rows = self._rows(content)
+        rows = self._rows(origin, content)
         names = rows.collect_schema().names()
         kept = [at for at, name in enumerate(names) if not _UNNAMED_INDEX.fullmatch(name)]
         self.rows = rows.select(pl.nth(kept)) if 0 < len(kept) < len(names) else rows
@@ -117,12 +118,12 @@ class ColumnarFile:
             return
         if self._format == "parquet":
             _scan(content, self._format).head(1).collect()
-        elif _aborts(content, self._format):
+        elif _aborts(content, self._format, batches=1):
             raise origin.damaged()
         first = self._batches(content).read_next_batch()
         self._dictionaries = {n: list(dictionary_dictionary(first[n]).to_pylist()) for n in coded}
 
-    def _rows(self, content: Path | bytes) -> pl.LazyFrame:
+    def _rows(self, origin: Origin, content: Path | bytes) -> pl.LazyFrame:
         if self._format == "parquet":
             return _scan(content, self._format)
         with _passing_over_missing_codes():
@@ -132,6 +133,8 @@ class ColumnarFile:
             coded = pl.selectors.by_name(list(self._dictionaries))
             rows.select(coded.null_count()).collect(engine="streaming")
             return rows
+        if _aborts(content, self._format):
+            raise origin.damaged()
         return pl.concat(
             pl.DataFrame({name: self._decoded(name, batch[name]) for name in batch.column_names})
             for batch in self._batches(content)

@@ -108,9 +108,10 @@ class StoredFiles:
         )
 
     def _read(self, scan: pl.LazyFrame, names: Sequence[str]) -> pl.DataFrame:
-        own = scan.collect_schema().names()  # by position, since a name may look like a pattern
-        frame = scan.select(pl.nth([own.index(name) for name in names])).collect()
-        return pl.DataFrame([self._typed(frame[name]) for name in names])
+        # By position, since a name may look like a pattern.
+        places = {name: at for at, name in enumerate(scan.collect_schema())}
+        frame = scan.select(pl.nth([places[name] for name in names])).collect()
+        return pl.DataFrame(list(map(self._typed, frame)))
 
     def _typed(self, column: pl.Series) -> pl.Series:
         dtype, missing = self.types[column.name], self.options.missing_words
