@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from reta.messages import ReadError, _
 from reta.reader.opening.origin import Origin
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 8 << 20
 # The first block shows what the columns hold. The last holds any notes below the table.
 EDGE_BYTES = 32 << 10
 LONGEST_RECORD = 64 << 20
@@ -115,7 +115,7 @@ def _chunks(
 ) -> Iterator[tuple[bytes, float, str | None]]:
     """Pieces of UTF-8 that end anywhere, in which every line ends with a line feed."""
     # Each column of each block has a fixed cost, so the blocks of a wide table are larger.
-    sizes = EDGE_BYTES * (2 + fields // 250), BLOCK_BYTES * (1 + fields // 1000)
+    sizes = EDGE_BYTES * (2 + fields // 250), BLOCK_BYTES * (1 + fields // 2000)
     decoder, first, old_mac, waiting = None, True, False, b""
     with origin.opened() as (file, stored):
         while chunk := file.read(sizes[0] if first else sizes[1]):
