@@ -7,13 +7,13 @@ import sys
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reta.data.chunks import Chunks
+from reta.data.chunks import Chunks, mark_nulls
 from reta.data.columns import (
     Column,
     Factor,
@@ -224,21 +224,27 @@ def cut_all(stored: Mapping[str, Stored], start: int, stop: int) -> StackedColum
     """`cut` of each column."""
     names = tuple([name for name, each in stored.items() if not isinstance(each, Factor)])
     columns = StackedColumns(names, stop - start)
-    rows = iter(columns.numbers)
-    for name, each in stored.items():
-        if isinstance(each, Factor):
-            columns[name] = each[start:stop]
-            continue
-        columns[name] = row = next(rows)
+    present, wide = {}, []
+    for place, (name, row) in enumerate(zip(names, columns.numbers, strict=True)):
+        each, columns[name] = stored[name], row
         if isinstance(each, Chunks):
-            each.copy_to(row, start)
+            np.concatenate(pieces := each.pieces(start, stop), out=row)
+            if each.present is not None:
+                present[place] = each.present
         else:
-            row[:] = each[start:stop]
-        if each.dtype.char in "lLqQ" and _reaches_long(row):
-            whole = each[start:stop]
-            # Each half is exact as a float, and so is each step.
+            row[:] = values = cast("NDArray[Any]", each)[start:stop]
+            pieces = [values]
+            if isinstance(values, LongIntegers):
+                columns[name] = values
+        if pieces[0].dtype.char in "lLqQ":
+            wide.append((name, row, pieces))
+    if present:
+        mark_nulls(columns.numbers, present, start)
+    for name, row, pieces in wide:
+        if _reaches_long(row):
+            whole = np.concatenate(pieces)  # each half is exact as a float, and so is each step
             lost = (whole >> 32) * 2.0**32 - row + (whole & 0xFFFFFFFF)
             columns[name] = with_remainders(row, np.nan_to_num(lost))
-        elif isinstance(each, LongIntegers):
-            columns[name] = each[start:stop]
+    if len(names) < len(stored):
+        columns |= {n: each[start:stop] for n, each in stored.items() if isinstance(each, Factor)}
     return columns

@@ -13,7 +13,7 @@ from reta.design.observed import Observed, Observer, Tallies
 from reta.threads import merge_pairwise
 
 T = TypeVar("T")
-_BLOCK_VALUES = 2**19
+_BLOCK_VALUES = 5 * 2**17
 _BATCH_VALUES = 2**22
 _LEAST_ROWS = 8192
 
@@ -105,7 +105,7 @@ def _block_rows(design: Design) -> int:
     # And short blocks make many short calls, for which the threads queue at the interpreter's lock.
     is_narrow = design.parts.coded and width <= 32
     least = 65_536 if is_narrow else min(max(_BATCH_VALUES // width, 4096), _LEAST_ROWS)
-    return min(max(_BLOCK_VALUES // width, least), 2**17)
+    return min(max(_BLOCK_VALUES // width, least), 2**18)
 
 
 def _each_block(
