@@ -94,9 +94,8 @@ class StackedColumns(dict[str, Column]):
 
     __slots__ = ("matrix", "names", "numbers")
 
-    def __init__(self, names: tuple[str, ...], size: int) -> None:
-        self.names, self.matrix = names, np.empty((len(names) + 2, size))
-        self.numbers = self.matrix[1:-1]
+    def __init__(self, names: tuple[str, ...], matrix: Floats) -> None:
+        self.names, self.matrix, self.numbers = names, matrix, matrix[1:-1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +107,12 @@ class Batch:
     columns: dict[str, Column]
 
     def pieces(self, most: int) -> Iterator["Batch"]:
+        whole = self.columns
         for run in equal_runs(self.size, most):
-            columns = {name: column[run] for name, column in self.columns.items()}
+            columns: dict[str, Column] = {}
+            if isinstance(whole, StackedColumns):
+                columns = StackedColumns(whole.names, whole.matrix[:, run])
+            columns |= {name: column[run] for name, column in whole.items()}
             yield Batch(self.start + run.start, run.stop - run.start, columns)
 
 

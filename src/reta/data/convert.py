@@ -223,7 +223,7 @@ def cut(stored: Stored, start: int, stop: int) -> Column:
 def cut_all(stored: Mapping[str, Stored], start: int, stop: int) -> StackedColumns:
     """`cut` of each column."""
     names = tuple([name for name, each in stored.items() if not isinstance(each, Factor)])
-    columns = StackedColumns(names, stop - start)
+    columns = StackedColumns(names, np.empty((len(names) + 2, stop - start)))
     present, wide = {}, []
     for place, (name, row) in enumerate(zip(names, columns.numbers, strict=True)):
         each, columns[name] = stored[name], row

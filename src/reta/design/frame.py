@@ -1,8 +1,9 @@
 """R's model frame: evaluate a model's variables on a batch, and find the rows that can be used."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -51,27 +52,18 @@ def numeric(expr: Expr, column: Column) -> Floats:
         raise misused(expr, problem) from None
 
 
-@dataclass(frozen=True)
 class Wanted:
     """The rows of `Frame.numbers`: each one of `variables`, and which of its columns."""
 
-    variables: tuple[Expr, ...]
-    places: tuple[tuple[int, int], ...]
-
-    @cached_property
-    def named(self) -> dict[int, int]:
-        """The row of each variable that is simply a column of the data."""
-        rows = enumerate(self.places)
-        return {i: row for row, (i, _column) in rows if isinstance(self.variables[i], Name)}
-
-    @cached_property
-    def others(self) -> list[int]:
-        return [i for i in range(len(self.variables)) if i not in self.named]
-
-    @cached_property
-    def _names(self) -> tuple[str | None, ...]:
-        variables = (self.variables[i] for i, _column in self.places)
-        return tuple(each.name if isinstance(each, Name) else None for each in variables)
+    def __init__(self, variables: tuple[Expr, ...], places: Sequence[tuple[int, int]]) -> None:
+        self.variables, self.places = variables, places
+        own = [variables[i] for i, _column in places]
+        self._names = tuple([each.name if isinstance(each, Name) else None for each in own])
+        # The row of each variable that is simply a column of the data.
+        self.named = {
+            places[row][0]: row for row, name in enumerate(self._names) if name is not None
+        }
+        self.others = [i for i in range(len(variables)) if i not in self.named]
 
     def matrix(self, values: list[list[Column]], batch: Batch) -> Floats:
         """A spare row, the wanted ones, and another spare if there is one."""

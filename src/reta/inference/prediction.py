@@ -142,7 +142,8 @@ def as_fitted(design: Design, name: str, new: Column) -> Column:
 def columns_as_fitted(design: Design, spelled: Mapping[str, str], batch: Batch) -> Batch:
     """`spelled` has each column that the model needs, as the new data spells it."""
     columns = {name: as_fitted(design, name, batch.columns[own]) for name, own in spelled.items()}
-    return replace(batch, columns=columns)
+    is_same = all(column is batch.columns.get(name) for name, column in columns.items())
+    return batch if is_same else replace(batch, columns=columns)
 
 
 def _as_number(name: str, text: str) -> float:

@@ -1,6 +1,5 @@
 """Correlations between each two variables, over the rows that have both."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from reta.data.columns import Batch, Floats, Mask
 from reta.data.source import Source
-from reta.design.frame import frame_of, numeric
+from reta.design.frame import Wanted, frame_of, numeric
 from reta.formula.evaluate import Knowledge
 from reta.formula.syntax import Expr, columns_of
 from reta.inference.correlation.spearman import ranks, spearman_p_value
@@ -40,12 +39,11 @@ class Variables:
     def batch_rows(self) -> int:
         return max(_BATCH_VALUES // (len(self.exprs) + 2), 4096)
 
-    def whole(self, batch: Batch) -> list[Floats] | None:
-        """Each variable's values, not copied, or None if any row lacks one."""
-        frame = frame_of(self.exprs, self.subset, batch, self.learned)
-        if frame.kept is not None:
-            return None
-        return [numeric(expr, own[0]) for expr, own in zip(self.exprs, frame.values, strict=True)]
+    def whole(self, batch: Batch) -> Floats | None:
+        """A row for each variable, perhaps in the batch's own memory, or None if any has a gap."""
+        wanted = Wanted(self.exprs, [(place, 0) for place in range(len(self.exprs))])
+        frame = frame_of(self.exprs, self.subset, batch, self.learned, wanted)
+        return frame.numbers if frame.kept is None else None
 
     def values(self, batch: Batch) -> Floats:
         """A row for each variable, with NaN where it is missing or outside the subset."""
@@ -81,7 +79,7 @@ class _Moments:
         """`values` is overwritten."""
         absent = np.isnan(values)
         if not absent.any():
-            return cls.of_whole(values, values)
+            return cls.of_whole(values)
         origin = np.vstack(
             [_middle(row[~gaps][None]) for row, gaps in zip(values, absent, strict=True)]
         )
@@ -90,12 +88,10 @@ class _Moments:
         return cls._of_centred(origin, values, absent)
 
     @classmethod
-    def of_whole(cls, rows: Sequence[Floats] | Floats, room: Floats) -> "_Moments":
-        """Nothing is missing from `rows`. `room` is of their shape, and is overwritten."""
-        origin = _middle(np.array([row[:_EARLY] for row in rows]))
-        for row, (middle,), centred in zip(rows, origin.tolist(), room, strict=True):
-            np.subtract(row, middle, out=centred)
-        return cls._of_centred(origin, room, None)
+    def of_whole(cls, values: Floats) -> "_Moments":
+        """Nothing is missing from `values`, which is overwritten."""
+        values -= (origin := _middle(values))
+        return cls._of_centred(origin, values, None)
 
     @classmethod
     def _of_centred(cls, origin: Floats, centred: Floats, absent: Mask | None) -> "_Moments":
@@ -218,7 +214,7 @@ class Correlations:
 def _moments(variables: Variables, batch: Batch) -> _Moments:
     if (rows := variables.whole(batch)) is None:
         return _Moments.of(variables.values(batch))
-    return _Moments.of_whole(rows, np.empty((len(rows), batch.size)))
+    return _Moments.of_whole(rows)
 
 
 def pearson(variables: Variables, source: Source) -> Correlations:
