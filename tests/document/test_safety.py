@@ -74,6 +74,7 @@ def tiny():
 @settings(max_examples=400)
 @given(texts)
 @example("1) a")
+@example(" >")
 def test_markdown_reads_back_as_the_same_text(text):
     assert_markdown_is_text(text)
 

@@ -111,10 +111,10 @@ def _piece(piece: Inline, cell: bool, alone: bool) -> str:
 
 
 def line(text: Text) -> str:
-    """Text that opens a line, where it could be taken for a list, a rule or a div."""
+    """Text that opens a line, where it could be taken for a list, a quote, a rule or a div."""
     words = inline(text).strip()
     words = re.sub(r"^(\(?(?:\d+|[a-zA-Z]|[ivxlcIVXLC]+))([.)])(?= |$)", r"\1\\\2", words)
-    return re.sub(r"^[-+=:%]|^(Table)(:)", lambda m: f"{m[0][:-1]}&#{ord(m[0][-1])};", words)
+    return re.sub(r"^[-+=:%>]|^(Table)(:)", lambda m: f"{m[0][:-1]}&#{ord(m[0][-1])};", words)
 
 
 def _block(block: b.Static, link: Link) -> str:
