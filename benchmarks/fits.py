@@ -121,7 +121,7 @@ def main():
     mixed = with_factors(numbers(1_000_000, 2), g=5)
     mixed = mixed.cast({"g": pl.Enum(mixed["g"].unique().sort())})
     case("1M, categorical interaction", mixed, "y ~ x1 * g + x2")
-    for rows, width in [(100_000, 5), (5000, 5), (156, 1)]:
+    for rows, width in [(100_000, 5), (20_000, 5), (5000, 5), (156, 1)]:
         frame = numbers(rows, width)
         case(f"{rows} × {width}", frame)
         case(f"{rows} × {width}, pandas", frame, given=frame.to_pandas())

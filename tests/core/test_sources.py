@@ -187,3 +187,18 @@ for name in ("reta.solve.rows", "mine"):
 """
     shown = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "mine" in shown and "reta.solve" not in shown
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+def test_a_forked_worker_fits_a_long_frame_with_nulls(tmp_path):
+    script = """
+import multiprocessing, polars as pl, reta
+row = pl.int_range(600_000)
+d = pl.select(x=pl.when(row % 10 > 0).then(row.sin()), y=row.cos())
+def refit():
+    return reta.lm("y ~ x", d).nobs
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(refit).get(30))
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert done.stdout.decode().strip() == "540000", done.stderr.decode()
