@@ -2,6 +2,7 @@
 
 import math
 import operator
+from contextlib import ExitStack
 from functools import partial
 
 import numpy as np
@@ -30,11 +31,12 @@ def solve(sample: Sample) -> Solution:
     width = len(sample.design.names)
     if sample.is_small and width < 32:
         return _solve(sample)
-    levels = (len(part.columns) for part in sample.design.parts if part.has_indicators)
-    if width - max(levels, default=0) > _WIDE:
-        with Progress():  # the factorisation can outlast the passes
-            return _solve(sample)
-    with single_threaded_blas():  # its idle threads would spin through the next pass
+    levels = (len(part.columns) for part in sample.design.parts.coded if part.has_indicators)
+    with ExitStack() as stack:
+        if width > _WIDE:
+            stack.enter_context(Progress())  # the factorisation can outlast the passes
+        if width - max(levels, default=0) <= _WIDE:
+            stack.enter_context(single_threaded_blas())  # idle threads would spin through a pass
         return _solve(sample)
 
 
