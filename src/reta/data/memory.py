@@ -179,11 +179,8 @@ class MemorySource(Source):
         return series.fill_nan(None) if may_have_nan else series
 
     def dtype(self, name: str) -> pl.DataType:
-        values, stored = self._series_of(name), self._stored.get(name)
-        if isinstance(values, pl.Series):
-            return values.dtype
-        is_text = isinstance(stored, Factor) and stored.role == "text"
-        return pl.String() if is_text else to_series(name, values).dtype
+        values = self._series_of(name)
+        return values.dtype if isinstance(values, pl.Series) else to_series(name, values).dtype
 
 
 def _sums(numbers: Floats) -> Floats:
