@@ -61,11 +61,11 @@ class DaskSource(Source):
         key = next((key for key in self._heads if {*columns} <= {*key}), tuple(columns))
         if key not in self._heads:
             frames: list[pl.DataFrame] = []
-            for partition in _partitions(self._frame, columns):
-                with Progress():
+            with Progress():
+                for partition in _partitions(self._frame, columns):
                     frames += _read(partition.head(HEAD_ROWS).compute(), columns)
-                if sum(map(len, frames)) >= HEAD_ROWS:
-                    break
+                    if sum(map(len, frames)) >= HEAD_ROWS:
+                        break
             self._heads[key] = pl.concat(frames, how="vertical_relaxed")
         frame = self._heads[key]
         return MemorySource(frame, frame.height, private=True).head(columns)
