@@ -1,20 +1,15 @@
 import os
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
 
 import psutil
 import pytest
+from browsing import browser
 
-OFFLINE = [
-    "--disable-gpu",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+__all__ = ["browser"]
+
 BUSY = "#progress span:not(:empty), [aria-busy]:not(details:not([open]) *)"
 
 
@@ -35,17 +30,6 @@ def started():
         assert not [each for each in psutil.wait_procs(workers, 10)[1] if each.status() != "zombie"]
 
     return start
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("Chromium is not on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
 
 
 class Person:
