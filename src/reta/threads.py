@@ -114,7 +114,7 @@ def ordered_map(
 
 
 class _Job(Generic[T]):
-    """A call that any thread may make. A Future costs ten times as much."""
+    """A call that any thread may make. It is lighter than a Future."""
 
     def __init__(self, call: Callable[[], T]) -> None:
         self._call, self._error = call, cast(BaseException | None, None)

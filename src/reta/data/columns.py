@@ -107,6 +107,10 @@ class Batch:
     columns: dict[str, Column]
 
     def pieces(self, most: int) -> Iterator["Batch"]:
+        """Equal runs of at most `most` rows, and always at least one."""
+        if self.size <= most:
+            yield self
+            return
         whole = self.columns
         for run in equal_runs(self.size, most):
             columns: dict[str, Column] = {}
@@ -117,9 +121,9 @@ class Batch:
 
 
 def equal_runs(count: int, most: int) -> list[slice]:
-    """`count` rows in runs of at most `most`, and always at least one run."""
-    size = -(-count // -(-count // most)) if count else 1
-    return [slice(start, min(start + size, count)) for start in range(0, count or 1, size)]
+    """`count` rows, at least one, in runs of at most `most`."""
+    size = -(-count // -(-count // most))
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 def logical(truth: Mask, missing: Mask | None = None) -> Factor:

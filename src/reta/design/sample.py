@@ -84,8 +84,7 @@ class Sample:
 
 
 def blocks_of(design: Design, also: Sequence[str], batch: Batch) -> Iterator[Block]:
-    most = batch_rows(design)
-    for piece in batch.pieces(most) if batch.size > most else [batch]:
+    for piece in batch.pieces(batch_rows(design)):
         yield from design.block(piece, also).pieces(_block_rows(design))
 
 
@@ -132,7 +131,8 @@ def _sums(
     batch: Batch,
 ) -> tuple[T, Tallies | None]:
     block = design.block(batch, observer.columns if observer else (), in_place=True)
-    tallies, block.columns = observer(block) if observer else None, {}
+    tallies = observer(block) if observer else None
+    block.columns = {}
     # A block gives a sum for each absorbed level, so it must be as long as it can.
     pieces = [block] if design.absorbed else block.pieces(_block_rows(design))
     return merge_pairwise(map(task, pieces), merge), tallies

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from reta.data.columns import Floats
 from reta.solve.rows import Evaluator, Rows
 
@@ -20,5 +18,4 @@ class Directions:
 
     def at(self, rows: Rows) -> Floats:
         """A row for each column of the matrix."""
-        values, weights = rows.times(self.laid_out), rows.working.weights
-        return values if weights is None else values * np.sqrt(weights)
+        return rows.q(self.laid_out)

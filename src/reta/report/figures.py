@@ -1,12 +1,12 @@
 """The report's figures, each with its description and a line on how to read it."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from reta.design.parts import monomial_of
 from reta.document import Bullets, Figure, LineFinder, Strong, Sums, Text
 from reta.equation.labels import ColumnLabels
 from reta.fit import Fit
@@ -90,7 +90,7 @@ def line_finder(fit: Fit, labels: ColumnLabels) -> LineFinder | None:
         return None  # the page squares these
     sample, counts = sample_rows(fit, _FINDER_ROWS), solution.counts
     numbers = sample.rows.block.numbers
-    x = np.asarray(math.prod(numbers[base] for base in design.parts[1].monomial))
+    x = monomial_of(design.parts[1].monomial, numbers)
     if not np.ptp(x):
         return None
     weight = None if design.request.weights is None else root**2

@@ -69,7 +69,7 @@ def absorb(basis: Basis, tables: products.Tables) -> tuple[Floats, Floats, Absor
 
     The tables are those of `products.tables_of`, with the factors last among the coded parts.
     """
-    listed = [part for part in basis.parts if not part.is_dense]
+    listed = basis.parts.coded
     count = len(listed) + len(basis.absorbed)
     cells = combinations_with_replacement(range(count), 2)
     pairs = dict(zip(cells, tables[1 + count :], strict=True))

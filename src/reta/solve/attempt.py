@@ -80,9 +80,7 @@ class Attempt:
         self.is_perfect = rss + 64 * EPSILON * self.bulk <= noise and not self.plain_bulk
         self.rss = 0.0 if self.is_perfect or self.free <= 0 else rss
 
-        self.coef: Floats = (
-            0.0 - basis.to_raw(np.concatenate([-self.step, [1.0]])[:, None])[:width, 0]
-        )
+        self.coef: Floats = 0.0 - basis.to_raw(np.append(-self.step, 1)[:, None])[:width, 0]
         self.spread: Floats = np.sqrt(basis.raw_variances(factor.inverse))
         inverse = factor.inverse
         self.weakness: Floats = np.einsum("i,ij,ij->j", self._rounded_squares(), inverse, inverse)

@@ -173,8 +173,7 @@ def shifted_basis(sample: Sample, exponents: Ints | None = None) -> Basis:
     design, rows = sample.design, sample.source.nrows
     parents, absorbed = design.parts.parents, tuple(map(len, design.absorbed))
     numbers, y, _weights = inputs_of(sample.first(), exponents)
-    share = np.empty(len(y))
-    share.fill(1 / max(len(y), 1))
+    share = np.full(len(y), 1 / max(len(y), 1))
     means = numbers.dot(share).tolist()
 
     def mean(monomial: Monomial) -> float:

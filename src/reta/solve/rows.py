@@ -163,9 +163,9 @@ class Rows:
         leverage = self._quadratic if weights is None else self._quadratic * weights
         return np.where(leverage > 1 - 1e-11, 1.0, leverage)
 
-    def q(self) -> Floats:
-        """Qᵀ for these rows. It is dense, so it is for a narrow X."""
-        q, weights = self.times(self.evaluator.inverse), self.working.weights
+    def q(self, laid_out: list[Floats] | None = None) -> Floats:
+        """Qᵀ for these rows, which is dense, or (Q·M)ᵀ where R⁻¹·M is `laid_out`."""
+        q, weights = self.times(laid_out or self.evaluator.inverse), self.working.weights
         return q if weights is None else q * np.sqrt(weights)
 
     def tables(self, values: Floats) -> products.Tables:

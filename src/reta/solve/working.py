@@ -43,30 +43,39 @@ def working_of(basis: Basis, block: Block) -> Working:
     numbers, y, weights = inputs_of(block, basis.exponents)
     derived, plain, size = basis.derived, len(basis.parts.dense_columns) + 1, len(y)
     count = plain + (0 if derived is None else len(derived.columns))
-    own, terms, low = _own_memory(basis, block), [], None
-    if derived is not None and derived.depth:
+    own = _own_memory(basis, block)
+    terms = []
+    if derived is not None and derived.depth:  # before the shift, which may overwrite the raw rows
         if own is None:
             terms = _derived_terms(basis, derived, numbers, block.codes, y)
         else:
-            assert block.ranges is not None
-            own[0], ends = 1, np.array([[1.0, *each[: plain - 1]] for each in block.ranges])
-            bounds, raw = exact.power_above(ends.T, 1), own[:plain, :size]
-            terms = exact.product_terms(derived.recipes.T, raw, bounds, derived.depth)
+            terms = _plain_terms(derived, block, own[:plain, :size])
     whole = np.empty((count, size)) if own is None or len(own) < count else own[:count]
-    dense, whole[:, size:] = whole[:, :size], 0
+    whole[:, size:] = 0
+    dense = whole[:, :size]
     coded = _shift(basis, numbers, block.codes, dense)
     np.subtract(y, basis.shifts[-1], out=dense[plain - 1])
     if derived is None:
-        pass
-    elif not derived.depth:
+        return Working(whole, coded, weights)
+    if not derived.depth:
         np.dot(basis.shifted_recipe, whole[:plain], out=whole[plain])
-    elif derived.exact or coded or basis.absorbed:
+        return Working(whole, coded, weights)
+    if derived.exact or coded or basis.absorbed:
         dense[plain:], low = exact.total(terms)
-    else:  # the leading terms cancel exactly, so plain sums in this order lose nothing
-        np.add(terms[0], terms[1], out=dense[plain:])
-        for term in terms[2:]:
-            dense[plain:] += term
-    return Working(whole, coded, weights, low if derived and derived.exact else None)
+        return Working(whole, coded, weights, low if derived.exact else None)
+    # The leading terms cancel exactly, so plain sums in this order lose nothing.
+    np.add(terms[0], terms[1], out=dense[plain:])
+    for term in terms[2:]:
+        dense[plain:] += term
+    return Working(whole, coded, weights)
+
+
+def _plain_terms(derived: Derived, block: Block, raw: Floats) -> list[Floats]:
+    """`_derived_terms` where `raw` already holds a spare row, the bases and the response."""
+    assert block.ranges is not None
+    raw[0] = 1
+    ends = np.array([[1.0, *each[: len(raw) - 1]] for each in block.ranges])
+    return exact.product_terms(derived.recipes.T, raw, exact.power_above(ends.T, 1), derived.depth)
 
 
 def _own_memory(basis: Basis, block: Block) -> Floats | None:

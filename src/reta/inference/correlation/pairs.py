@@ -39,10 +39,13 @@ class Variables:
     def batch_rows(self) -> int:
         return max(_BATCH_VALUES // (len(self.exprs) + 2), 4096)
 
+    @cached_property
+    def _wanted(self) -> Wanted:
+        return Wanted(self.exprs, [(place, 0) for place in range(len(self.exprs))])
+
     def whole(self, batch: Batch) -> Floats | None:
         """A row for each variable, perhaps in the batch's own memory, or None if any has a gap."""
-        wanted = Wanted(self.exprs, [(place, 0) for place in range(len(self.exprs))])
-        frame = frame_of(self.exprs, self.subset, batch, self.learned, wanted)
+        frame = frame_of(self.exprs, self.subset, batch, self.learned, self._wanted)
         return frame.numbers if frame.kept is None else None
 
     def values(self, batch: Batch) -> Floats:
